@@ -1,0 +1,110 @@
+// What a heap tells its listeners. Every log, table and chart is made from these records.
+// Sizes are bytes. Times are milliseconds, and instants count from the heap's creation.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gclab {
+
+struct SpaceUsage {
+  std::string name;
+  std::size_t used = 0;  // without the unused tails of allocation buffers
+  std::size_t capacity = 0;
+};
+
+// The spaces that hold objects between collections, so not a copying collector's to-space.
+using Occupancy = std::vector<SpaceUsage>;
+
+std::size_t total_used(const Occupancy& spaces);
+std::size_t total_capacity(const Occupancy& spaces);
+const SpaceUsage* find_space(const Occupancy& spaces, std::string_view name);  // or null
+
+struct Phase {
+  std::string name;
+  double start_ms = 0;
+  double duration_ms = 0;
+};
+
+// A stretch of one worker's time. Outside its spans a worker is idle.
+struct WorkerSpan {
+  enum class State : std::uint8_t { busy, stealing };
+  State state = State::busy;
+  double start_ms = 0;
+  double duration_ms = 0;
+};
+
+struct WorkerRecord {
+  std::uint64_t objects = 0;  // copied or marked
+  std::uint64_t steals = 0;
+  double busy_ms = 0;
+  double idle_ms = 0;  // the rest of the collection: stealing, asleep or never woken
+  std::vector<WorkerSpan> spans;
+};
+
+// The state of the survivor space after a successful young collection.
+struct Tenuring {
+  std::vector<std::size_t> bytes_by_age;  // indexed by age, so [0] is 0
+  std::size_t desired_survivor_bytes = 0;
+  unsigned threshold = 0;  // for the next young collection
+  unsigned max_threshold = 0;
+};
+
+enum class PauseKind : std::uint8_t { young, full };
+
+// The young collection with which a pause began before it turned into a full one.
+struct YoungAttempt {
+  enum class Outcome : std::uint8_t { done, failed, skipped, not_tried };
+  Outcome outcome = Outcome::done;
+  double duration_ms = 0;
+  Occupancy after;
+};
+
+// One collection. Those run back to back share a `stop` and divide its whole time.
+struct Pause {
+  PauseKind kind = PauseKind::young;
+  std::string cause;   // HotSpot's: "Allocation Failure", "Ergonomics", "System.gc()", ...
+  std::string reason;  // a clause with the numbers that decided
+  std::uint64_t stop = 0;
+  unsigned mutator = 0;  // the thread that asked for the stop
+  double start_ms = 0;
+  double duration_ms = 0;
+  double safepoint_ms = 0;  // the part of it spent waiting for mutators to stop
+  std::string last_to_stop;  // the mutator that was waited for longest, if any was
+  double user_ms = 0;        // CPU time of all threads
+  double system_ms = 0;
+  bool promotion_failed = false;
+  std::size_t promoted_bytes = 0;
+  Occupancy before;
+  Occupancy after;  // before any resizing, and before the waiting request is served
+  SpaceUsage metadata_before;  // capacity is the mark at which metadata causes a collection
+  SpaceUsage metadata_after;
+  std::optional<YoungAttempt> young_attempt;
+  std::optional<Tenuring> tenuring;
+  std::vector<Phase> phases;
+  std::vector<WorkerRecord> workers;
+};
+
+// A decision other than to collect.
+struct Notice {
+  enum class Kind : std::uint8_t { placement, threshold, resize, out_of_memory };
+  Kind kind = Kind::placement;
+  std::string text;  // a sentence with the numbers that decided
+  double time_ms = 0;
+  Occupancy spaces;  // once it has been carried out
+};
+
+// Called on mutator threads, one call at a time and in the order of events, after the stop that
+// caused them has ended. A listener must not use the heap.
+class Listener {
+ public:
+  virtual ~Listener() = default;
+  virtual void on_pause(const Pause& /*pause*/) {}
+  virtual void on_notice(const Notice& /*notice*/) {}
+};
+
+}  // namespace gclab

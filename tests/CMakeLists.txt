@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# One program for each folder of the product, from the sources under tests/<folder>/.
+function(gclab_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  gclab_compile_options(${folder}_tests)
+  target_compile_options(${folder}_tests PRIVATE $<IF:$<BOOL:${GCLAB_SANITIZE}>,-O0,-Og>)
+  target_include_directories(${folder}_tests PRIVATE . ${PROJECT_SOURCE_DIR}/${folder}/src)
+  target_compile_definitions(${folder}_tests PRIVATE GCLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${folder}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       PROPERTIES LABELS ${folder})
+endfunction()
+
+gclab_tests(heap gclab::collectors)
+gclab_tests(collectors gclab::collectors)
+gclab_tests(workloads gclab::workloads gclab::collectors)
+gclab_tests(bench gclab::bench)
