@@ -1,0 +1,85 @@
+// Every setting of a heap and its collector. parse_flags() makes and checks them; docs/flags.md
+// says which flag sets which. An empty optional means that the collector chooses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gclab/collectors/options/logging.hpp>
+
+namespace gclab {
+
+inline constexpr unsigned max_gc_threads = 256;
+
+struct Options {
+  // Parts, by name.
+  std::string collector = "parallel";
+  std::string barrier = "slot-log";  // or "card-table"
+  std::string tenuring;              // empty for the collector's own rule
+  unsigned gc_threads = 1;
+
+  // The heap. Its sizes are multiples of 2 MB and of the space alignment.
+  std::size_t min_heap_bytes = 0;  // 0 without -Xms
+  std::size_t initial_heap_bytes = 0;
+  std::size_t max_heap_bytes = 0;
+  std::optional<std::size_t> space_alignment;
+  bool pre_touch = false;
+  bool huge_pages = true;
+  bool use_tlab = true;
+  std::optional<std::size_t> thread_stack_bytes;  // of mutator threads
+
+  // The generations.
+  std::optional<std::size_t> new_size;
+  std::optional<std::size_t> max_new_size;
+  unsigned new_ratio = 2;
+  unsigned survivor_ratio = 8;
+  unsigned initial_survivor_ratio = 8;
+  unsigned min_survivor_ratio = 3;
+
+  // Tenuring and promotion.
+  unsigned max_tenuring_threshold = 15;
+  unsigned initial_tenuring_threshold = 7;
+  unsigned target_survivor_ratio = 50;
+  std::size_t pretenure_size_threshold = 0;
+  bool handle_promotion_failure = true;
+  unsigned average_weight = 10;
+  unsigned promoted_padding = 3;
+  unsigned survivor_padding = 3;
+
+  // Growing and shrinking.
+  std::optional<unsigned> min_heap_free_ratio;
+  std::optional<unsigned> max_heap_free_ratio;
+  std::optional<std::size_t> min_heap_delta_bytes;
+  bool adaptive_size_policy = true;
+  unsigned gc_time_ratio = 99;
+  std::optional<unsigned> max_gc_pause_millis;
+  bool gc_overhead_limit = true;
+  unsigned gc_time_limit = 98;
+  unsigned gc_heap_free_limit = 2;
+
+  // Requested collections.
+  bool scavenge_before_full_gc = true;
+  bool disable_explicit_gc = false;
+  std::size_t metaspace_size = 21807104;
+  std::optional<std::size_t> max_metaspace_size;
+
+  // Checking and stress.
+  bool verify_before_gc = false;
+  bool verify_after_gc = false;
+  bool promotion_failure_a_lot = false;
+  std::size_t promotion_failure_a_lot_count = 1000;  // promotions that succeed first
+  unsigned promotion_failure_a_lot_interval = 5;     // every how many young collections
+  std::size_t collect_every = 0;                     // allocations; 0 for never
+
+  // For the program that runs the heap.
+  ClassicLog classic_log;
+  std::vector<UnifiedLog> unified_logs;
+  bool exit_on_out_of_memory = false;
+  bool heap_dump_on_out_of_memory = false;
+  std::string heap_dump_path;  // a file or a folder; empty for the working folder
+};
+
+}  // namespace gclab
