@@ -10,6 +10,7 @@ option(GCLAB_CHECKED "Keep assertions, poison freed space and trap stale Refs" O
 option(GCLAB_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(GCLAB_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
+include(cmake/Embed.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(heap)
