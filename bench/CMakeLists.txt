@@ -5,3 +5,13 @@ gclab_library(bench)
 target_link_libraries(gclab_bench
   PUBLIC gclab::collectors gclab::workloads
   PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+set_source_files_properties(src/cli/version.cpp PROPERTIES COMPILE_DEFINITIONS
+  "GCLAB_VERSION=\"${PROJECT_VERSION}\";GCLAB_BUILD=\"$<CONFIG>, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+# Parsing a command line is never hot, and optimising CLI11 takes longer than any other file.
+set_source_files_properties(src/cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(gclab main.cpp)
+gclab_compile_options(gclab)
+target_link_libraries(gclab PRIVATE gclab::bench)
+set_target_properties(gclab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

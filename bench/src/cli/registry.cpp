@@ -1,0 +1,7 @@
+#include <gclab/bench/registry.hpp>
+
+namespace gclab {
+
+Registry built_ins() { return {}; }
+
+}  // namespace gclab

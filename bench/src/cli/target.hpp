@@ -1,0 +1,27 @@
+// What a command is to run: TARGET [key=value ...] [JVM flags].
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace gclab {
+
+struct Target {
+  std::string name;                                // a workload's, or the path of a scenario
+  std::map<std::string, std::int64_t> parameters;  // those given, not yet checked against it
+  std::vector<std::string> flags;
+
+  bool is_scenario() const { return name.ends_with(".lua"); }
+
+  // Adds the two operands and the JVM flags to `syntax`, which then fills this target.
+  void declare_in(Syntax& syntax);
+
+  // The words that name this target on a command line.
+  std::vector<std::string> words() const;
+};
+
+}  // namespace gclab

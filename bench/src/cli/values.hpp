@@ -1,0 +1,19 @@
+// The values of options. Each function throws BadInput, saying what it expected.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gclab {
+
+// A decimal integer, with at most one of the JVM's suffixes k, m, g and t (powers of 1024).
+std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max);
+
+double parse_real(std::string_view text, double min, double max);
+
+// The items of "a,b,c", of which none may be empty.
+std::vector<std::string> parse_list(std::string_view text);
+
+}  // namespace gclab
