@@ -18,11 +18,51 @@ struct Machine {
   unsigned cores = 0;
   std::size_t memory_bytes = 0;
   std::string system;
+  std::map<std::string, std::string> other;  // whatever else a stored result says of it
 
   bool operator==(const Machine&) const = default;
 };
 
-enum class RunStatus : std::uint8_t { done, out_of_memory, damaged, crashed, timed_out };
+Machine this_machine();
+std::string describe(const Machine& machine);  // in one line; empty if nothing is known
+
+// `unsupported`: the contender cannot run this workload at all.
+enum class RunStatus : std::uint8_t {
+  done,
+  out_of_memory,
+  damaged,
+  crashed,
+  timed_out,
+  unsupported
+};
+
+// How long requests took, each counted from when it was due.
+struct RequestLatency {
+  std::uint64_t requests = 0;
+  double p50_ms = 0;
+  double p90_ms = 0;
+  double p99_ms = 0;
+  double p999_ms = 0;
+  double p9999_ms = 0;
+  double max_ms = 0;
+};
+
+// The most that `workers` ideal tracers could gain over one: a model of the live graph's shape.
+struct PredictedSpeedUp {
+  unsigned workers = 0;
+  double speed_up = 0;
+};
+
+// A run's place in an experiment.
+struct Trial {
+  std::string contender;             // the collector, or "serial#2" where one is entered twice
+  std::vector<std::string> setting;  // the parameters and flags that were asked for
+  unsigned threads = 0;              // 0 where the experiment did not set them
+  std::size_t heap_bytes = 0;        // likewise
+  double heap_multiple = 0;          // of the minimum heap, where the size was given so
+  unsigned repetition = 0;           // from 1
+  std::string fingerprint;           // of the program and the scenario that were run
+};
 
 struct Run {
   // What was run, and how to repeat it.
@@ -33,8 +73,10 @@ struct Run {
   unsigned gc_threads = 0;
   std::string version;
   std::string build;
+  std::string runtime;  // a Java peer's JVM, with the flags that it alone was given
   std::string command;
   Machine machine;
+  std::optional<Trial> trial;
 
   // What came of it.
   RunStatus status = RunStatus::done;
@@ -46,6 +88,9 @@ struct Run {
   std::optional<std::size_t> allocated_bytes;
   std::optional<std::size_t> peak_resident_bytes;
   std::optional<std::size_t> side_table_bytes;  // the collector's tables and work stacks
+  std::optional<RequestLatency> latency;
+  std::vector<PredictedSpeedUp> predicted_speed_up;
+  bool has_instants = true;  // false for a log without time stamps, whose start_ms mean nothing
   Occupancy initial;
   Occupancy final;
   std::vector<Pause> pauses;

@@ -1,0 +1,42 @@
+// Means and ratios of repeated measurements, with their confidence intervals.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+namespace gclab {
+
+inline constexpr double default_confidence = 0.95;
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+
+  bool contains(double value) const { return low <= value && value <= high; }
+};
+
+struct Estimate {
+  double value = 0;
+  double standard_error = 0;
+  double degrees_of_freedom = 0;     // 0 if nothing is known of the spread, as after one run
+  std::optional<Interval> interval;  // at default_confidence, if the spread is known
+};
+
+// With Student's interval. `samples` is not empty.
+Estimate mean_of(std::span<const double> samples);
+
+// With Welch's interval.
+Estimate difference_of(const Estimate& minuend, const Estimate& subtrahend);
+
+// With Welch's interval on the logarithm. Empty unless both are positive.
+std::optional<Estimate> ratio_of(const Estimate& numerator, const Estimate& denominator);
+
+// Of independent estimates, likewise. Empty unless there are some and all are positive.
+std::optional<Estimate> geometric_mean_of(std::span<const Estimate> factors);
+
+// The chance of a difference this large or larger if the true one were 0; 1 if its spread is
+// unknown.
+double one_sided_p_value(const Estimate& difference);
+
+}  // namespace gclab

@@ -1,0 +1,132 @@
+// Runs sorted into cells and compared. Tables, CSV and charts show this and compute nothing more.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gclab/bench/estimate.hpp>
+#include <gclab/bench/run.hpp>
+
+namespace gclab {
+
+enum class Metric : std::uint8_t {
+  young_count,
+  full_count,
+  total_pause,
+  p50_pause,
+  p99_pause,
+  max_pause,
+  throughput,
+  wall_time,
+  cpu_time,
+  peak_resident,
+  allocation_rate,
+  promotion_rate,
+  wall_overhead,  // lower bounds, as multiples of the comparison's least time outside collection
+  cpu_overhead,
+  young_p50,
+  young_p99,
+  young_max,
+  full_p50,
+  full_p99,
+  full_max,
+  mmu_1ms,
+  mmu_10ms,
+  mmu_100ms,
+  mmu_1s,
+  request_p50,
+  request_p90,
+  request_p99,
+  request_p999,
+  request_p9999,
+  request_max,
+};
+
+enum class Unit : std::uint8_t { count, milliseconds, share, bytes, bytes_per_second, multiple };
+
+struct MetricInfo {
+  Metric metric;
+  std::string_view key;    // in CSV and JSON: "total_pause_ms"
+  std::string_view label;  // "Total pause"
+  Unit unit;
+};
+
+std::span<const MetricInfo> all_metrics();
+const MetricInfo& info(Metric metric);
+std::string format_value(double value, Unit unit);  // "318 ms", "52.7%", "1.25x"
+
+// The repetitions of one configuration.
+struct Cell {
+  std::string contender;  // the collector, and what sets it apart here: JVM, flags or build
+  unsigned threads = 0;   // GC threads; 0 if unknown or if the contender has no such setting
+  std::string label;      // unique in its comparison: `contender`, with threads where they vary
+  std::vector<std::size_t> runs;  // indexes into the runs that were analysed, failed ones too
+  std::size_t typical_run = 0;    // likewise: the one with the median total pause
+  std::size_t failures = 0;
+  std::string failure;  // "out of memory", "crashed in 1 of 5 runs: ..."; empty if none failed
+  std::map<Metric, Estimate> metrics;  // over the finished runs; only what they tell
+  std::map<Metric, Estimate> ratios;   // to the first cell of its comparison that has no failure
+};
+
+struct Verdict {
+  Metric metric = Metric::total_pause;
+  std::optional<std::size_t> winner;  // an index into the cells; empty if too close to call
+  std::string text;                   // a sentence, without the metric's name
+};
+
+// The cells that did the same work in the same heap on the same machine.
+struct Comparison {
+  std::size_t heap_bytes = 0;  // 0 where the experiment did not set it
+  double heap_multiple = 0;    // of the minimum heap, or 0
+  std::string heap_label;      // "256.0 MB", "2x (80.0 MB)" or empty
+  std::vector<Cell> cells;     // a contender without a heap size stands in every comparison
+  std::vector<Verdict> verdicts;
+};
+
+// Total pause at a contender's fewest threads over total pause at `threads`.
+struct SpeedUp {
+  std::string contender;
+  std::string heap_label;
+  unsigned base_threads = 0;
+  unsigned threads = 0;
+  Estimate speed_up;
+  double efficiency = 0;        // speed-up over the growth in threads
+  bool oversubscribed = false;  // more threads than cores
+};
+
+// One workload with one set of parameters.
+struct Sweep {
+  std::string title;                    // "cache entries=2000"
+  std::vector<Comparison> comparisons;  // by growing heap
+  std::vector<std::string> crossovers;  // sentences on where the winner changes
+  std::vector<SpeedUp> speed_ups;
+  std::vector<PredictedSpeedUp> predicted_speed_up;
+};
+
+// Geometric means over the workloads that every one of its contenders finished.
+struct SuiteMean {
+  std::vector<std::string> workloads;
+  Comparison comparison;  // its cells have no runs
+};
+
+// What was measured on one machine. GC logs, whose machine is unknown, have one of their own.
+struct Study {
+  Machine machine;
+  std::vector<Sweep> sweeps;
+  std::vector<SuiteMean> means;  // one for each heap size, if there are several workloads
+};
+
+struct Experiment {
+  std::vector<Study> studies;
+  std::vector<std::string> checksum_conflicts;  // sentences; any makes the comparison void
+};
+
+Experiment analyse(std::span<const Run> runs);
+
+}  // namespace gclab

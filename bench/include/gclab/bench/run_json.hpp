@@ -1,0 +1,23 @@
+// A run as a stored result. docs/result-format.md describes the file.
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+#include <gclab/bench/run.hpp>
+
+namespace gclab {
+
+inline constexpr int result_format = 1;
+
+// Bytes that are not UTF-8 become U+FFFD.
+void write_json(std::ostream& out, const Run& run);
+
+// Throws BadInput, naming `source`, for a damaged result or one of a newer format.
+Run parse_run(std::string_view json, const std::string& source);
+
+// `text` as a JSON string, in its quotation marks.
+std::string json_string(std::string_view text);
+
+}  // namespace gclab
