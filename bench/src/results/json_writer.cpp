@@ -44,7 +44,7 @@ class JsonWriter {
     if (is_set(value)) always(key, value);
   }
   void known(std::string_view key, const auto& value) {
-    if (!is_log() || is_set(value)) always(key, value);
+    if (!is_from_log(run_) || is_set(value)) always(key, value);
   }
   void instant(std::string_view key, double value) {
     if (run_.has_instants) always(key, value);
@@ -65,8 +65,6 @@ class JsonWriter {
   }
 
  private:
-  bool is_log() const { return run_.version.empty(); }
-
   static bool is_set(const SpaceUsage& space) { return space.used != 0 || space.capacity != 0; }
   template <class T>
   static bool is_set(const T& value) {

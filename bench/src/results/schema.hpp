@@ -50,6 +50,8 @@ void fields(auto& io, Is<Trial> auto& trial) {
   io.if_set("threads", trial.threads);
   io.if_set("heap_bytes", trial.heap_bytes);
   io.if_set("heap_multiple", trial.heap_multiple);
+  io.if_set("any_heap", trial.any_heap);
+  io.always("position", trial.position);
   io.always("repetition", trial.repetition);
   io.always("fingerprint", trial.fingerprint);
 }

@@ -26,6 +26,9 @@ struct Estimate {
 // With Student's interval. `samples` is not empty.
 Estimate mean_of(std::span<const double> samples);
 
+// The estimate times a positive constant.
+Estimate scaled(const Estimate& estimate, double factor);
+
 // With Welch's interval.
 Estimate difference_of(const Estimate& minuend, const Estimate& subtrahend);
 

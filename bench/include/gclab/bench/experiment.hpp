@@ -28,7 +28,7 @@ enum class Metric : std::uint8_t {
   peak_resident,
   allocation_rate,
   promotion_rate,
-  wall_overhead,  // lower bounds, as multiples of the comparison's least time outside collection
+  wall_overhead,  // lower bounds, as multiples of the sweep's least time outside collection
   cpu_overhead,
   young_p50,
   young_p99,
@@ -71,7 +71,7 @@ struct Cell {
   std::size_t failures = 0;
   std::string failure;  // "out of memory", "crashed in 1 of 5 runs: ..."; empty if none failed
   std::map<Metric, Estimate> metrics;  // over the finished runs; only what they tell
-  std::map<Metric, Estimate> ratios;   // to the first cell of its comparison that has no failure
+  std::map<Metric, Estimate> ratios;   // to its comparison's first cell without a failure
 };
 
 struct Verdict {
@@ -86,6 +86,7 @@ struct Comparison {
   double heap_multiple = 0;    // of the minimum heap, or 0
   std::string heap_label;      // "256.0 MB", "2x (80.0 MB)" or empty
   std::vector<Cell> cells;     // a contender without a heap size stands in every comparison
+  std::optional<std::size_t> reference;  // the cell that the ratios divide by
   std::vector<Verdict> verdicts;
 };
 
@@ -102,6 +103,7 @@ struct SpeedUp {
 
 // One workload with one set of parameters.
 struct Sweep {
+  std::string workload;
   std::string title;                    // "cache entries=2000"
   std::vector<Comparison> comparisons;  // by growing heap
   std::vector<std::string> crossovers;  // sentences on where the winner changes

@@ -2,6 +2,7 @@
 // statistic and chart is made from it. What its source does not tell stays empty.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -20,7 +21,7 @@ struct Machine {
   std::string system;
   std::map<std::string, std::string> other;  // whatever else a stored result says of it
 
-  bool operator==(const Machine&) const = default;
+  auto operator<=>(const Machine&) const = default;
 };
 
 Machine this_machine();
@@ -60,6 +61,8 @@ struct Trial {
   unsigned threads = 0;              // 0 where the experiment did not set them
   std::size_t heap_bytes = 0;        // likewise
   double heap_multiple = 0;          // of the minimum heap, where the size was given so
+  bool any_heap = false;             // the contender has no heap size, so it stands for them all
+  unsigned position = 0;             // of its cell in the matrix, which orders the tables
   unsigned repetition = 0;           // from 1
   std::string fingerprint;           // of the program and the scenario that were run
 };
@@ -95,5 +98,10 @@ struct Run {
   Occupancy final;
   std::vector<Pause> pauses;
 };
+
+// Whether the run is known only from a JVM's log.
+inline bool is_from_log(const Run& run) {
+  return run.version.empty() && !run.checksum && !run.trial && run.machine == Machine{};
+}
 
 }  // namespace gclab

@@ -1,0 +1,123 @@
+// Figures that span several cells: speed-up over thread counts, and means over workloads.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/conclusions.hpp"
+#include "analysis/configuration.hpp"
+
+namespace gclab {
+namespace {
+
+bool has_thread_timing(const Cell& cell) {
+  return cell.failures == 0 && cell.threads != 0 && cell.metrics.contains(Metric::total_pause);
+}
+
+const Cell& with_fewest_threads(const Comparison& comparison, const Cell& like) {
+  const Cell* fewest = &like;
+  for (const Cell& cell : comparison.cells) {
+    if (has_thread_timing(cell) && cell.contender == like.contender &&
+        cell.threads < fewest->threads) {
+      fewest = &cell;
+    }
+  }
+  return *fewest;
+}
+
+const Cell* finished_cell(const Comparison& comparison, const std::string& label) {
+  for (const Cell& cell : comparison.cells) {
+    if (cell.label == label && cell.failures == 0) return &cell;
+  }
+  return nullptr;
+}
+
+struct SuiteEntry {
+  const Sweep* sweep;
+  const Comparison* comparison;
+};
+
+// A cell without figures for each contender that finished any workload.
+std::vector<Cell> suite_contenders(std::span<const SuiteEntry> entries) {
+  std::vector<Cell> contenders;
+  std::set<std::string> seen;
+  for (const SuiteEntry& entry : entries) {
+    for (const Cell& cell : entry.comparison->cells) {
+      if (cell.failures != 0 || !seen.insert(cell.label).second) continue;
+      Cell& contender = contenders.emplace_back();
+      contender.contender = cell.contender;
+      contender.threads = cell.threads;
+      contender.label = cell.label;
+    }
+  }
+  return contenders;
+}
+
+void add_geometric_means(Cell& mean, std::span<const SuiteEntry> entries) {
+  std::map<Metric, std::vector<Estimate>> factors;
+  for (const SuiteEntry& entry : entries) {
+    for (const auto& [metric, estimate] : finished_cell(*entry.comparison, mean.label)->metrics) {
+      factors[metric].push_back(estimate);
+    }
+  }
+  for (const auto& [metric, estimates] : factors) {
+    const std::optional<Estimate> value = geometric_mean_of(estimates);
+    if (value && estimates.size() == entries.size()) mean.metrics[metric] = *value;
+  }
+}
+
+std::optional<SuiteMean> suite_mean(const HeapSize& heap, std::vector<SuiteEntry> entries) {
+  std::vector<Cell> cells = suite_contenders(entries);
+  std::erase_if(entries, [&](const SuiteEntry& entry) {
+    return std::any_of(cells.begin(), cells.end(), [&](const Cell& cell) {
+      return finished_cell(*entry.comparison, cell.label) == nullptr;
+    });
+  });
+  const auto is_other_workload = [&](const SuiteEntry& entry) {
+    return entry.sweep->workload != entries.front().sweep->workload;
+  };
+  if (cells.empty() || std::none_of(entries.begin(), entries.end(), is_other_workload)) return {};
+
+  SuiteMean mean;
+  for (const SuiteEntry& entry : entries) mean.workloads.push_back(entry.sweep->title);
+  for (Cell& cell : cells) add_geometric_means(cell, entries);
+  mean.comparison = {heap.bytes, heap.multiple, describe(heap), std::move(cells), {}, {}};
+  judge(mean.comparison);
+  return mean;
+}
+
+}  // namespace
+
+std::vector<SpeedUp> find_speed_ups(std::span<const Comparison> comparisons, unsigned cores) {
+  std::vector<SpeedUp> speed_ups;
+  for (const Comparison& comparison : comparisons) {
+    for (const Cell& cell : comparison.cells) {
+      if (!has_thread_timing(cell)) continue;
+      const Cell& base = with_fewest_threads(comparison, cell);
+      const std::optional<Estimate> ratio =
+          ratio_of(base.metrics.at(Metric::total_pause), cell.metrics.at(Metric::total_pause));
+      if (&base == &cell || !ratio) continue;
+      speed_ups.push_back({cell.contender, comparison.heap_label, base.threads, cell.threads,
+                           *ratio, ratio->value * base.threads / cell.threads,
+                           cores != 0 && cell.threads > cores});
+    }
+  }
+  return speed_ups;
+}
+
+std::vector<SuiteMean> find_suite_means(std::span<const Sweep> sweeps) {
+  std::map<HeapSize, std::vector<SuiteEntry>> by_heap;
+  for (const Sweep& sweep : sweeps) {
+    for (const Comparison& comparison : sweep.comparisons) {
+      // A multiple of the minimum is another number of bytes for each workload.
+      const std::size_t bytes = comparison.heap_multiple == 0 ? comparison.heap_bytes : 0;
+      by_heap[{bytes, comparison.heap_multiple}].push_back({&sweep, &comparison});
+    }
+  }
+  std::vector<SuiteMean> means;
+  for (const auto& [heap, entries] : by_heap) {
+    if (auto mean = suite_mean(heap, entries)) means.push_back(std::move(*mean));
+  }
+  return means;
+}
+
+}  // namespace gclab

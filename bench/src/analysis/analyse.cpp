@@ -1,0 +1,154 @@
+// Sorts runs by machine, then work, then heap size, and draws the conclusions at each level.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include <gclab/bench/experiment.hpp>
+
+#include "analysis/conclusions.hpp"
+#include "analysis/configuration.hpp"
+#include "analysis/labels.hpp"
+#include "analysis/metrics.hpp"
+
+namespace gclab {
+namespace {
+
+// Splits groups by one part of their configuration, in order of first appearance.
+template <class Key>
+std::vector<std::vector<Repetitions>> split_by(std::span<const Repetitions> groups,
+                                               Key Configuration::*key) {
+  std::vector<std::vector<Repetitions>> parts;
+  std::map<Key, std::size_t> part_of;
+  for (const Repetitions& group : groups) {
+    const auto [entry, is_new] = part_of.try_emplace(group.configuration.*key, parts.size());
+    if (is_new) parts.emplace_back();
+    parts[entry->second].push_back(group);
+  }
+  return parts;
+}
+
+// No collector can make the mutator's own work cost less than `least_ms`, the least that any
+// configuration spent outside collection, so a total over it is a lower bound on overhead.
+void add_overhead(std::span<Cell> cells, Metric overhead, Metric total,
+                  const std::set<double>& mutator_ms) {
+  const auto least_ms = mutator_ms.upper_bound(0);
+  if (least_ms == mutator_ms.end()) return;
+  for (Cell& cell : cells) {
+    if (!cell.metrics.contains(total)) continue;
+    cell.metrics[overhead] = scaled(cell.metrics[total], 1 / *least_ms);
+  }
+}
+
+std::vector<Cell> cells_of(std::span<const Run> runs, std::span<const Repetitions> groups) {
+  std::vector<Cell> cells;
+  std::set<double> mutator_wall_ms;
+  std::set<double> mutator_cpu_ms;
+  for (const Repetitions& group : groups) {
+    Measurements measured = measure(runs, group.runs);
+    Cell& cell = cells.emplace_back();
+    cell.threads = std::max(group.configuration.threads, runs[measured.typical_run].gc_threads);
+    cell.runs = group.runs;
+    cell.typical_run = measured.typical_run;
+    for (const std::size_t run : group.runs) cell.failures += runs[run].status != RunStatus::done;
+    cell.failure = describe_failures(runs, group.runs);
+    cell.metrics = std::move(measured.metrics);
+    if (cell.failures != 0 || is_from_log(runs[cell.typical_run])) continue;
+    mutator_wall_ms.insert(measured.mutator_wall_ms.value_or(0));
+    mutator_cpu_ms.insert(measured.mutator_cpu_ms.value_or(0));
+  }
+  name_cells(cells, groups);
+  add_overhead(cells, Metric::wall_overhead, Metric::wall_time, mutator_wall_ms);
+  add_overhead(cells, Metric::cpu_overhead, Metric::cpu_time, mutator_cpu_ms);
+  return cells;
+}
+
+std::vector<Comparison> comparisons_of(std::span<const Run> runs,
+                                       std::span<const Repetitions> groups) {
+  std::set<HeapSize> heaps;
+  for (const Repetitions& group : groups) {
+    if (!group.configuration.any_heap) heaps.insert(group.configuration.heap);
+  }
+  if (heaps.empty()) heaps.emplace();
+
+  const std::vector<Cell> cells = cells_of(runs, groups);
+  std::vector<Comparison> comparisons;
+  for (const HeapSize& heap : heaps) {
+    Comparison comparison{heap.bytes, heap.multiple, describe(heap), {}, {}, {}};
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const Configuration& configuration = groups[i].configuration;
+      if (configuration.any_heap || configuration.heap == heap)
+        comparison.cells.push_back(cells[i]);
+    }
+    // Logs may be of different programs, so there is nothing to win.
+    if (!is_from_log(runs[cells.front().typical_run])) judge(comparison);
+    comparisons.push_back(std::move(comparison));
+  }
+  return comparisons;
+}
+
+Sweep sweep_of(std::span<const Run> runs, std::span<const Repetitions> groups,
+               std::span<const Work> all_work) {
+  const Configuration& first = groups.front().configuration;
+  Sweep sweep;
+  sweep.workload = first.work.workload;
+  sweep.title = title_of(runs[groups.front().runs.front()], all_work);
+  sweep.comparisons = comparisons_of(runs, groups);
+  sweep.crossovers = find_crossovers(sweep.comparisons);
+  sweep.speed_ups = find_speed_ups(sweep.comparisons, first.machine.cores);
+  for (const Repetitions& group : groups) {
+    for (const std::size_t run : group.runs) {
+      if (sweep.predicted_speed_up.empty()) sweep.predicted_speed_up = runs[run].predicted_speed_up;
+    }
+  }
+  return sweep;
+}
+
+Study study_of(std::span<const Run> runs, std::span<const Repetitions> groups) {
+  const auto by_work = split_by(groups, &Configuration::work);
+  std::vector<Work> all_work;
+  all_work.reserve(by_work.size());
+  for (const auto& part : by_work) all_work.push_back(part.front().configuration.work);
+
+  Study study;
+  study.machine = groups.front().configuration.machine;
+  for (const auto& part : by_work) study.sweeps.push_back(sweep_of(runs, part, all_work));
+  study.means = find_suite_means(study.sweeps);
+  return study;
+}
+
+// Across machines and heap sizes too: a checksum depends on the work alone.
+std::vector<std::string> find_checksum_conflicts(std::span<const Run> runs) {
+  std::map<Work, std::map<std::uint64_t, std::set<std::string>>> collectors_by_checksum;
+  for (const Run& run : runs) {
+    if (run.status != RunStatus::done || !run.checksum) continue;
+    collectors_by_checksum[{run.workload, run.parameters}][*run.checksum].insert(run.collector);
+  }
+  std::vector<std::string> sentences;
+  for (const auto& [work, checksums] : collectors_by_checksum) {
+    if (checksums.size() == 1) continue;
+    std::string sentence = fmt::format("The checksums of {} disagree:", describe(work));
+    for (const auto& [checksum, collectors] : checksums) {
+      sentence += fmt::format(" {:016x} from", checksum);
+      for (const std::string& collector : collectors) sentence += ' ' + collector + ',';
+      sentence.back() = ';';
+    }
+    sentence.back() = '.';
+    sentences.push_back(std::move(sentence));
+  }
+  return sentences;
+}
+
+}  // namespace
+
+Experiment analyse(std::span<const Run> runs) {
+  Experiment experiment;
+  for (const auto& part : split_by(group_repetitions(runs), &Configuration::machine)) {
+    experiment.studies.push_back(study_of(runs, part));
+  }
+  experiment.checksum_conflicts = find_checksum_conflicts(runs);
+  return experiment;
+}
+
+}  // namespace gclab

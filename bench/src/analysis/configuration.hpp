@@ -1,0 +1,64 @@
+// What decides whether two runs are repetitions of one another.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <gclab/bench/run.hpp>
+
+namespace gclab {
+
+// Runs of the same work must agree on their checksum.
+struct Work {
+  std::string workload;
+  std::map<std::string, std::int64_t> parameters;
+
+  auto operator<=>(const Work&) const = default;
+};
+
+struct HeapSize {
+  std::size_t bytes = 0;  // 0 where no experiment set it
+  double multiple = 0;    // of the minimum heap, where it was given so
+
+  auto operator<=>(const HeapSize&) const = default;
+};
+
+struct Configuration {
+  Machine machine;
+  Work work;
+  HeapSize heap;
+  bool any_heap = false;
+  std::string contender;
+  std::string runtime;
+  unsigned threads = 0;
+  std::vector<std::string> flags;  // but for those that choose the above, or only log
+  std::string build;
+
+  auto operator<=>(const Configuration&) const = default;
+};
+
+Configuration configuration_of(const Run& run);
+
+struct Repetitions {
+  Configuration configuration;
+  std::vector<std::size_t> runs;  // indexes
+};
+
+// In the order of their experiment's matrix, or else of their first runs.
+std::vector<Repetitions> group_repetitions(std::span<const Run> runs);
+
+// "cache entries=2000 seed=1".
+std::string describe(const Work& work);
+
+// "256.0 MB", "2x (80.0 MB)", "2x" or nothing.
+std::string describe(const HeapSize& heap);
+
+// Whether a flag is one of HotSpot's -XX:+Use...GC.
+bool is_collector_switch(std::string_view flag);
+
+}  // namespace gclab

@@ -1,0 +1,108 @@
+// Who wins, and where that changes.
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "analysis/conclusions.hpp"
+#include "analysis/metrics.hpp"
+
+namespace gclab {
+namespace {
+
+constexpr std::array judged_metrics = {
+    Metric::total_pause, Metric::p50_pause,   Metric::p99_pause,    Metric::max_pause,
+    Metric::throughput,  Metric::wall_time,   Metric::cpu_time,     Metric::peak_resident,
+    Metric::request_p50, Metric::request_p99, Metric::request_p9999};
+
+// The cells that tell the metric, the best first.
+std::vector<std::size_t> ranking(const std::vector<Cell>& cells, Metric metric) {
+  std::vector<std::size_t> ranked;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i].failures == 0 && cells[i].metrics.contains(metric)) ranked.push_back(i);
+  }
+  const double sign = metric == Metric::throughput ? -1 : 1;
+  std::stable_sort(ranked.begin(), ranked.end(), [&](std::size_t a, std::size_t b) {
+    return sign * cells[a].metrics.at(metric).value < sign * cells[b].metrics.at(metric).value;
+  });
+  return ranked;
+}
+
+// The best wins if its interval against the runner-up leaves out "no difference".
+Verdict verdict_on(Metric metric, const std::vector<Cell>& cells, std::size_t best,
+                   std::size_t runner_up) {
+  const Estimate& ours = cells[best].metrics.at(metric);
+  const Estimate& theirs = cells[runner_up].metrics.at(metric);
+  const std::string& leader = cells[best].label;
+  const std::string& rival = cells[runner_up].label;
+
+  const std::optional<Estimate> ratio = ratio_of(ours, theirs);
+  const std::optional<Interval> interval = (ratio ? *ratio : difference_of(ours, theirs)).interval;
+  const Unit unit = info(metric).unit;
+  const std::string margin =
+      ratio ? fmt::format("{} against {}", format_ratio(*ratio), rival)
+            : fmt::format("{} against {} for {}", format_value(ours.value, unit),
+                          format_value(theirs.value, unit), rival);
+
+  if (!interval)
+    return {metric, {}, fmt::format("too few runs to call: {} has {}", leader, margin)};
+  if (interval->contains(ratio ? 1 : 0)) {
+    return {metric, {}, fmt::format("too close to call: {} has {}", leader, margin)};
+  }
+  return {metric, best, fmt::format("{} wins: {}", leader, margin)};
+}
+
+void add_ratios(Comparison& comparison) {
+  for (std::size_t i = 0; i < comparison.cells.size(); ++i) {
+    Cell& cell = comparison.cells[i];
+    if (cell.failures != 0) continue;
+    if (!comparison.reference) {
+      comparison.reference = i;
+      continue;
+    }
+    for (const auto& [metric, reference] : comparison.cells[*comparison.reference].metrics) {
+      if (!cell.metrics.contains(metric)) continue;
+      if (const auto ratio = ratio_of(cell.metrics[metric], reference))
+        cell.ratios[metric] = *ratio;
+    }
+  }
+}
+
+const std::string* winner_of(const Comparison& comparison, Metric metric) {
+  for (const Verdict& verdict : comparison.verdicts) {
+    if (verdict.metric == metric && verdict.winner) return &comparison.cells[*verdict.winner].label;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void judge(Comparison& comparison) {
+  add_ratios(comparison);
+  for (const Metric metric : judged_metrics) {
+    const std::vector<std::size_t> ranked = ranking(comparison.cells, metric);
+    if (ranked.size() < 2) continue;
+    comparison.verdicts.push_back(verdict_on(metric, comparison.cells, ranked[0], ranked[1]));
+  }
+}
+
+std::vector<std::string> find_crossovers(std::span<const Comparison> by_growing_heap) {
+  std::vector<std::string> sentences;
+  for (const Metric metric : judged_metrics) {
+    const Comparison* last_decided = nullptr;
+    for (const Comparison& comparison : by_growing_heap) {
+      const std::string* winner = winner_of(comparison, metric);
+      if (!winner || comparison.heap_bytes == 0) continue;
+      if (last_decided && *winner_of(*last_decided, metric) != *winner) {
+        sentences.push_back(
+            fmt::format("{}: the winner changes from {} to {} between heaps of {} and {}.",
+                        info(metric).label, *winner_of(*last_decided, metric), *winner,
+                        last_decided->heap_label, comparison.heap_label));
+      }
+      last_decided = &comparison;
+    }
+  }
+  return sentences;
+}
+
+}  // namespace gclab
