@@ -53,6 +53,9 @@ std::vector<std::string> expand_flags(const std::vector<std::string>& arguments)
 // like. False for gclab's own --flags, which a command line parser can declare.
 bool is_jvm_flag(std::string_view word);
 
+// Whether the word after this one is its value, as after -cp and --add-opens.
+bool takes_next_word(std::string_view word);
+
 // "20m" as the JVM reads it: an integer with at most one suffix out of k, m, g and t.
 std::optional<std::size_t> parse_size(std::string_view text);
 

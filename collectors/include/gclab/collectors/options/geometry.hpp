@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include <gclab/collectors/options/options.hpp>
 
@@ -32,10 +34,19 @@ struct Geometry {
   std::size_t survivor_divisor = 0;  // young / survivor
   GenerationSizes young;
   GenerationSizes old;
+  std::vector<std::string> warnings;  // about sizes that could not be taken as given
 
   YoungSplit split(std::size_t young_bytes) const;
 };
 
 Geometry geometry_of(const Options& options, Family family);
+
+// The percentages of old that should be free after a full collection.
+struct FreeRatios {
+  unsigned min = 0;
+  unsigned max = 100;
+};
+
+FreeRatios free_ratios(const Options& options, Family family);
 
 }  // namespace gclab

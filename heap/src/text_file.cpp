@@ -1,4 +1,4 @@
-#include <gclab/workloads/text_file.hpp>
+#include <gclab/heap/text_file.hpp>
 
 #include <array>
 #include <cerrno>

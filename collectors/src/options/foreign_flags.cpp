@@ -1,0 +1,116 @@
+// The flags that start scripts are full of, and that have nothing to act on here.
+#include <array>
+
+#include "options/table.hpp"
+
+namespace gclab::flags {
+
+std::span<const ForeignGroup> foreign_groups() {
+  // clang-format off
+  static const std::vector<ForeignGroup> groups{
+      {"there is no Java runtime here",
+       {"TieredCompilation", "OmitStackTraceInFastThrow", "UnlockExperimentalVMOptions",
+        "UnlockDiagnosticVMOptions", "UnlockCommercialFeatures", "AggressiveOpts",
+        "BackgroundCompilation", "DoEscapeAnalysis", "EliminateAllocations", "EliminateLocks",
+        "UseBiasedLocking", "UseFastAccessorMethods", "OptimizeStringConcat", "UseStringCache",
+        "CompactStrings", "UseCodeCacheFlushing", "SegmentedCodeCache",
+        "UseCountedLoopSafepoints", "Inline", "UseSuperWord", "PrintCompilation", "PrintInlining",
+        "PrintCommandLineFlags", "PrintFlagsFinal", "PrintVMOptions", "LogVMOutput",
+        "DisplayVMOutput", "UsePerfData", "PerfDisableSharedMem", "UseThreadPriorities",
+        "DisableAttachMechanism", "StartAttachListener", "EnableDynamicAgentLoading",
+        "FlightRecorder", "DebugNonSafepoints", "PreserveFramePointer",
+        "ShowCodeDetailsInExceptionMessages", "TraceClassLoading", "TraceClassUnloading",
+        "ClassUnloading", "UseSplitVerifier", "UseSpinning", "EnableJVMCI", "UseJVMCICompiler",
+        "AutoCreateSharedArchive", "MaxFDLimit", "CrashOnOutOfMemoryError"},
+       {"TieredStopAtLevel", "CompileThreshold", "CICompilerCount", "CompileCommand",
+        "ReservedCodeCacheSize", "InitialCodeCacheSize", "MaxInlineSize", "MaxInlineLevel",
+        "FreqInlineSize", "InlineSmallCode", "LoopUnrollLimit", "AutoBoxCacheMax",
+        "BiasedLockingStartupDelay", "StringTableSize", "ThreadStackSize", "ThreadPriorityPolicy",
+        "MaxDirectMemorySize", "MaxJavaStackTraceDepth", "CompressedClassSpaceSize",
+        "NativeMemoryTracking", "ErrorFile", "LogFile", "OnError", "OnOutOfMemoryError",
+        "StartFlightRecording", "FlightRecorderOptions", "SharedArchiveFile",
+        "GuaranteedSafepointInterval", "UseAVX"},
+       {"-server", "-client", "-d64", "-ea", "-da", "-esa", "-dsa", "-enableassertions",
+        "-disableassertions", "-enablesystemassertions", "-disablesystemassertions", "-noverify",
+        "-showversion", "-verbose:class", "-verbose:jni", "-verbose:module", "-Xint", "-Xcomp",
+        "-Xmixed", "-Xbatch", "-Xrs", "-Xdebug", "-Xnoagent", "-Xnoclassgc", "-Xdiag", "-Xfuture",
+        "--enable-preview"},
+       {"-D", "-ea:", "-da:", "-enableassertions:", "-disableassertions:", "-javaagent:",
+        "-agentlib:", "-agentpath:", "-Xrunjdwp:", "-Xverify:", "-Xshare:", "-Xcheck:",
+        "-Xbootclasspath", "-XshowSettings"},
+       {"-cp", "-classpath", "-jar", "--class-path", "--module-path", "--add-modules",
+        "--add-opens", "--add-exports", "--add-reads", "--patch-module", "--illegal-access",
+        "--enable-native-access"}},
+      {"gclab does not rotate logs",
+       {"UseGCLogFileRotation"},
+       {"NumberOfGCLogFiles", "GCLogFileSize"},
+       {},
+       {},
+       {}},
+      {"gclab does not log that",
+       {"PrintGCApplicationStoppedTime", "PrintGCApplicationConcurrentTime", "PrintHeapAtGC",
+        "PrintGCCause", "PrintGCID", "PrintGCTaskTimeStamps", "PrintAdaptiveSizePolicy",
+        "PrintReferenceGC", "PrintPromotionFailure", "PrintTLAB", "PrintPLAB",
+        "PrintClassHistogram", "PrintClassHistogramBeforeFullGC",
+        "PrintClassHistogramAfterFullGC", "PrintSafepointStatistics",
+        "PrintStringDeduplicationStatistics"},
+       {"PrintFLSStatistics", "PrintSafepointStatisticsCount"},
+       {},
+       {},
+       {}},
+      {"gclab leaves no dead wood",
+       {"UseMaximumCompactionOnSystemGC"},
+       {"MarkSweepDeadRatio", "MarkSweepAlwaysCompactCount"},
+       {},
+       {},
+       {}},
+      {"gclab has no such setting",
+       {"UseCompressedOops", "UseCompressedClassPointers", "UseCompactObjectHeaders",
+        "UseContainerSupport", "UseCGroupMemoryLimitForHeap", "UseLargePages", "UseNUMA",
+        "UseCondCardMark", "UseDynamicNumberOfGCThreads", "ParallelRefProcEnabled", "ResizeTLAB",
+        "ResizePLAB", "AggressiveHeap", "AlwaysTenure", "NeverTenure", "ShrinkHeapInSteps",
+        "HeapDumpBeforeFullGC", "HeapDumpAfterFullGC"},
+       {"ActiveProcessorCount", "MaxRAMFraction", "ObjectAlignmentInBytes",
+        "LargePageSizeInBytes", "TLABSize", "MinTLABSize", "TLABWasteTargetPercent",
+        "YoungPLABSize", "OldPLABSize", "OldSize", "SoftRefLRUPolicyMSPerMB",
+        "MinMetaspaceFreeRatio", "MaxMetaspaceFreeRatio", "YoungGenerationSizeIncrement",
+        "TenuredGenerationSizeIncrement", "AdaptiveSizeDecrementScaleFactor",
+        "GCLockerRetryAllocationCount", "HeapDumpGzipLevel"},
+       {},
+       {},
+       {}},
+      {"it tunes G1, CMS, ZGC or Shenandoah",
+       {"ExplicitGCInvokesConcurrent", "ExplicitGCInvokesConcurrentAndUnloadsClasses",
+        "UseStringDeduplication", "G1UseAdaptiveIHOP", "UseCMSInitiatingOccupancyOnly",
+        "UseCMSCompactAtFullCollection", "CMSParallelRemarkEnabled",
+        "CMSParallelInitialMarkEnabled", "CMSScavengeBeforeRemark", "CMSClassUnloadingEnabled",
+        "CMSPermGenSweepingEnabled", "CMSIncrementalMode", "CMSEdenChunksRecordAlways",
+        "CMSConcurrentMTEnabled", "ZGenerational", "ZUncommit"},
+       {"ConcGCThreads", "ParallelCMSThreads", "InitiatingHeapOccupancyPercent",
+        "GCPauseIntervalMillis", "G1HeapRegionSize", "G1ReservePercent", "G1NewSizePercent",
+        "G1MaxNewSizePercent", "G1HeapWastePercent", "G1MixedGCCountTarget",
+        "G1MixedGCLiveThresholdPercent", "G1RSetUpdatingPauseTimePercent",
+        "G1ConcRefinementThreads", "G1PeriodicGCInterval", "CMSInitiatingOccupancyFraction",
+        "CMSFullGCsBeforeCompaction", "CMSMaxAbortablePrecleanTime", "CMSWaitDuration",
+        "ParGCCardsPerStrideChunk", "SoftMaxHeapSize", "ZCollectionInterval",
+        "ZAllocationSpikeTolerance", "ShenandoahGCHeuristics", "ShenandoahGCMode"},
+       {},
+       {},
+       {}},
+  };
+  // clang-format on
+  return groups;
+}
+
+std::span<const MissingCollector> missing_collectors() {
+  static constexpr std::array<MissingCollector, 5> collectors{{
+      {"UseG1GC", "G1"},
+      {"UseConcMarkSweepGC", "CMS"},
+      {"UseParNewGC", "ParNew, the young collector of CMS"},
+      {"UseZGC", "ZGC"},
+      {"UseShenandoahGC", "Shenandoah"},
+  }};
+  return collectors;
+}
+
+}  // namespace gclab::flags

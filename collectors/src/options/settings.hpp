@@ -1,0 +1,63 @@
+// What the flags have said so far, before combinations are checked and defaults filled in.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gclab/collectors/options/flags.hpp>
+
+namespace gclab::flags {
+
+struct CollectorChoice {
+  std::optional<std::string> named_collector;
+  std::optional<bool> use_serial;
+  std::optional<bool> use_parallel;
+  std::optional<bool> use_parallel_old;
+  std::optional<bool> use_epsilon;
+};
+
+struct HeapRequest {
+  std::optional<std::size_t> min_heap;
+  std::optional<std::size_t> initial_heap;
+  std::optional<std::size_t> max_heap;
+};
+
+// A flag that needs no other to make sense of it writes straight into the Options.
+struct Settings : Options, CollectorChoice, HeapRequest {
+  std::optional<std::size_t> max_ram;
+  std::optional<double> max_ram_percentage;
+  std::optional<double> min_ram_percentage;
+  std::optional<double> initial_ram_percentage;
+  std::optional<unsigned> given_gc_threads;
+  std::optional<unsigned> given_survivor_ratio;
+  std::optional<unsigned> given_initial_survivor_ratio;
+  std::optional<unsigned> given_min_survivor_ratio;
+  std::optional<unsigned> given_initial_threshold;
+  bool print_gc = false;
+  bool print_details = false;
+  bool print_time_stamps = false;
+  bool print_date_stamps = false;
+  bool print_tenuring = false;
+  std::string log_file;
+  bool ignore_unrecognized = false;
+
+  std::vector<IneffectiveFlag> ineffective;
+  std::vector<std::string> warnings;
+  std::vector<std::string> errors;
+};
+
+// Lets the choices of `earlier` stand where `settings` has made none of its own.
+void fall_back_on(const Settings& earlier, Settings& settings);
+
+bool chooses_collector(const CollectorChoice& choice);
+bool sizes_heap(const Settings& settings);
+
+// The collector that HotSpot's flags pick, whatever --collector says.
+std::string hotspot_collector(const CollectorChoice& choice);
+
+// Completes the Options, and adds errors and warnings about combinations of flags.
+void resolve(Settings& settings, const FlagDefaults& defaults);
+
+}  // namespace gclab::flags

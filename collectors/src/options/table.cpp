@@ -1,0 +1,280 @@
+#include "options/table.hpp"
+
+#include <bit>
+
+#include <gclab/heap/errors.hpp>
+#include <gclab/heap/units.hpp>
+
+namespace gclab::flags {
+namespace {
+
+// Scopes. They claim nothing about a collector that is not built in.
+
+bool is_parallel(const Settings& s) {
+  return s.collector == "parallel" || s.collector == "parallel-serial-old";
+}
+
+std::string_view collecting(const Settings& s) {
+  return s.collector == "epsilon" ? "Epsilon has one space and never collects" : "";
+}
+
+std::string_view serial_only(const Settings& s) {
+  return is_parallel(s) ? "only Serial has this rule" : collecting(s);
+}
+
+std::string_view parallel_only(const Settings& s) {
+  return s.collector == "serial" ? "only Parallel has this rule" : collecting(s);
+}
+
+std::string_view threaded(const Settings& s) {
+  return s.collector == "serial" ? "Serial collects on one thread" : collecting(s);
+}
+
+std::string_view resizing(const Settings& s) {
+  return is_parallel(s) && !s.adaptive_size_policy ? "the adaptive size policy is off"
+                                                   : collecting(s);
+}
+
+std::string_view adaptive(const Settings& s) {
+  return s.collector == "serial" ? parallel_only(s) : resizing(s);
+}
+
+std::string_view survivor_target(const Settings& s) {
+  return s.tenuring.empty() ? serial_only(s) : collecting(s);
+}
+
+std::string_view young_share(const Settings& s) {
+  return s.new_size && s.max_new_size && *s.new_size >= *s.max_new_size
+             ? "the size of young is given"
+             : collecting(s);
+}
+
+std::string_view default_maximum(const Settings& s) {
+  return s.max_heap ? "the maximum heap is given" : "";
+}
+
+std::string_view default_initial(const Settings& s) {
+  return s.initial_heap ? "the initial heap is given" : "";
+}
+
+std::string_view default_heap(const Settings& s) {
+  return s.initial_heap ? default_maximum(s) : "";
+}
+
+std::string_view choosing(const Settings& s) {
+  const bool tried = s.use_serial || s.use_parallel || s.use_parallel_old || s.use_epsilon;
+  return tried && hotspot_collector(s) != s.collector ? "--collector decides" : "";
+}
+
+// Actions.
+
+void set_xms(Settings& s, const Value& v) { s.min_heap = s.initial_heap = v.number; }
+void set_xmn(Settings& s, const Value& v) { s.new_size = s.max_new_size = v.number; }
+void set_verify(Settings& s, const Value&) { s.verify_before_gc = s.verify_after_gc = true; }
+void set_print_gc(Settings& s, const Value&) { s.print_gc = true; }
+
+void set_log_file(Settings& s, const Value& v) {
+  s.log_file = v.text;
+  s.print_gc = s.print_time_stamps = true;
+}
+
+void set_barrier(Settings& s, const Value& v) {
+  if (v.text != "slot-log" && v.text != "card-table") {
+    throw BadInput("the barrier must be slot-log or card-table");
+  }
+  s.barrier = v.text;
+}
+
+void set_alignment(Settings& s, const Value& v) {
+  if (!std::has_single_bit(v.number)) throw BadInput("the value must be a power of two");
+  s.space_alignment = v.number;
+}
+
+constexpr Range any;
+constexpr Range percent{0, 100};
+constexpr Range positive{1};
+constexpr Range age{0, 15};
+constexpr Range count{0, std::numeric_limits<int>::max()};
+constexpr Range ratio{1, count.max};
+constexpr Range heap{MB};
+
+using enum Form;
+using S = Settings;
+
+// clang-format off
+std::vector<Section> make_table() {
+  return {
+    {"Collector", {
+      {"--collector", name, &S::named_collector, any, nullptr, "parallel",
+       "The collector, by name. Beats the four flags below"},
+      {"UseSerialGC", toggle, &S::use_serial, any, choosing, "off", "Choose `serial`"},
+      {"UseParallelGC", toggle, &S::use_parallel, any, choosing, "on", "Choose `parallel`"},
+      {"UseParallelOldGC", toggle, &S::use_parallel_old, any, choosing, "on",
+       "Choose `parallel`; turned off, choose `parallel-serial-old`"},
+      {"UseEpsilonGC", toggle, &S::use_epsilon, any, choosing, "off", "Choose `epsilon`"},
+      {"ParallelGCThreads", number, &S::given_gc_threads, {0, max_gc_threads}, threaded,
+       "the CPUs up to 8, then 5 of every 8", "Workers of a parallel collection"},
+      {"--barrier", name, set_barrier, any, collecting, "slot-log",
+       "The write barrier: `slot-log` or `card-table`"},
+    }},
+    {"Heap size", {
+      {"-Xmx", size, &S::max_heap, heap, nullptr, "RAM / 4", "Maximum heap"},
+      {"-Xms", size, set_xms, heap, nullptr, "RAM / 64", "Initial and minimum heap"},
+      {"MaxHeapSize", size, &S::max_heap, heap, nullptr, "RAM / 4", "The same as `-Xmx`"},
+      {"InitialHeapSize", size, &S::initial_heap, heap, nullptr, "RAM / 64", "Initial heap"},
+      {"MinHeapSize", size, &S::min_heap, heap, nullptr, "none", "Minimum heap"},
+      {"MaxRAM", size, &S::max_ram, heap, default_heap, "the machine's or the cgroup's",
+       "The RAM from which default sizes follow"},
+      {"MaxRAMPercentage", percentage, &S::max_ram_percentage, percent, default_maximum, "25",
+       "Default maximum heap, as a share of RAM"},
+      {"MinRAMPercentage", percentage, &S::min_ram_percentage, percent, default_maximum, "50",
+       "The same for a small machine, up to 126 MB"},
+      {"InitialRAMPercentage", percentage, &S::initial_ram_percentage, percent, default_initial,
+       "1.5625", "Default initial heap, as a share of RAM"},
+      {"MinHeapFreeRatio", number, &S::min_heap_free_ratio, percent, resizing, "40; Parallel 0",
+       "Old grows after a full collection that leaves a smaller percentage free"},
+      {"MaxHeapFreeRatio", number, &S::max_heap_free_ratio, percent, resizing, "70; Parallel 100",
+       "Old shrinks after a full collection that leaves a larger percentage free"},
+      {"MinHeapDeltaBytes", size, &S::min_heap_delta_bytes, {0, 32 * GB}, collecting,
+       "192k; Parallel 512k", "The smallest change in old's size"},
+      {"MetaspaceSize", size, &S::metaspace_size, any, collecting, "",
+       "The metadata that first causes a full collection"},
+      {"MaxMetaspaceSize", size, &S::max_metaspace_size, any, nullptr, "no limit",
+       "The limit of the metadata area"},
+      {"PermSize", size, &S::metaspace_size, any, collecting, "", "The same as `MetaspaceSize`"},
+      {"MaxPermSize", size, &S::max_metaspace_size, any, nullptr, "no limit",
+       "The same as `MaxMetaspaceSize`"},
+    }},
+    {"Generations", {
+      {"-Xmn", size, set_xmn, positive, collecting, "by `NewRatio`",
+       "Initial and maximum size of young"},
+      {"NewSize", size, &S::new_size, any, collecting, "by `NewRatio`", "Initial size of young"},
+      {"MaxNewSize", size, &S::max_new_size, any, collecting, "by `NewRatio`",
+       "Maximum size of young"},
+      {"NewRatio", number, &S::new_ratio, ratio, young_share, "", "Old / young"},
+      {"SurvivorRatio", number, &S::given_survivor_ratio, ratio, collecting, "8; Parallel 6",
+       "Eden / one survivor space"},
+      {"InitialSurvivorRatio", number, &S::given_initial_survivor_ratio, count, parallel_only,
+       "8, or `SurvivorRatio` + 2", "Parallel: young / one survivor space at the start"},
+      {"MinSurvivorRatio", number, &S::given_min_survivor_ratio, count, adaptive,
+       "3, or `SurvivorRatio` + 2", "Adaptive Parallel: maximum young / largest survivor space"},
+      {"--space-alignment", size, set_alignment, {64 * KB, GB}, collecting, "64k; Parallel 512k",
+       "The grain of the spaces, a power of two. `64k` gives JDK 6's Parallel"},
+    }},
+    {"Tenuring and promotion", {
+      {"MaxTenuringThreshold", number, &S::max_tenuring_threshold, age, collecting, "",
+       "The most young collections that an object survives in young"},
+      {"InitialTenuringThreshold", number, &S::given_initial_threshold, age, adaptive, "7",
+       "Adaptive Parallel: the threshold at the start"},
+      {"TargetSurvivorRatio", number, &S::target_survivor_ratio, percent, survivor_target, "",
+       "Serial: the percentage of a survivor space that should be in use"},
+      {"--tenuring", name, &S::tenuring, any, collecting, "the collector's own",
+       "The rule for the threshold: `age-table`, `fixed` or a registered one"},
+      {"PretenureSizeThreshold", size, &S::pretenure_size_threshold, any, serial_only, "",
+       "Serial: objects of this size or more start in old; 0 for none"},
+      {"HandlePromotionFailure", toggle, &S::handle_promotion_failure, any, serial_only, "",
+       "Serial: turned off, a young collection needs room in old for all of young"},
+      {"AdaptiveSizePolicyWeight", number, &S::average_weight, percent, collecting, "",
+       "The newest sample's weight in the averages of sizes, in percent"},
+      {"PromotedPadding", number, &S::promoted_padding, count, collecting, "",
+       "Deviations added to the average promotion"},
+      {"SurvivorPadding", number, &S::survivor_padding, count, parallel_only, "",
+       "Parallel: deviations added to the averages of survivors and of allocation in old"},
+    }},
+    {"Goals and requested collections", {
+      {"UseAdaptiveSizePolicy", toggle, &S::adaptive_size_policy, any, parallel_only, "",
+       "Parallel: resize the spaces to meet the goals"},
+      {"MaxGCPauseMillis", number, &S::max_gc_pause_millis, ratio, adaptive, "no limit",
+       "The pause goal"},
+      {"GCTimeRatio", number, &S::gc_time_ratio, count, adaptive, "",
+       "The throughput goal: the program's time / the collector's"},
+      {"UseGCOverheadLimit", toggle, &S::gc_overhead_limit, any, adaptive, "",
+       "Run out of memory when collecting takes nearly all the time and frees little"},
+      {"GCTimeLimit", number, &S::gc_time_limit, percent, adaptive, "",
+       "That limit's percentage of time"},
+      {"GCHeapFreeLimit", number, &S::gc_heap_free_limit, percent, adaptive, "",
+       "That limit's percentage of free space"},
+      {"ScavengeBeforeFullGC", toggle, &S::scavenge_before_full_gc, any, parallel_only, "",
+       "Parallel: a requested full collection starts with a young one"},
+      {"DisableExplicitGC", toggle, &S::disable_explicit_gc, any, collecting, "",
+       "`System.gc()` does nothing"},
+    }},
+    {"Memory and threads", {
+      {"AlwaysPreTouch", toggle, &S::pre_touch, any, nullptr, "",
+       "Touch every page when it is committed"},
+      {"UseTransparentHugePages", toggle, &S::huge_pages, any, nullptr, "",
+       "Ask for huge pages"},
+      {"UseTLAB", toggle, &S::use_tlab, any, nullptr, "",
+       "Allocate through thread-local buffers"},
+      {"-Xss", size, &S::thread_stack_bytes, {128 * KB, GB}, nullptr, "the system's",
+       "Stack size of a mutator thread"},
+    }},
+    {"Logs", {
+      {"-verbose:gc", bare, set_print_gc, any, nullptr, "off", "The same as `-XX:+PrintGC`"},
+      {"PrintGC", toggle, &S::print_gc, any, nullptr, "", "A line per pause, as in JDK 8"},
+      {"PrintGCDetails", toggle, &S::print_details, any, nullptr, "",
+       "Likewise with each generation, and the heap at exit"},
+      {"PrintGCTimeStamps", toggle, &S::print_time_stamps, any, nullptr, "",
+       "Seconds since the start on each line"},
+      {"PrintGCDateStamps", toggle, &S::print_date_stamps, any, nullptr, "",
+       "Date and time on each line"},
+      {"PrintTenuringDistribution", toggle, &S::print_tenuring, any, resizing, "",
+       "The threshold and, under Serial, the bytes of each age"},
+      {"-Xloggc:", path, set_log_file, any, nullptr, "standard output",
+       "Where that log goes. Turns on `PrintGC` and `PrintGCTimeStamps`"},
+      {"-Xlog", text, apply_xlog, any, nullptr, "none",
+       "Unified logging, as in JDK 17: `-Xlog:gc*,safepoint:file=gc.log:time`, `-Xlog:disable`"},
+    }},
+    {"Out of memory", {
+      {"ExitOnOutOfMemoryError", toggle, &S::exit_on_out_of_memory, any, nullptr, "",
+       "End the run at the first failed allocation, even if it would be caught"},
+      {"HeapDumpOnOutOfMemoryError", toggle, &S::heap_dump_on_out_of_memory, any, nullptr, "",
+       "Write an HPROF dump at the first failed allocation"},
+      {"HeapDumpPath", path, &S::heap_dump_path, any, nullptr, "the working folder",
+       "The dump's file or folder"},
+    }},
+    {"Checking", {
+      {"--verify", bare, set_verify, any, nullptr, "off", "Both of the next two"},
+      {"VerifyBeforeGC", toggle, &S::verify_before_gc, any, nullptr, "",
+       "Verify the heap before each collection"},
+      {"VerifyAfterGC", toggle, &S::verify_after_gc, any, nullptr, "",
+       "Verify the heap after each collection"},
+      {"--collect-every", number, &S::collect_every, positive, collecting, "never",
+       "Collect after this many allocations"},
+      {"PromotionFailureALot", toggle, &S::promotion_failure_a_lot, any, collecting, "",
+       "Make promotions fail on purpose"},
+      {"PromotionFailureALotCount", number, &S::promotion_failure_a_lot_count, any, collecting, "",
+       "The promotions that succeed first"},
+      {"PromotionFailureALotInterval", number, &S::promotion_failure_a_lot_interval, ratio,
+       collecting, "", "Do so in one young collection out of this many"},
+      {"IgnoreUnrecognizedVMOptions", toggle, &S::ignore_unrecognized, any, nullptr, "",
+       "Accept unknown `-X` and `-XX` flags"},
+    }},
+  };
+}
+// clang-format on
+
+// Only a -X flag has its value directly behind its name.
+bool is_spelling_of(const Flag& flag, std::string_view word) {
+  if (!flag.name.starts_with("-X")) return word == flag.name;
+  if (flag.name == "-Xlog") return word == flag.name || word.starts_with("-Xlog:");
+  return word.starts_with(flag.name);
+}
+
+}  // namespace
+
+std::span<const Section> table() {
+  static const std::vector<Section> sections = make_table();
+  return sections;
+}
+
+const Flag* find_flag(std::string_view name) {
+  for (const Section& section : table()) {
+    for (const Flag& flag : section.flags) {
+      if (is_spelling_of(flag, name)) return &flag;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace gclab::flags
