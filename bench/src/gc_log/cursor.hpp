@@ -1,0 +1,85 @@
+// Reads the numbers, sizes and dates of a log line from left to right.
+// Whatever fails to match consumes nothing.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace gclab::gc_log {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+template <class Prefixes>
+bool starts_with_any(std::string_view text, const Prefixes& prefixes) {
+  return std::ranges::any_of(prefixes, [text](std::string_view p) { return text.starts_with(p); });
+}
+
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
+  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
+  return text;
+}
+
+// "6815K->256K(9216K)" or "6815K(9216K)->256K(9216K)", in bytes.
+struct Change {
+  std::size_t before = 0;
+  std::size_t after = 0;
+  std::size_t capacity_before = 0;
+  std::size_t capacity_after = 0;
+};
+
+class Cursor {
+ public:
+  explicit Cursor(std::string_view text) : rest_(text) {}
+
+  std::string_view rest() const { return rest_; }
+  bool done() const { return rest_.empty(); }
+  char peek() const { return done() ? '\0' : rest_.front(); }
+  void advance(std::size_t count = 1) { rest_.remove_prefix(count); }
+
+  bool skip(std::string_view text) {
+    if (!rest_.starts_with(text)) return false;
+    advance(text.size());
+    return true;
+  }
+  void skip_spaces() {
+    while (peek() == ' ') advance();
+  }
+  bool skip_past(std::string_view text) {
+    const std::size_t at = rest_.find(text);
+    if (at == std::string_view::npos) return false;
+    advance(at + text.size());
+    return true;
+  }
+
+  std::optional<std::uint64_t> integer();
+  std::optional<std::uint64_t> address();           // "0x00000000ff600000"
+  std::optional<double> decimal(double scale = 1);  // a comma is a decimal mark like a point
+  std::optional<double> seconds_as_ms() { return decimal(1000); }
+  std::optional<double> date_as_ms();  // "2014-09-11T07:37:08.511-0100", since 1970
+  std::optional<std::size_t> size();   // "64M"
+  std::optional<Change> change();
+  std::optional<std::string_view> parenthesised();  // "(System.gc())", without the outer pair
+
+ private:
+  // Runs `parse`, and takes back what it consumed if it gives nothing.
+  template <class Parse>
+  auto attempt(Parse parse) {
+    const std::string_view start = rest_;
+    auto result = parse();
+    if (!result) rest_ = start;
+    return result;
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace gclab::gc_log
