@@ -160,6 +160,7 @@ bool BracketStyle::enter_generation(Cursor& in) {
   for (const GenerationBracket& bracket : generation_brackets) {
     if (!in.skip(bracket.name)) continue;
     if (bracket.collector != nullptr) recorder_.collector_is(bracket.collector);
+    if (start_ms_) recorder_.is_gc_log();
     generation_ = &(collection_.*bracket.change);
     if (depth_++ == 0) inner_name_ = bracket.name;
     return recognised_ = true;

@@ -52,8 +52,8 @@ class Reader {
 
   void check_length(std::string_view line) const {
     if (line.size() - (line.ends_with('\r') ? 1 : 0) <= longest_line) return;
-    recorder_.refuse(fmt::format("has a line longer than the limit of 1 MB (line {})",
-                                 recorder_.lines() + 1));
+    recorder_.refuse(
+        fmt::format("has a line longer than the limit of 1 MB (line {})", recorder_.lines() + 1));
   }
 
   void read_line(std::string_view line) {

@@ -26,7 +26,6 @@ Recorder::Recorder(const std::string& name, LogCollectors accepted) : accepted_(
 }
 
 void Recorder::collector_is(std::string_view collector) {
-  is_gc_log();
   if (collector == "Serial") {
     log_.run.collector = "java-serial";
     log_.run.gc_threads = 1;
@@ -104,6 +103,7 @@ void Recorder::cut_short(std::size_t lines) {
 void Recorder::set_time_origin() {
   Run& run = log_.run;
   if (!first_stamp_ms_) {
+    run.has_instants = false;
     log_.notes.push_back(fmt::format(
         "{} has no time stamps, so it tells neither throughput nor rates.", run.workload));
     return;
@@ -127,8 +127,8 @@ GcLog Recorder::finish() && {
         log_.lines, plural_s(log_.lines)));
   }
   Run& run = log_.run;
-  log_.notes.push_back(fmt::format("{}: skipped {} of {} line{}.", run.workload,
-                                   log_.skipped_lines, log_.lines, plural_s(log_.lines)));
+  log_.notes.push_back(fmt::format("{}: skipped {} of {} line{}.", run.workload, log_.skipped_lines,
+                                   log_.lines, plural_s(log_.lines)));
   if (cut_short_ > 0) {
     log_.notes.push_back(fmt::format("{}: left out {} collection{} whose end is missing.",
                                      run.workload, cut_short_, plural_s(cut_short_)));

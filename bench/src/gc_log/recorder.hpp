@@ -22,6 +22,7 @@ class Recorder {
   // "Serial", "Parallel", "G1", ... Throws BadInput if the collector is not accepted.
   void collector_is(std::string_view collector);
   bool reading_g1() const { return log_.run.collector == "java-g1"; }
+  // Prose may name a collector too, so that alone is no proof.
   void is_gc_log() { is_gc_log_ = true; }
 
   // Takes a time stamp on any clock, and gives it on one that never starts again.

@@ -22,21 +22,16 @@ constexpr Alias announcements[] = {
 };
 
 constexpr Alias collector_flags[] = {
-    {"-XX:+UseSerialGC", "Serial"},
-    {"-XX:+UseParallelGC", "Parallel"},
-    {"-XX:+UseParallelOldGC", "Parallel"},
-    {"-XX:+UseG1GC", "G1"},
-    {"-XX:+UseConcMarkSweepGC", "CMS"},
-    {"-XX:+UseParNewGC", "ParNew"},
+    {"-XX:+UseSerialGC", "Serial"},         {"-XX:+UseParallelGC", "Parallel"},
+    {"-XX:+UseParallelOldGC", "Parallel"},  {"-XX:+UseG1GC", "G1"},
+    {"-XX:+UseConcMarkSweepGC", "CMS"},     {"-XX:+UseParNewGC", "ParNew"},
     {"-XX:+UseShenandoahGC", "Shenandoah"},
 };
 
 // Each is followed by " total" in a heap summary.
 constexpr Alias young_generations[] = {
-    {"def new generation", "Serial"},
-    {"DefNew", "Serial"},
-    {"PSYoungGen", "Parallel"},
-    {"par new generation", "CMS (or ParNew)"},
+    {"def new generation", "Serial"}, {"DefNew", "Serial"},
+    {"PSYoungGen", "Parallel"},       {"par new generation", "CMS (or ParNew)"},
     {"garbage-first heap", "G1"},
 };
 
@@ -54,10 +49,10 @@ constexpr std::string_view routine_lines[] = {
     "AdaptiveSize", "PSAdaptiveSize", "avg_survived", "Application time:", "TLAB",
     "Entering safepoint", "Leaving safepoint",
     // Start-up
-    "CardTable entry", "Large Page Support", "NUMA Support", "Compressed ", "Alignments:",
-    "Heap Min Capacity", "Heap Initial Capacity", "Heap Max Capacity", "Heap address", "Pre-touch:",
-    "CDS archive", "Narrow klass", "UseCompressedClassPointers", "Encoding Range", "Klass ",
-    "Protection zone"};
+    "CardTable entry", "Large Page Support", "NUMA Support", "Compressed ",
+    "Alignments:", "Heap Min Capacity", "Heap Initial Capacity", "Heap Max Capacity",
+    "Heap address", "Pre-touch:", "CDS archive", "Narrow klass", "UseCompressedClassPointers",
+    "Encoding Range", "Klass ", "Protection zone"};
 
 unsigned read_thread_count(Cursor& in) {
   return static_cast<unsigned>(std::min<std::uint64_t>(in.integer().value_or(0), 1 << 16));
@@ -118,6 +113,7 @@ bool Surroundings::read_heap_summary(Cursor in) {
     if (!in.skip(generation.text)) continue;
     if (!trim(in.rest()).starts_with("total ")) return false;
     recorder_.collector_is(generation.name);
+    recorder_.is_gc_log();
     return true;
   }
   return false;
@@ -129,14 +125,15 @@ bool Surroundings::read_preamble(Cursor in) {
   const auto announced = std::ranges::find(announcements, line, &Alias::text);
   if (announced != std::end(announcements)) {
     recorder_.collector_is(announced->name);
+    recorder_.is_gc_log();
   } else if (in.skip("<verbosegc ")) {
     recorder_.collector_is("OpenJ9");
   } else if (in.skip("CommandLine flags:")) {
     read_flags(in.rest());
   } else if (in.skip("Version: ") && contains(line, "(release)")) {
-    run.version = "JDK " + std::string{in.rest().substr(0, in.rest().find(' '))};
+    run.runtime = "JDK " + std::string{in.rest().substr(0, in.rest().find(' '))};
   } else if ((in.skip("OpenJDK ") || in.skip("Java HotSpot")) && in.skip_past("(1.")) {
-    run.version = "JDK 1." + std::string{in.rest().substr(0, in.rest().find(')'))};
+    run.runtime = "JDK 1." + std::string{in.rest().substr(0, in.rest().find(')'))};
   } else if (in.skip("CPUs: ") && in.skip_past("total, ")) {
     run.machine.cores = read_thread_count(in);
   } else if (in.skip("Parallel Workers: ")) {

@@ -1,0 +1,143 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string_view>
+
+#include <gclab/heap/units.hpp>
+
+#include "findings/checks.hpp"
+
+namespace gclab::findings {
+namespace {
+
+double all_pauses_ms(const Run& run) {
+  double total_ms = 0;
+  for (const Pause& pause : run.pauses) total_ms += pause.duration_ms;
+  return total_ms;
+}
+
+struct Culprits {
+  const Pause* last = nullptr;
+  std::string cost;  // "2 full collections, which took 31.0 ms, 10% of all pause time"
+};
+
+Culprits full_collections_that(const Run& run, bool (*matches)(const Pause&)) {
+  Culprits culprits;
+  std::size_t count = 0;
+  double total_ms = 0;
+  for (const Pause& pause : run.pauses) {
+    if (pause.kind != PauseKind::full || !matches(pause)) continue;
+    culprits.last = &pause;
+    ++count;
+    total_ms += pause.duration_ms;
+  }
+  culprits.cost = fmt::format(
+      "{} full collection{}, which took {:.1f} ms, {:.0f}% of all pause time", count,
+      count == 1 ? "" : "s", total_ms, total_ms > 0 ? 100 * total_ms / all_pauses_ms(run) : 0);
+  return culprits;
+}
+
+bool outnumbers_cores(const Run& run, std::int64_t threads) {
+  return run.machine.cores > 0 && threads > run.machine.cores;
+}
+
+}  // namespace
+
+bool is_explicit(const Pause& pause) {
+  return pause.cause == "System.gc()" || pause.cause == "Diagnostic Command" ||
+         pause.cause.starts_with("Heap Inspection") || pause.cause.starts_with("Heap Dump") ||
+         pause.cause.starts_with("JvmtiEnv");
+}
+
+bool is_for_metadata(const Pause& pause) {
+  // JDK 6 logs no cause, but shows the permanent generation full.
+  if (pause.cause.empty()) {
+    return share(pause.metadata_before.used, pause.metadata_before.capacity) >= 0.995;
+  }
+  return pause.cause.starts_with("Metadata GC") || pause.cause == "Permanent Generation Full" ||
+         pause.cause == "Last ditch collection";
+}
+
+std::optional<Finding> explicit_collections(const Run& run) {
+  const Culprits culprits = full_collections_that(run, is_explicit);
+  if (culprits.last == nullptr) return std::nullopt;
+  return Finding{Finding::Kind::explicit_collections, "Explicit full collections",
+                 fmt::format("{} asked for {}.", culprits.last->cause, culprits.cost),
+                 "Remove the requests. -XX:+DisableExplicitGC ignores calls of System.gc()."};
+}
+
+std::optional<Finding> metadata_collections(const Run& run) {
+  const Culprits culprits = full_collections_that(run, is_for_metadata);
+  if (culprits.last == nullptr) return std::nullopt;
+  const std::size_t used = culprits.last->metadata_before.used;
+  return Finding{Finding::Kind::metadata_collections, "Full collections for class metadata",
+                 fmt::format("The metadata area, not the heap, caused {}.{}", culprits.cost,
+                             used > 0 ? " It held " + format_size(used) + " at the last." : ""),
+                 "Raise -XX:MetaspaceSize (-XX:PermSize up to JDK 7) and any maximum beside it, or "
+                 "load fewer classes."};
+}
+
+std::optional<Finding> slow_safepoints(const Run& run) {
+  if (run.pauses.empty()) return std::nullopt;
+  const Pause& worst = *std::ranges::max_element(run.pauses, {}, &Pause::safepoint_ms);
+  double waited_ms = 0;
+  for (const Pause& pause : run.pauses) waited_ms += pause.safepoint_ms;
+  const bool matters = worst.safepoint_ms >= 100 || waited_ms >= 0.1 * all_pauses_ms(run);
+  if (worst.safepoint_ms < 10 || !matters) return std::nullopt;
+  return Finding{
+      Finding::Kind::slow_safepoints, "Slow safepoints",
+      fmt::format("Waiting for mutators to stop took {:.1f} ms in all, and {:.1f} ms{} before "
+                  "collection {}.",
+                  waited_ms, worst.safepoint_ms,
+                  worst.last_to_stop.empty() ? "" : " for " + worst.last_to_stop,
+                  &worst - run.pauses.data()),
+      "Look for a long loop that never polls, or for threads that wait for a core."};
+}
+
+std::optional<Finding> unbalanced_workers(const Run& run) {
+  if (outnumbers_cores(run, run.gc_threads)) return std::nullopt;  // which is the cause
+  std::size_t count = 0;
+  double duration_ms = 0;
+  double busiest_ms = 0;
+  double others_ms = 0;  // of the mean other worker
+  for (const Pause& pause : run.pauses) {
+    // A short collection is rightly left to one worker.
+    if (pause.workers.size() < 2 || pause.duration_ms < 1) continue;
+    const double most =
+        std::ranges::max_element(pause.workers, {}, &WorkerRecord::busy_ms)->busy_ms;
+    double sum = 0;
+    for (const WorkerRecord& worker : pause.workers) sum += worker.busy_ms;
+    ++count;
+    duration_ms += pause.duration_ms;
+    busiest_ms += most;
+    others_ms += (sum - most) / static_cast<double>(pause.workers.size() - 1);
+  }
+  if (busiest_ms < 20 || duration_ms < all_pauses_ms(run) / 2 || others_ms > busiest_ms / 4) {
+    return std::nullopt;
+  }
+  return Finding{
+      Finding::Kind::unbalanced_workers, "Unbalanced workers",
+      fmt::format("In the {} collections of 1 ms or more, the busiest worker worked for {:.1f} ms "
+                  "and the average other for {:.1f} ms.",
+                  count, busiest_ms, others_ms),
+      "Either the live data is a long chain, which only one worker can follow, or other programs "
+      "hold the cores. More GC threads will not help."};
+}
+
+std::optional<Finding> too_many_threads(const Run& run) {
+  const auto mutators = run.parameters.find("mutators");
+  const bool collectors = outnumbers_cores(run, run.gc_threads);
+  if (!collectors &&
+      (mutators == run.parameters.end() || !outnumbers_cores(run, mutators->second))) {
+    return std::nullopt;
+  }
+  return Finding{Finding::Kind::too_many_threads, "More threads than cores",
+                 fmt::format("{} {} share {} core{}, so pauses include time spent waiting for one.",
+                             collectors ? run.gc_threads : mutators->second,
+                             collectors ? "GC threads" : "mutators", run.machine.cores,
+                             run.machine.cores == 1 ? "" : "s"),
+                 fmt::format("Use {}={} or fewer.",
+                             collectors ? "-XX:ParallelGCThreads" : "mutators", run.machine.cores)};
+}
+
+}  // namespace gclab::findings
