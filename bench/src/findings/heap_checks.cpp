@@ -37,6 +37,13 @@ std::array<std::size_t, 4> floors_of(const Pauses& pauses) {
   return floors;
 }
 
+// A program that runs out of memory lets go of its data as it fails.
+void drop_those_after_the_peak(Pauses& pauses) {
+  std::size_t peak = 0;
+  for (const Pause* pause : pauses) peak = std::max(peak, total_used(pause->after));
+  while (!pauses.empty() && total_used(pauses.back()->after) < peak / 10 * 9) pauses.pop_back();
+}
+
 // A program that warms up and then holds steady is neither still growing nor out of room.
 bool keeps_growing(const Pauses& pauses, bool out_of_memory) {
   if (pauses.size() < 4) return false;
@@ -79,12 +86,14 @@ double paused_share(const Pause& first, const Pause& last) {
 
 std::optional<Finding> leak(const Run& run) {
   Pauses pauses = measured_pauses(run, is_full);
+  if (run.out_of_memory) drop_those_after_the_peak(pauses);
   const bool lasts = !pauses.empty() && pauses.back()->start_ms >= run.pauses.back().start_ms / 2;
   const bool by_full = lasts && keeps_growing(pauses, run.out_of_memory);
   if (!by_full) {
     // A fast leak fills old before the first full collection, which then finds it all alive.
     if (!run.out_of_memory) return std::nullopt;
     pauses = measured_pauses(run, [](const Pause&) { return true; });
+    drop_those_after_the_peak(pauses);
     if (pauses.size() < 6 || !keeps_growing(pauses, true)) return std::nullopt;
   }
   return Finding{
