@@ -187,7 +187,7 @@ TEST(GcLog, CountsTheLinesItSkips) {
   const GcLog log = read_log(
       "[main] no Full GC here\n[GC 9K->1K(20K), 0.001 secs]\n\n"
       "java.lang.OutOfMemoryError: Java heap space\n[Full GC [Tenured");
-  EXPECT_EQ(log.notes.front(), "gc.log: skipped 4 of 5 lines.");
+  EXPECT_EQ(log.notes.front(), "gc.log: skipped 3 of 5 lines.");
   EXPECT_TRUE(log.run.out_of_memory);
 }
 

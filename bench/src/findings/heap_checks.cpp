@@ -37,11 +37,23 @@ std::array<std::size_t, 4> floors_of(const Pauses& pauses) {
   return floors;
 }
 
-// A program that runs out of memory lets go of its data as it fails.
-void drop_those_after_the_peak(Pauses& pauses) {
-  std::size_t peak = 0;
-  for (const Pause* pause : pauses) peak = std::max(peak, total_used(pause->after));
-  while (!pauses.empty() && total_used(pauses.back()->after) < peak / 10 * 9) pauses.pop_back();
+bool fills_heap(std::size_t used, const Pause& pause) {
+  return share(used, total_capacity(pause.after)) >= 0.85;
+}
+
+// A program that fills its heap lets go of its data as it fails. Its log may not say that it did.
+void drop_final_release(Pauses& pauses, bool out_of_memory) {
+  constexpr std::ptrdiff_t most_after_failure = 3;
+  if (pauses.empty()) return;
+  const auto left = [](const Pause* pause) { return total_used(pause->after); };
+  const Pause* peak = *std::ranges::max_element(pauses, {}, left);
+  const auto last_high = std::find_if(pauses.rbegin(), pauses.rend(), [&](const Pause* pause) {
+    return left(pause) >= left(peak) / 10 * 9;
+  });
+  if (out_of_memory ||
+      (fills_heap(left(peak), *peak) && last_high - pauses.rbegin() <= most_after_failure)) {
+    pauses.erase(last_high.base(), pauses.end());
+  }
 }
 
 // A program that warms up and then holds steady is neither still growing nor out of room.
@@ -59,7 +71,7 @@ bool keeps_growing(const Pauses& pauses, bool out_of_memory) {
     if (floors[i] + growth / 20 < floors[i - 1]) return false;
     steady &= floors[i] >= floors[i - 1] + growth / 8;
   }
-  return steady || out_of_memory || share(floors.back(), capacity) >= 0.9;
+  return steady || out_of_memory || fills_heap(floors.back(), *pauses.back());
 }
 
 // The space that a full collection must make room in.
@@ -86,14 +98,14 @@ double paused_share(const Pause& first, const Pause& last) {
 
 std::optional<Finding> leak(const Run& run) {
   Pauses pauses = measured_pauses(run, is_full);
-  if (run.out_of_memory) drop_those_after_the_peak(pauses);
+  drop_final_release(pauses, run.out_of_memory);
   const bool lasts = !pauses.empty() && pauses.back()->start_ms >= run.pauses.back().start_ms / 2;
   const bool by_full = lasts && keeps_growing(pauses, run.out_of_memory);
   if (!by_full) {
     // A fast leak fills old before the first full collection, which then finds it all alive.
     if (!run.out_of_memory) return std::nullopt;
     pauses = measured_pauses(run, [](const Pause&) { return true; });
-    drop_those_after_the_peak(pauses);
+    drop_final_release(pauses, true);
     if (pauses.size() < 6 || !keeps_growing(pauses, true)) return std::nullopt;
   }
   return Finding{

@@ -62,11 +62,12 @@ unsigned read_thread_count(Cursor& in) {
 SpaceUsage read_summary_space(const char* name, Cursor in) {
   in.skip_spaces();
   SpaceUsage space{name, 0, in.size().value_or(0)};
-  const auto bottom = in.skip_past("[") ? in.address() : std::nullopt;
+  in.skip_past("[");
+  const std::uint64_t bottom = in.address().value_or(0);
   in.skip(",");
   in.skip_spaces();
-  const auto top = in.address();
-  if (bottom && top && *top >= *bottom) space.used = std::min(*top - *bottom, space.capacity);
+  const std::uint64_t top = in.address().value_or(0);
+  if (top >= bottom) space.used = std::min<std::size_t>(top - bottom, space.capacity);
   return space;
 }
 

@@ -133,7 +133,10 @@ void UnifiedStyle::read_pause(std::uint64_t id, Cursor in) {
   const PauseKind kind = in.skip("Full") ? PauseKind::full : PauseKind::young;
   std::string_view cause;
   if (kind == PauseKind::young && !in.skip("Young")) {
-    if (!recorder_.reading_g1()) recorder_.collector_is("G1 or CMS");
+    if (!recorder_.reading_g1()) {
+      if (in.skip("Remark")) recorder_.collector_is("G1 or CMS");
+      return;
+    }
     cause = trim(in.rest().substr(0, in.rest().find_first_of("(0123456789")));
     in.skip_past(cause);
   }
