@@ -11,6 +11,8 @@
 
 namespace gclab {
 
+class HeapView;
+
 struct SpaceUsage {
   std::string name;
   std::size_t used = 0;  // without the unused tails of allocation buffers
@@ -73,14 +75,14 @@ struct Pause {
   unsigned mutator = 0;  // the thread that asked for the stop
   double start_ms = 0;
   double duration_ms = 0;
-  double safepoint_ms = 0;  // the part of it spent waiting for mutators to stop
+  double safepoint_ms = 0;   // the part of it spent waiting for mutators to stop
   std::string last_to_stop;  // the mutator that was waited for longest, if any was
   double user_ms = 0;        // CPU time of all threads
   double system_ms = 0;
   bool promotion_failed = false;
   std::size_t promoted_bytes = 0;
   Occupancy before;
-  Occupancy after;  // before any resizing, and before the waiting request is served
+  Occupancy after;             // before any resizing, and before the waiting request is served
   SpaceUsage metadata_before;  // capacity is the mark at which metadata causes a collection
   SpaceUsage metadata_after;
   std::optional<YoungAttempt> young_attempt;
@@ -91,7 +93,7 @@ struct Pause {
 
 // A decision other than to collect.
 struct Notice {
-  enum class Kind : std::uint8_t { placement, threshold, resize, out_of_memory };
+  enum class Kind : std::uint8_t { placement, threshold, resize, out_of_memory, slow_safepoint };
   Kind kind = Kind::placement;
   std::string text;  // a sentence with the numbers that decided
   double time_ms = 0;
@@ -105,6 +107,8 @@ class Listener {
   virtual ~Listener() = default;
   virtual void on_pause(const Pause& /*pause*/) {}
   virtual void on_notice(const Notice& /*notice*/) {}
+  // Just before OutOfMemory is thrown, with the world stopped and the program's roots intact.
+  virtual void on_out_of_memory(const HeapView& /*heap*/) {}
 };
 
 }  // namespace gclab

@@ -1,0 +1,207 @@
+// A thread's way into a heap. Allocation and the write barrier inline into the program.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <new>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <gclab/heap/barrier.hpp>
+#include <gclab/heap/errors.hpp>
+#include <gclab/heap/heap.hpp>
+#include <gclab/heap/mutator_thread.hpp>
+#include <gclab/heap/ref.hpp>
+#include <gclab/heap/roots.hpp>
+#include <gclab/heap/types.hpp>
+
+namespace gclab {
+
+// Attaches the thread that makes it, for as long as it lives. The default barrier suits every
+// collector.
+//
+// Each make...() may collect, and throws OutOfMemory. It protects its own arguments, but every
+// other Ref goes stale. So give each its own statement: C++ may evaluate a neighbour first.
+template <class Barrier = SlotLogBarrier>
+class Mutator : public MutatorThread {
+  static_assert(WriteBarrier<Barrier>);
+
+ public:
+  explicit Mutator(Heap& heap, std::string name = {})
+      : MutatorThread(heap, std::move(name)), barrier_(suited(heap.collector())) {}
+  ~Mutator() { barrier_.flush(); }
+
+  // The arguments initialise T's members in order, a Ref for each Field. The rest are zero.
+  template <class T, class... Args>
+  [[gnu::always_inline]] Ref<T> make(Type<T> type, Args... args) {
+    return construct<T>(type.header(), args...);
+  }
+
+  // An instance of a type described at run time, all null and zero. See field() and data().
+  Ref<void> make(Type<void> type) { return {make_zeroed(type.header()), stamp()}; }
+
+  // All null or zero. Throws BadInput past max_array_length.
+  template <class Element>
+  [[gnu::always_inline]] Ref<Array<Element>> make_array(std::size_t length) {
+    if (length > max_array_length) [[unlikely]]
+      refuse_array(length);
+    return {make_zeroed(Array<Element>::header(length)), stamp()};
+  }
+  Ref<Bytes> make_bytes(std::size_t length) { return make_array<std::uint8_t>(length); }
+  template <class T = void>
+  Ref<Refs<T>> make_refs(std::size_t length) {
+    return make_array<Field<T>>(length);
+  }
+
+  template <class T>
+  Ref<Weak<T>> make_weak(Ref<T> referent) {
+    return construct<Weak<T>>(Header::weak_reference(), referent);
+  }
+  template <class T>
+  Ref<Soft<T>> make_soft(Ref<T> referent) {
+    return construct<Soft<T>>(Header::soft_reference(), referent);
+  }
+
+  // A small object that stands for `bytes` of class metadata, which stay charged until a full
+  // collection finds the object dead.
+  Ref<void> make_metadata(std::size_t bytes) {
+    const Root<void> owner{*this, make_bytes(0)};
+    const Ref<Weak<void>> watcher = make_weak(owner.get());
+    charge_metadata(bytes, Global<Weak<void>>{*this, watcher});
+    return owner.get();
+  }
+
+  template <class T>
+  Ref<T> load(const Field<T>& field) const {
+    return {codec_.decode_nullable(field.narrow_), stamp()};
+  }
+  template <class T>
+  void store(Field<T>& field, std::type_identity_t<Ref<T>> value) {
+    barrier_.write(&field.narrow_, codec_.encode_nullable(value.object()));
+  }
+  // Like memmove, for the elements of reference arrays.
+  template <class T>
+  void copy(Field<T>* to, const Field<T>* from, std::size_t count) {
+    std::memmove(static_cast<void*>(to), from, count * sizeof(Narrow));
+    barrier_.written({reinterpret_cast<Narrow*>(to), count});
+  }
+
+ private:
+  // Eden outgrows the caches, so allocation would otherwise wait for each line that it enters.
+  static constexpr std::size_t prefetch_distance_bytes = 1024;
+
+  static Collector& suited(Collector& collector) {
+    if (!Barrier::suits(collector)) throw BadInput("the write barrier does not suit the collector");
+    return collector;
+  }
+
+  void flush_barrier() final { barrier_.flush(); }
+
+  // Room in the TLAB, or null.
+  [[gnu::always_inline]] std::byte* bump(std::size_t bytes) {
+    if (bytes > tlab_.free()) [[unlikely]]
+      return nullptr;
+    epoch_.advance();
+    std::byte* room = tlab_.take(bytes);
+    if (room == nullptr) __builtin_unreachable();
+    __builtin_prefetch(room + prefetch_distance_bytes, 1);
+    return room;
+  }
+
+  [[gnu::always_inline]] Object* make_zeroed(Header header) {
+    const std::size_t bytes = header.size_bytes();
+    std::byte* room = bump(bytes);
+    if (room == nullptr) [[unlikely]]
+      room = allocate_slowly(bytes);
+    std::memset(room + sizeof(Object), 0, bytes - sizeof(Object));
+    return Object::create(room, header);
+  }
+
+  template <class T>
+  static constexpr std::size_t size_of = sizeof(Object) + round_up(sizeof(T), word_bytes);
+
+  // A TLAB is young, so its objects' first references need no barrier.
+  template <class T, class... Args>
+  [[gnu::always_inline]] Ref<T> construct(Header header, Args... args) {
+    if (tlab_.free() < size_of<T>) [[unlikely]]
+      return construct_slowly<T>(header, args...);
+    std::byte* room = tlab_.top;
+    initialise<T>(room + sizeof(Object), args...);
+    return {Object::create(bump(size_of<T>), header), stamp()};
+  }
+
+  template <class T, class... Args>
+  [[gnu::noinline]] Ref<T> construct_slowly(Header header, Args... args) {
+    return construct_from_roots<T>(header, protect(args)...);
+  }
+
+  template <class T, class... Protected>
+  Ref<T> construct_from_roots(Header header, const Protected&... args) {
+    Object* object = Object::create(allocate_slowly(size_of<T>), header);
+    initialise<T>(object->body(), args...);
+    barrier_.written(object->slots());  // it may lie in old
+    return {object, stamp()};
+  }
+
+  template <class T, class... Args>
+  [[gnu::always_inline]] void initialise(std::byte* body, const Args&... args) const {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+    ::new (body) T{as_member(args)...};
+#pragma GCC diagnostic pop
+  }
+
+  template <class T>
+  Root<T> protect(Ref<T> argument) {
+    return Root<T>{*this, argument};
+  }
+  template <class Scalar>
+  static Scalar protect(Scalar argument) {
+    return argument;
+  }
+
+  // Initialises a Field<T> or a Field<void>.
+  template <class T>
+  struct FieldValue {
+    Narrow narrow;
+    template <class U>
+    requires std::is_convertible_v<T*, U*>
+    operator Field<U>() const { return Field<U>{narrow}; }
+  };
+  struct NullValue {
+    template <class U>
+    requires is_field<U> || std::is_pointer_v<U>
+    operator U() const { return U(); }
+  };
+
+  template <class T>
+  FieldValue<T> as_member(Ref<T> argument) const {
+    return {codec_.encode_nullable(argument.object())};
+  }
+  template <class T>
+  FieldValue<T> as_member(const Root<T>& argument) const {
+    return as_member(argument.get());
+  }
+  static NullValue as_member(std::nullptr_t) { return {}; }
+  template <class Scalar>
+  requires std::is_scalar_v<Scalar>
+  static Scalar as_member(Scalar argument) { return argument; }
+
+  Barrier barrier_;
+};
+
+// The parts of an instance whose type is described at run time.
+inline Field<void>& field(Ref<void> instance, std::size_t index) {
+  check(index < instance.object()->slots().size(), "a field index is out of bounds");
+  return reinterpret_cast<Field<void>*>(instance.object()->first_slot())[index];
+}
+// Aligned to 4 bytes, and rounded up to the object's end.
+inline std::span<std::byte> data(Ref<void> instance) {
+  Object* object = instance.object();
+  return {object->body() + object->slots().size_bytes(), object->end()};
+}
+
+}  // namespace gclab

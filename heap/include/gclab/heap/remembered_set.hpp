@@ -1,0 +1,85 @@
+// The old-to-young references, which a young collection takes as roots.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <gclab/heap/object.hpp>
+
+namespace gclab {
+
+// Young lies above old, so each test is one comparison, which null fails too.
+class GenerationBoundary {
+ public:
+  GenerationBoundary(Codec codec, const std::byte* young_begin)
+      : young_begin_(young_begin), first_young_(codec.encode(young_begin)) {}
+
+  bool is_young(Narrow reference) const { return reference >= first_young_; }
+  bool is_old(const void* address) const { return address < young_begin_; }
+  bool is_crossed_by(const Narrow* slot, Narrow value) const {
+    return is_old(slot) && is_young(value);
+  }
+
+ private:
+  const void* young_begin_;
+  Narrow first_young_;
+};
+
+// Invariant: at a safepoint, the set contains every old slot that refers to a young object.
+//
+// A young collection scans the set in stripes of old, on any number of threads, and each stripe
+// once. Scanning empties a stripe. Meanwhile slots may be added: those of a stripe already
+// scanned, and those of objects promoted above `old_top`, which the scan leaves alone.
+class RememberedSet {
+ public:
+  static constexpr std::size_t stripe_bytes = 16 * KB;
+  static constexpr std::size_t stripe_slots = stripe_bytes / sizeof(Narrow);
+
+  explicit RememberedSet(GenerationBoundary boundary) : boundary_(boundary) {}
+  virtual ~RememberedSet() = default;
+
+  GenerationBoundary boundary() const { return boundary_; }
+
+  virtual void add(std::span<Narrow* const> slots) = 0;  // from any thread
+  virtual bool contains(const Narrow* slot) const = 0;
+  virtual void clear() = 0;
+
+  // Objects begin at `range`'s start and will tile it. Every part of old in use is announced so.
+  virtual void note_objects(std::span<std::byte> /*range*/) {}
+
+  // Returns the number of stripes to scan.
+  virtual std::size_t begin_scan(std::byte* old_top) = 0;
+  // Writes the address of each slot in the `index`th stripe that refers to a young object, and
+  // returns the end of what it wrote: at most stripe_slots.
+  virtual std::uintptr_t* scan(std::size_t index, std::uintptr_t* out) = 0;
+
+  virtual std::size_t resident_bytes() const = 0;
+
+ private:
+  GenerationBoundary boundary_;
+};
+
+// A sequential store buffer: one thread's slots on their way into a remembered set.
+class SlotBuffer {
+ public:
+  explicit SlotBuffer(RememberedSet* set) : set_(set) {}
+
+  void push(Narrow* slot) {
+    slots_[size_] = slot;
+    if (++size_ == slots_.size()) [[unlikely]]
+      flush();
+  }
+  [[gnu::noinline]] void flush() {
+    if (size_ != 0) set_->add({slots_.data(), size_});
+    size_ = 0;
+  }
+
+ private:
+  RememberedSet* set_;
+  std::size_t size_ = 0;
+  std::array<Narrow*, 256> slots_;
+};
+
+}  // namespace gclab

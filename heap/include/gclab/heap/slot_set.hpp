@@ -1,0 +1,48 @@
+// The remembered set behind the slot log: one bit for each slot of old.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <gclab/heap/remembered_set.hpp>
+#include <gclab/heap/virtual_memory.hpp>
+
+namespace gclab {
+
+// A slot logged any number of times takes one bit and is scanned once, in address order, with no
+// old object parsed. Stripes that have a bit set are listed, so a clean old costs nothing.
+class SlotSet final : public RememberedSet {
+ public:
+  // `old` is all that old may grow to, and young begins at its end.
+  SlotSet(Codec codec, std::span<std::byte> old, PageOptions pages);
+
+  void add(std::span<Narrow* const> slots) override;
+  bool contains(const Narrow* slot) const override;
+  void clear() override;
+  std::size_t begin_scan(std::byte* old_top) override;
+  std::uintptr_t* scan(std::size_t index, std::uintptr_t* out) override;
+  std::size_t resident_bytes() const override;
+
+ private:
+  static constexpr std::size_t stripe_words = stripe_slots / 64;
+
+  std::size_t index_of(const void* slot) const {
+    return static_cast<std::size_t>(static_cast<const Narrow*>(slot) - first_slot_);
+  }
+  void list(std::size_t stripe);
+  void take_listed_stripes();
+  std::uint64_t take_word(std::size_t word);
+
+  Narrow* first_slot_;
+  SideTable<std::uint64_t> bits_;
+  SideTable<bool> is_listed_;  // by stripe
+  SideTable<std::uint32_t> listed_;
+  std::vector<std::uint32_t> scanning_;
+  std::size_t scan_limit_ = 0;  // the index of the first slot above old's top
+  alignas(cache_line_bytes) std::atomic<std::size_t> listed_count_ = 0;
+};
+
+}  // namespace gclab

@@ -1,0 +1,74 @@
+// One stop of the world, and the collections within it.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <gclab/heap/clock.hpp>
+#include <gclab/heap/collector.hpp>
+#include <gclab/heap/events.hpp>
+#include <gclab/heap/heap_view.hpp>
+
+namespace gclab {
+
+// What a collector works on during one collection.
+struct Collection {
+  // Every root that is not null. The collector updates these, and the heap writes them back.
+  std::span<Narrow> roots;
+  // The heap fills in times and occupancy. The collector adds the rest, and may change the kind
+  // and the reason of a young collection that turns full.
+  Pause& pause;
+  const Clock& clock;
+
+  template <class Work>
+  void phase(std::string name, Work work) {
+    const double start_ms = clock.now_ms();
+    work();
+    pause.phases.push_back({std::move(name), start_ms, clock.now_ms() - start_ms});
+  }
+};
+
+// While it lasts, all other mutators are parked, TLABs are retired and barriers are flushed.
+// Its time runs from the request to stop until mutators may run again, less any verification.
+class Stop final : public Notices {
+ public:
+  // Stops the world, runs `work`, resumes, and then tells the listeners what happened. Returns
+  // false, having done nothing, if another mutator's stop came first.
+  static bool try_run(MutatorThread& requester, const std::function<void(Stop&)>& work);
+
+  // Runs and records one collection. `work` must not throw: a half-moved heap cannot be unwound.
+  // The heap need not be walkable after a young collection whose promotion failed, provided that
+  // a full one comes next.
+  void collect(PauseKind kind, std::string cause, std::string reason,
+               const std::function<void(Collection&)>& work);
+
+  void notice(Notice::Kind kind, std::string text) override;
+
+  Occupancy occupancy() const { return heap_.occupancy(); }
+  double now_ms() const { return heap_.clock().now_ms(); }
+  HeapView view() const { return HeapView{heap_}; }
+
+ private:
+  explicit Stop(MutatorThread& requester);
+
+  void run(const std::function<void(Stop&)>& work);
+  void trace_from_roots(Pause& pause, const std::function<void(Collection&)>& work) noexcept;
+  void verify_heap(const char* when, const Pause& pause);
+  void charge_time_to(Pause& pause);
+  Pause* last_pause();
+  void publish();
+
+  MutatorThread& requester_;
+  Heap& heap_;
+  double start_ms_;
+  double safepoint_ms_ = 0;
+  double charged_until_ms_;  // earlier time belongs to a pause, or to verification
+  CpuTime charged_cpu_;
+  bool is_walkable_ = true;
+  std::vector<std::variant<Pause, Notice>> events_;
+};
+
+}  // namespace gclab

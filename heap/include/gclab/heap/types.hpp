@@ -1,0 +1,111 @@
+// Object types. Collectors never consult them; the verifier, histograms and heap dumps do.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <type_traits>
+#include <unordered_map>
+#include <vector>
+
+#include <gclab/heap/object.hpp>
+#include <gclab/heap/ref.hpp>
+
+namespace gclab {
+
+// An instance's layout: its references, then `data_bytes` of plain data.
+struct TypeDescription {
+  std::string name;
+  std::vector<std::string> references;  // their names; at most 254
+  std::size_t data_bytes = 0;
+
+  std::size_t body_bytes() const { return references.size() * sizeof(Narrow) + data_bytes; }
+  bool operator==(const TypeDescription&) const = default;
+};
+
+// What a mutator needs to make instances in the heap that defined the type. T is a C++ struct, or
+// void for a type described at run time.
+template <class T>
+class Type {
+ public:
+  Header header() const { return header_; }
+  bool describes(Ref<void> object) const {
+    return object && object.object()->header().type() == header_.type();
+  }
+
+ private:
+  friend class TypeTable;
+  explicit Type(Header header) : header_(header) {}
+
+  Header header_;
+};
+
+// Counts an aggregate's members by seeing which initialisers it accepts.
+namespace reflection {
+
+struct AnyField {
+  template <class U>
+  operator Field<U>() const;
+};
+struct AnyScalar {
+  template <class U>
+  requires std::is_scalar_v<U>
+  operator U() const;
+};
+
+template <class T, class... Seen>
+constexpr bool only_scalars_follow() {
+  if constexpr (requires { T{Seen{}..., AnyScalar{}}; }) {
+    return only_scalars_follow<T, Seen..., AnyScalar>();
+  } else {
+    return !requires { T{Seen{}..., {}}; };
+  }
+}
+
+template <class T, class... Seen>
+constexpr std::size_t leading_fields() {
+  if constexpr (requires { T{Seen{}..., AnyField{}}; }) {
+    return leading_fields<T, Seen..., AnyField>();
+  } else {
+    static_assert(only_scalars_follow<T, Seen...>(),
+                  "a heap object holds its Fields first, and then only numbers and raw pointers");
+    return sizeof...(Seen);
+  }
+}
+
+}  // namespace reflection
+
+// One heap's types. Any thread may use it. Defining the same type again returns the same Type.
+class TypeTable {
+ public:
+  TypeTable();
+
+  // Throws BadInput for a type that a header cannot describe, or for the 65,537th.
+  Type<void> define(const TypeDescription& description) { return Type<void>{intern(description)}; }
+
+  // References that `reference_names` leaves out are numbered.
+  template <class T>
+  Type<T> define(std::string name, std::vector<std::string> reference_names = {}) {
+    static_assert(
+        std::is_aggregate_v<T> && std::is_trivially_destructible_v<T> && alignof(T) <= word_bytes,
+        "a heap object is a plain struct that may be moved and dropped without notice");
+    constexpr std::size_t slots = reflection::leading_fields<T>();
+    reference_names.resize(slots);
+    const std::size_t data_bytes = sizeof(T) - slots * sizeof(Narrow);
+    return Type<T>{intern({std::move(name), std::move(reference_names), data_bytes})};
+  }
+
+  std::size_t size() const;
+  // Of a built-in type, only the name means anything. The result stays valid.
+  const TypeDescription& operator[](TypeId id) const;
+
+ private:
+  Header intern(TypeDescription description);
+
+  mutable std::mutex mutex_;
+  std::deque<TypeDescription> types_;
+  std::unordered_multimap<std::string, TypeId> by_name_;
+};
+
+}  // namespace gclab

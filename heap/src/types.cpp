@@ -1,0 +1,66 @@
+#include <gclab/heap/types.hpp>
+
+#include <limits>
+
+#include <fmt/core.h>
+
+#include <gclab/heap/errors.hpp>
+
+namespace gclab {
+namespace {
+
+void require_describable(const TypeDescription& type) {
+  if (type.references.size() >= Header::irregular) {
+    throw BadInput(fmt::format("type {} has {} references and the limit is {}; use an array",
+                               type.name, type.references.size(), Header::irregular - 1));
+  }
+  if (type.data_bytes > max_array_length) {
+    throw BadInput(fmt::format("type {} has {} bytes of data and the limit is {}", type.name,
+                               type.data_bytes, max_array_length));
+  }
+}
+
+}  // namespace
+
+TypeTable::TypeTable() {
+  for (const char* name :
+       {"filler", "byte[]", "long[]", "Object[]", "WeakReference", "SoftReference"}) {
+    types_.push_back({name, {}, 0});
+  }
+}
+
+std::size_t TypeTable::size() const {
+  const std::lock_guard lock(mutex_);
+  return types_.size();
+}
+
+const TypeDescription& TypeTable::operator[](TypeId id) const {
+  const std::lock_guard lock(mutex_);
+  return types_.at(id);
+}
+
+Header TypeTable::intern(TypeDescription description) {
+  require_describable(description);
+  for (std::size_t i = 0; i < description.references.size(); ++i) {
+    if (description.references[i].empty()) description.references[i] = fmt::format("ref{}", i);
+  }
+  const auto header_for = [&description](TypeId id) {
+    return Header::instance(id, description.body_bytes(),
+                            static_cast<unsigned>(description.references.size()));
+  };
+
+  const std::lock_guard lock(mutex_);
+  for (auto [known, end] = by_name_.equal_range(description.name); known != end; ++known) {
+    if (types_[known->second] == description) return header_for(known->second);
+  }
+  if (types_.size() > std::numeric_limits<TypeId>::max()) {
+    throw BadInput(fmt::format("cannot define type {}: a heap holds at most {} types",
+                               description.name, types_.size()));
+  }
+  const auto id = static_cast<TypeId>(types_.size());
+  types_.push_back(description);
+  by_name_.emplace(description.name, id);
+  return header_for(id);
+}
+
+}  // namespace gclab
