@@ -1,0 +1,74 @@
+// The memory-model seam: a workload is written once, as a class template over its model.
+//
+// A model M is one thread's allocator. It is made from a Member, and supplies
+//   the types   Ref<T>, Field<T>, Root<T>, Array<E>, Type<T> and Blocking,
+//   and         define, make, make_array, load, store, copy, poll and cast, as a Mutator does,
+//   and         release(ref), which frees under malloc and is nothing under a collector, where
+//               `frees` is false.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <gclab/heap/mutator.hpp>
+#include <gclab/workloads/team.hpp>
+
+namespace gclab {
+
+template <class M, class T>
+using RefIn = typename M::template Ref<T>;
+template <class M, class T>
+using FieldIn = typename M::template Field<T>;
+template <class M, class T>
+using RootIn = typename M::template Root<T>;
+template <class M, class T>
+using TypeIn = typename M::template Type<T>;
+template <class M>
+using BytesIn = typename M::template Array<std::uint8_t>;
+template <class M>
+using LongsIn = typename M::template Array<std::int64_t>;
+template <class M, class T>
+using RefsIn = typename M::template Array<FieldIn<M, T>>;
+
+// The model of gclab's own heap.
+template <class Barrier>
+class Managed final : public Mutator<Barrier> {
+ public:
+  template <class T>
+  using Ref = gclab::Ref<T>;
+  template <class T>
+  using Field = gclab::Field<T>;
+  template <class T>
+  using Root = gclab::Root<T>;
+  template <class Element>
+  using Array = gclab::Array<Element>;
+  template <class T>
+  using Type = gclab::Type<T>;
+  using Blocking = gclab::Blocking;
+  static constexpr bool frees = false;
+
+  explicit Managed(const Member& member) : Mutator<Barrier>(member.team.heap()) {}
+
+  template <class T>
+  Type<T> define(std::string name, std::vector<std::string> references = {}) {
+    return this->heap().types().template define<T>(std::move(name), std::move(references));
+  }
+  template <class T>
+  static Ref<T> cast(Ref<void> object) {
+    return object.as<T>();
+  }
+  static void release(Ref<void> /*object*/) {}
+};
+
+// Runs W<M> on one mutator. W<M> is made from the model and the Member, holds its long-lived data
+// in Roots, and returns its checksum from run().
+template <template <class> class W, class M>
+void run_program(const Member& member) {
+  M model{member};
+  W<M> program{model, member};
+  member.team.finish(member, model, program.run());
+}
+
+}  // namespace gclab

@@ -1,0 +1,59 @@
+#include <gclab/workloads/workload.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include <gclab/heap/errors.hpp>
+#include <gclab/heap/units.hpp>
+
+namespace gclab {
+namespace {
+
+// What is wrong with `word`, or nothing once its value is in `arguments`.
+std::string assign_argument(const Workload& workload, const std::string& word,
+                            Arguments& arguments) {
+  const std::size_t equals = std::min(word.find('='), word.size());
+  const std::string name = word.substr(0, equals);
+  const auto parameter = std::ranges::find(workload.parameters, name, &Parameter::name);
+  if (parameter == workload.parameters.end()) {
+    std::string known;
+    for (const Parameter& each : workload.parameters)
+      known += (known.empty() ? "" : ", ") + each.name;
+    return fmt::format("{} has no parameter '{}'; it takes {}", workload.name, name, known);
+  }
+  const char* last = word.data() + word.size();
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(std::min(word.data() + equals + 1, last), last, value);
+  if (error != std::errc{} || end != last || value < parameter->min || value > parameter->max) {
+    return fmt::format("{}: {} must be a whole number from {} to {}", word, name, parameter->min,
+                       parameter->max);
+  }
+  arguments[name] = value;
+  return {};
+}
+
+}  // namespace
+
+Arguments Workload::parse_arguments(const std::vector<std::string>& words) const {
+  Arguments arguments;
+  for (const Parameter& parameter : parameters) arguments[parameter.name] = parameter.fallback;
+  std::string errors;
+  for (const std::string& word : words) {
+    const std::string error = assign_argument(*this, word, arguments);
+    if (!error.empty()) errors += (errors.empty() ? "" : "\n") + error;
+  }
+  if (!errors.empty()) throw BadInput(errors);
+  return arguments;
+}
+
+std::size_t Workload::default_heap_bytes(const Arguments& arguments) const {
+  // Old is two thirds of a heap, so this leaves room for a JVM's larger objects too.
+  constexpr double headroom = 3;
+  const double live = live_bytes(arguments) * static_cast<double>(arguments.at("mutators"));
+  const double bytes = std::clamp(live * headroom, double{8 * MB}, double{1024 * 1024 * GB});
+  return round_up(static_cast<std::size_t>(bytes), 2 * MB);
+}
+
+}  // namespace gclab
