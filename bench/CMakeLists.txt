@@ -11,6 +11,9 @@ set_source_files_properties(src/cli/version.cpp PROPERTIES COMPILE_DEFINITIONS
 # Parsing a command line is never hot, and optimising CLI11 takes longer than any other file.
 set_source_files_properties(src/cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+gclab_embed(gclab_bench workloads_java java/Workloads.java)
+gclab_embed(gclab_bench peer_java java/Peer.java)
+
 add_executable(gclab main.cpp)
 gclab_compile_options(gclab)
 target_link_libraries(gclab PRIVATE gclab::bench)

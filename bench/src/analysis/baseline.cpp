@@ -69,17 +69,18 @@ class BaselineChecker {
   }
 
   void compare(const Repetitions& now, const Repetitions& stored) {
-    ++check_.cells_compared;
     const std::string name = cell_name(now.configuration);
     if (!describe_failures(baseline_, stored.runs).empty()) {
       return note(now.configuration, "it failed in the baseline");
     }
     if (const std::string failure = describe_failures(runs_, now.runs); !failure.empty()) {
+      ++check_.cells_compared;
       return check_.regressions.push_back(fmt::format("{}: {}.", name, failure));
     }
     if (now.runs.size() < 2 || stored.runs.size() < 2) {
       return note(now.configuration, "its times need 2 runs or more on each side");
     }
+    ++check_.cells_compared;
     const Measurements after = measure(runs_, now.runs);
     const Measurements before = measure(baseline_, stored.runs);
     for (const Metric metric : {Metric::total_pause, Metric::max_pause, Metric::wall_time}) {

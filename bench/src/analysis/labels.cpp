@@ -17,7 +17,7 @@ class Differences {
       const Configuration& each = group.configuration;
       for (const std::string& flag : std::set(each.flags.begin(), each.flags.end())) ++uses_[flag];
       if (!each.runtime.empty()) runtimes_.insert(each.runtime);
-      builds_[each.contender].insert(each.build);
+      builds_[each.contender + each.runtime].insert(each.build);
       threads_[each.contender].insert(each.threads);
     }
   }
@@ -28,7 +28,8 @@ class Differences {
     for (const std::string& flag : configuration.flags) {
       if (uses_.at(flag) != groups_) name += ' ' + flag;
     }
-    if (builds_.at(configuration.contender).size() > 1) name += " build " + configuration.build;
+    if (builds_.at(configuration.contender + configuration.runtime).size() > 1)
+      name += " build " + configuration.build;
     for (std::size_t at; (at = name.find(" -XX:")) != std::string::npos;) name.erase(at + 1, 4);
     return name;
   }

@@ -44,12 +44,11 @@ Verdict verdict_on(Metric metric, const std::vector<Cell>& cells, std::size_t be
             : fmt::format("{} against {} for {}", format_value(ours.value, unit),
                           format_value(theirs.value, unit), rival);
 
-  if (!interval)
-    return {metric, {}, fmt::format("too few runs to call: {} has {}", leader, margin)};
-  if (interval->contains(ratio ? 1 : 0)) {
-    return {metric, {}, fmt::format("too close to call: {} has {}", leader, margin)};
+  if (interval && !interval->contains(ratio ? 1 : 0)) {
+    return {metric, best, leader + " wins", fmt::format("{} wins: {}", leader, margin)};
   }
-  return {metric, best, fmt::format("{} wins: {}", leader, margin)};
+  const char* outcome = interval ? "too close to call" : "too few runs to call";
+  return {metric, {}, outcome, fmt::format("{}: {} has {}", outcome, leader, margin)};
 }
 
 void add_ratios(Comparison& comparison) {

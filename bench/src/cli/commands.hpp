@@ -8,6 +8,9 @@
 namespace gclab {
 
 std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_compare_command();
+std::unique_ptr<Command> make_report_command();
+std::unique_ptr<Command> make_min_heap_command();
 std::unique_ptr<Command> make_list_command();
 
 }  // namespace gclab

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <set>
 #include <sstream>
 #include <stdexcept>
 
@@ -64,6 +65,27 @@ void check_writable(const std::string& path) {
   if (!file_allows || (!file.empty() && access(file.parent_path().c_str(), W_OK | X_OK) != 0)) {
     throw BadInput(cannot("write", path, errno));
   }
+}
+
+bool check_outputs(const std::vector<std::string>& outputs,
+                   const std::vector<std::string>& inputs) {
+  std::set<fs::path> taken;
+  for (const std::string& path : outputs) {
+    if (path.empty()) continue;
+    check_writable(path);
+    const fs::path file = is_standard_output(path) ? "-" : replaceable_file(path);
+    if (file.empty()) continue;
+    if (!taken.insert(file == "-" ? file : fs::weakly_canonical(file)).second) {
+      throw BadInput(fmt::format("two outputs are to go to '{}'; give each its own file", path));
+    }
+    for (const std::string& input : inputs) {
+      std::error_code ignored;
+      if (!fs::equivalent(input, file, ignored)) continue;
+      throw BadInput(
+          fmt::format("'{}' is an input and would be lost; write to another file", path));
+    }
+  }
+  return taken.contains("-");
 }
 
 void write_file(const std::string& path, const std::function<void(std::ostream&)>& write) {

@@ -155,6 +155,7 @@ class RecordReader {
   JsonNode& object_;
 };
 
+struct NoPauses {};
 struct NewerFormat {
   std::int64_t format;
 };
@@ -164,12 +165,12 @@ class RunReader {
  public:
   Run read(std::string_view json) && {
     nlohmann::json::sax_parse(json, this);
-    nodes_.front().key = "the result";
+    if (!std::holds_alternative<JsonNode::Object>(nodes_.front().value)) throw NoPauses{};
     RecordReader reader(nodes_.front());
+    JsonNode* pauses = reader.find("pauses");
+    if (!pauses) throw NoPauses{};
     unsigned format = 0;
     reader.required("format", format);
-    JsonNode* pauses = reader.find("pauses");
-    if (!pauses) throw BadInput("\"pauses\" is missing");
     held_by<JsonNode::Array>(*pauses, "a list");
     if (pauses->extent != 1) throw_expected(*pauses, "a list of objects");
     schema::fields(reader, run_);
@@ -250,8 +251,11 @@ Run parse_run(std::string_view json, const std::string& source) {
         fmt::format("'{}' has result format {}, and this gclab reads up to format {}; "
                     "use a newer gclab",
                     source, newer.format, result_format));
+  } catch (const NoPauses&) {
+    throw NotAResult(
+        fmt::format("'{}' is JSON, but not the result of a run: it has no \"pauses\"", source));
   } catch (const BadInput& error) {
-    throw BadInput(fmt::format("'{}' is damaged or is no gclab result: {}", source, error.what()));
+    throw BadInput(fmt::format("'{}' is a damaged result: {}", source, error.what()));
   }
 }
 

@@ -77,7 +77,8 @@ struct Cell {
 struct Verdict {
   Metric metric = Metric::total_pause;
   std::optional<std::size_t> winner;  // an index into the cells; empty if too close to call
-  std::string text;                   // a sentence, without the metric's name
+  std::string outcome;                // "parallel wins", "too close to call"
+  std::string text;                   // the outcome with its margin, without the metric's name
 };
 
 // The cells that did the same work in the same heap on the same machine.

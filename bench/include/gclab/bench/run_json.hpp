@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <gclab/bench/run.hpp>
+#include <gclab/heap/errors.hpp>
 
 namespace gclab {
 
@@ -14,7 +15,12 @@ inline constexpr int result_format = 1;
 // Bytes that are not UTF-8 become U+FFFD.
 void write_json(std::ostream& out, const Run& run);
 
-// Throws BadInput, naming `source`, for a damaged result or one of a newer format.
+// Well-formed JSON that is something other than a run.
+struct NotAResult : BadInput {
+  using BadInput::BadInput;
+};
+
+// Throws NotAResult, or BadInput, naming `source`, for a damaged result or one of a newer format.
 Run parse_run(std::string_view json, const std::string& source);
 
 // `text` as a JSON string, in its quotation marks.

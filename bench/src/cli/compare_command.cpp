@@ -1,0 +1,220 @@
+// gclab compare: plans a matrix, runs what its folder lacks, and reports on it.
+#include <algorithm>
+#include <iostream>
+
+#include <fmt/core.h>
+
+#include <gclab/bench/files.hpp>
+#include <gclab/bench/html_report.hpp>
+#include <gclab/bench/run_json.hpp>
+
+#include "analysis/baseline.hpp"
+#include "cli/commands.hpp"
+#include "cli/interruption.hpp"
+#include "cli/values.hpp"
+#include "lab/job_list.hpp"
+#include "lab/matrix.hpp"
+#include "lab/outcome.hpp"
+#include "lab/progress.hpp"
+#include "lab/result_folder.hpp"
+#include "results/inputs.hpp"
+#include "tables/tables.hpp"
+
+namespace gclab {
+namespace {
+
+constexpr unsigned max_repetitions = 10'000;
+constexpr std::size_t max_runs = 1'000'000;
+
+// Running out of memory or time is a finding about a configuration; these are faults.
+ExitStatus status_of_faults(std::span<const Run> runs) {
+  for (const RunStatus fault : {RunStatus::damaged, RunStatus::crashed}) {
+    const auto run = std::ranges::find(runs, fault, &Run::status);
+    if (run == runs.end()) continue;
+    std::cerr << fmt::format("gclab: a run failed: {}\nTo repeat it: {}\n", run->error,
+                             run->command);
+    return fault == RunStatus::damaged ? ExitStatus::damaged : ExitStatus::failed;
+  }
+  return ExitStatus::done;
+}
+
+class CompareCommand : public Command {
+ public:
+  Syntax syntax() override {
+    Syntax syntax;
+    syntax.name = "compare";
+    syntax.summary = "Compare collectors over repeated runs, with confidence intervals";
+    syntax.examples = {
+        "gclab compare cache", "gclab compare all --heaps 1.5x,2x,4x --threads 1,2",
+        "gclab compare trees --collectors parallel,java-parallel,jemalloc -Xms256m -Xmx256m",
+        "gclab compare cache --collectors parallel --vary SurvivorRatio=2,8",
+        "gclab compare all --print-jobs | parallel -j1 && gclab report gclab-out"};
+    matrix_.target.declare_in(syntax);
+    syntax.operands.front().help += ", or `all` for the whole suite";
+    declare_matrix(syntax);
+    declare_conduct(syntax);
+    return syntax;
+  }
+
+  ExitStatus execute(const Registry& registry) override {
+    const Interruption interruption;
+    if (!baseline_.empty() && print_jobs_) throw BadInput("--baseline cannot go with --print-jobs");
+    if (matrix_.contenders.empty()) matrix_.contenders = {"serial", "parallel"};
+    const std::vector<InputFile> baseline_files = find_inputs(baseline_);
+    const Plan plan = plan_experiment(registry, matrix_, [this](const Job& job) {
+      return minimum_heap_bytes_ != 0 ? minimum_heap_bytes_ : folder().minimum_heap(job, timeout_);
+    });
+    print_messages(plan.warnings);
+
+    const std::vector<Job> jobs = interleaved(plan.cells);
+    if (print_jobs_) {
+      for (const Job& job : jobs) std::cout << job_command(job, out_, timeout_) << '\n';
+      return ExitStatus::done;
+    }
+    run_missing(jobs, plan.cells.size());
+    const std::vector<Run> runs = read_results(jobs);
+    if (only_job_) return status_of_faults(runs);
+
+    report(runs, jobs);
+    const ExitStatus status = status_of_faults(runs);
+    const bool regressed = !baseline_.empty() && has_regressed(runs, baseline_files);
+    return status == ExitStatus::done && regressed ? ExitStatus::failed : status;
+  }
+
+ private:
+  using Word = const std::string&;
+
+  void declare_matrix(Syntax& syntax) {
+    syntax.options.insert(
+        syntax.options.end(),
+        {{"--collectors", "A,B", "Collectors and peers (default serial,parallel)",
+          [this](Word list) { matrix_.contenders = parse_contenders(list); }},
+         {"--threads", "1,2", "Numbers of GC threads",
+          [this](Word list) { matrix_.threads = parse_threads(list); }},
+         {"--heaps", "256m,2x", "Heap sizes, or multiples of the minimum heap",
+          [this](Word list) { matrix_.heaps = parse_heaps(list); }},
+         {"--vary", "NAME=V1,V2", "A flag or workload parameter to vary; repeatable",
+          [this](Word text) { matrix_.vary(parse_variation(text)); }, true},
+         {"--java", "PATH", "A JVM for the Java peers, then any flags of its own; repeatable",
+          append_to(matrix_.jvms), true},
+         {"--min-heap", "SIZE", "The minimum heap, instead of searching for it",
+          [this](Word size) { minimum_heap_bytes_ = parse_heap_bytes(size); }}});
+  }
+
+  void declare_conduct(Syntax& syntax) {
+    syntax.options.insert(
+        syntax.options.end(),
+        {{"--runs", "N", "Runs of each cell (default 5)",
+          [this](Word n) { runs_ = static_cast<unsigned>(parse_integer(n, 1, max_repetitions)); }},
+         {"--timeout", "SECONDS", "Stop a run that takes longer, and go on",
+          [this](Word seconds) { timeout_ = parse_timeout(seconds); }},
+         {"--out", "DIR", "The folder for results and report (default gclab-out)", store_in(out_)},
+         {"--baseline", "DIR", "End with status 1 if significantly worse than these results",
+          append_to(baseline_)},
+         {"--tolerance", "PERCENT", "The loss that --baseline lets pass (default 5)",
+          [this](Word percent) { tolerance_ = parse_real(percent, 0, 1000) / 100; }},
+         {"--job", "CELL.RUN", "Make one run and no report; --print-jobs uses it",
+          [this](Word text) { only_job_ = parse_job_number(text); }}});
+    syntax.switches.push_back(
+        {"--print-jobs", "Print a command for each run instead of running it", &print_jobs_});
+    syntax.switches.push_back({"--details", "Show every table for every workload", &details_});
+  }
+
+  const ResultFolder& folder() { return folder_ ? *folder_ : folder_.emplace(out_); }
+
+  // Every cell runs once before any runs again, so that a drifting machine affects all alike.
+  std::vector<Job> interleaved(const std::vector<Job>& cells) const {
+    if (cells.size() * runs_ > max_runs) {
+      throw BadInput(fmt::format("the experiment has over {} runs; make it in parts", max_runs));
+    }
+    std::vector<Job> jobs;
+    for (unsigned round = 0; round < (only_job_ ? 1 : runs_); ++round) {
+      for (const Job& cell : cells) {
+        Trial& trial = jobs.emplace_back(cell).trial;
+        trial.repetition = only_job_ ? only_job_->repetition : round + 1;
+        trial.position += only_job_ ? only_job_->position : 0;
+      }
+    }
+    return jobs;
+  }
+
+  // Keeps no run in memory: a child's peak resident size starts from its parent's.
+  void run_missing(const std::vector<Job>& jobs, std::size_t cells) {
+    std::vector<std::size_t> missing;
+    std::vector<unsigned> wanted(cells);
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      if (folder().has_result(jobs[i], timeout_)) continue;
+      missing.push_back(i);
+      ++wanted[i % cells];
+    }
+    if (missing.size() != jobs.size() && !only_job_) {
+      std::cerr << fmt::format(
+          "gclab: resuming with the {} of {} runs that are already in '{}'; "
+          "choose another --out to measure afresh\n",
+          jobs.size() - missing.size(), jobs.size(), out_);
+    }
+    Progress progress(wanted);
+    for (const std::size_t i : missing) {
+      progress.begin_run(fmt::format("{} under {}", jobs[i].target.name, jobs[i].trial.contender));
+      const Run run = perform(jobs[i], timeout_);
+      write_file(folder().path_of(jobs[i]), [&run](std::ostream& out) { write_json(out, run); });
+      progress.end_run(i % cells);
+    }
+  }
+
+  std::vector<Run> read_results(const std::vector<Job>& jobs) {
+    std::vector<InputFile> files;
+    files.reserve(jobs.size());
+    for (const Job& job : jobs) files.push_back({folder().path_of(job)});
+    std::vector<Run> runs = read_inputs(files).runs;
+    for (std::size_t i = 0; i < jobs.size(); ++i) runs[i].trial = jobs[i].trial;  // today's order
+    return runs;
+  }
+
+  void report(const std::vector<Run>& runs, const std::vector<Job>& jobs) {
+    const std::string page = folder().report_path(jobs);
+    write_file(page, [&runs](std::ostream& out) { write_html_report(out, runs); });
+    const Experiment experiment = analyse(runs);
+    print_tables(std::cout, experiment, details_);
+    std::cout << fmt::format("Charts: {}\n", page);
+    require_equal_checksums(experiment);
+  }
+
+  bool has_regressed(std::span<const Run> runs, const std::vector<InputFile>& files) const {
+    const BaselineCheck check = check_baseline(runs, read_inputs(files).runs, tolerance_);
+    print_messages(check.notes);
+    if (check.cells_compared == 0) {
+      throw BadInput(
+          fmt::format("no cell of this experiment can be compared with the baseline '{}'; "
+                      "record one on this machine with the same command and --runs 2 "
+                      "or more",
+                      baseline_.front()));
+    }
+    if (check.regressions.empty()) {
+      std::cout << fmt::format(
+          "No significant regression in the {} cells compared with the baseline.\n",
+          check.cells_compared);
+    }
+    for (const std::string& text : check.regressions)
+      std::cerr << "gclab: regression: " + text + '\n';
+    return !check.regressions.empty();
+  }
+
+  Matrix matrix_;
+  std::size_t minimum_heap_bytes_ = 0;
+  unsigned runs_ = 5;
+  std::optional<double> timeout_;  // seconds
+  std::string out_ = "gclab-out";
+  std::vector<std::string> baseline_;
+  double tolerance_ = 0.05;
+  std::optional<JobNumber> only_job_;
+  bool print_jobs_ = false;
+  bool details_ = false;
+  std::optional<ResultFolder> folder_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_compare_command() { return std::make_unique<CompareCommand>(); }
+
+}  // namespace gclab

@@ -1,0 +1,197 @@
+#include "peers/java.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include <gclab/bench/files.hpp>
+#include <gclab/bench/gc_log.hpp>
+#include <gclab/collectors/options/flags.hpp>
+#include <gclab/heap/errors.hpp>
+
+#include "analysis/configuration.hpp"
+#include "cli/version.hpp"
+#include "system/process.hpp"
+
+namespace gclab {
+namespace embedded {
+extern const std::string_view workloads_java;
+extern const std::string_view peer_java;
+}  // namespace embedded
+
+namespace {
+
+constexpr std::string_view how_to_get_java =
+    "install a JDK 11 or later (on Debian: sudo apt-get install default-jdk-headless), or name one "
+    "with --java PATH";
+
+// The request's flags as a JVM takes them: without gclab's own, and with the peer's collector.
+std::vector<std::string> flags_for_jvm(const JavaRequest& request, const ParsedFlags& parsed) {
+  std::vector<std::string> flags;
+  for (const std::string& flag : parsed.flags) {
+    if (!flag.starts_with("--") && !is_collector_switch(flag)) flags.push_back(flag);
+  }
+  if (!parsed.heap_sized) {
+    flags.push_back(fmt::format("-Xms{}", parsed.options.initial_heap_bytes));
+    flags.push_back(fmt::format("-Xmx{}", parsed.options.max_heap_bytes));
+  }
+  flags.emplace_back(find_java_peer(request.peer)->flag);
+  return flags;
+}
+
+void read_timed_pauses(Run& run, const std::string& log_path) {
+  std::ifstream log(log_path);
+  run.pauses = read_gc_log(log, log_path, LogCollectors::g1_too).run.pauses;
+  drop_warm_up(run);
+}
+
+// Reads the line that Peer.java ends with.
+bool read_peer_line(Run& run, const std::string& output) {
+  std::istringstream line(output.substr(std::min(output.rfind("checksum "), output.size())));
+  std::string key;
+  std::uint64_t checksum = 0;
+  double wall_us = 0;
+  double cpu_us = 0;
+  if (!(line >> key >> std::hex >> checksum >> key >> wall_us >> key >> cpu_us)) return false;
+  run.checksum = checksum;
+  run.wall_ms = wall_us / 1000;
+  run.cpu_ms = cpu_us / 1000;
+  return true;
+}
+
+bool ran_out_of_memory(const ProcessResult& process) {
+  // The second is a heap too small for the JVM to start in.
+  return process.exit_status == 3 || process.output.find("Too small") != std::string::npos ||
+         process.output.find("GC triggered before VM init") != std::string::npos;
+}
+
+}  // namespace
+
+const JavaPeer* find_java_peer(std::string_view name) {
+  const auto* peer = std::ranges::find(java_peers, name, &JavaPeer::name);
+  return peer == java_peers.end() ? nullptr : peer;
+}
+
+std::string why_java_cannot_run(const std::string& workload) {
+  if (embedded::workloads_java.find("case \"" + workload + "\":") != std::string_view::npos)
+    return "";
+  return fmt::format("{} has no twin written in Java", workload);
+}
+
+void drop_warm_up(Run& run) {
+  std::vector<Pause>& pauses = run.pauses;
+  const auto marker = std::find_if(pauses.rbegin(), pauses.rend(), [](const Pause& pause) {
+    return pause.kind == PauseKind::full && pause.cause == "System.gc()";
+  });
+  if (marker == pauses.rend()) {
+    throw std::runtime_error("the JVM's log lacks the System.gc() that ends its warm-up");
+  }
+  const double origin_ms = marker->start_ms + marker->duration_ms;
+  run.initial = marker->after;
+  pauses.erase(pauses.begin(), marker.base());
+  for (std::size_t i = 0; i < pauses.size(); ++i) {
+    pauses[i].stop = i;
+    pauses[i].start_ms -= origin_ms;
+    for (Phase& phase : pauses[i].phases) phase.start_ms -= origin_ms;
+  }
+}
+
+Jvm::Jvm(const std::string& words) {
+  const std::size_t flags_at = words.find(" -");  // a path may hold spaces
+  std::filesystem::path program = words.substr(0, flags_at);
+  if (flags_at != std::string::npos) own_flags_ = expand_flags({words.substr(flags_at + 1)});
+  if (program.has_parent_path() || std::filesystem::exists(program / "bin/java")) {
+    if (std::filesystem::is_directory(program)) program /= "bin/java";
+    program = std::filesystem::absolute(program);
+  }
+  program_ = program;
+
+  std::vector<std::string> probe{program_};
+  probe.insert(probe.end(), own_flags_.begin(), own_flags_.end());
+  probe.emplace_back("-version");
+  const ProcessResult process = run_process(probe);
+  banner_ = process.errors;
+  const std::string_view opening = "version \"";
+  const std::size_t at = banner_.find(opening);
+  if (process.exit_status != 0 && process.exit_status != 127 && !own_flags_.empty()) {
+    throw BadInput(fmt::format("the JVM '{}' does not start: {}", words, process.describe_end()));
+  }
+  if (process.exit_status != 0 || at == std::string::npos) {
+    throw BadInput(fmt::format("there is no working JVM at '{}'; {}", program_, how_to_get_java));
+  }
+  const std::size_t start = at + opening.size();
+  name_ = "JDK " + banner_.substr(start, banner_.find('"', start) - start);
+  for (const std::string& flag : own_flags_) name_ += ' ' + flag;
+}
+
+std::string Jvm::words() const {
+  std::string words = program_;
+  for (const std::string& flag : own_flags_) words += ' ' + flag;
+  return words;
+}
+
+// In a process of its own: the launcher's source mode would leave the compiler in the heap.
+const TemporaryFolder& Jvm::compiled_classes() {
+  if (classes_) return *classes_;
+  const TemporaryFolder& folder = classes_.emplace();
+  write_file(folder / "Workloads.java", [](std::ostream& out) { out << embedded::workloads_java; });
+  write_file(folder / "Peer.java", [](std::ostream& out) { out << embedded::peer_java; });
+  const ProcessResult javac =
+      run_process({program_, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-m",
+                   "jdk.compiler/com.sun.tools.javac.Main", "-d", folder.path(),
+                   folder / "Workloads.java", folder / "Peer.java"});
+  if (javac.exit_status != 0) {
+    classes_.reset();
+    throw BadInput(fmt::format("'{}' cannot compile the Java workloads; {}\n{}", program_,
+                               how_to_get_java, javac.describe_end()));
+  }
+  return folder;
+}
+
+Run Jvm::run(const JavaRequest& request) {
+  if (const std::string reason = why_java_cannot_run(request.workload); !reason.empty()) {
+    throw BadInput(fmt::format("{} cannot run it: {}", request.peer, reason));
+  }
+  const ParsedFlags parsed = parse_flags(request.flags, {.heap_bytes = request.default_heap_bytes});
+  Run run;
+  run.collector = request.peer;
+  run.workload = request.workload;
+  run.parameters = request.parameters;
+  run.flags = flags_for_jvm(request, parsed);
+  run.flags.insert(run.flags.end(), own_flags_.begin(), own_flags_.end());
+  run.gc_threads = request.peer == "java-serial" ? 1 : parsed.options.gc_threads;
+  run.version = version();
+  run.build = build_description();
+  run.runtime = name_;
+  run.machine = this_machine();
+
+  const TemporaryFolder& classes = compiled_classes();
+  const std::string log = classes / "gc.log";
+  std::vector<std::string> words{program_};
+  words.insert(words.end(), run.flags.begin(), run.flags.end());
+  words.insert(
+      words.end(),
+      {"-XX:-DisableExplicitGC", "-XX:-ExplicitGCInvokesConcurrent",  // the marker must be there
+       fmt::format("-Xlog:gc,gc+heap,gc+cpu:file=\"{}\":uptimenanos,level,tags:filecount=0", log),
+       "-cp", classes.path(), "Peer", request.workload});
+  for (const auto& [key, value] : run.parameters) words.push_back(fmt::format("{}={}", key, value));
+
+  const ProcessResult process = run_process(words, request.timeout_seconds);
+  run.peak_resident_bytes = process.peak_resident_bytes;
+  if (process.timed_out) {
+    run.status = RunStatus::timed_out;
+    run.error = timeout_message(request.timeout_seconds.value_or(0));
+  } else if (process.exit_status == 0 && read_peer_line(run, process.output)) {
+    read_timed_pauses(run, log);
+  } else {
+    run.out_of_memory = ran_out_of_memory(process);
+    run.status = run.out_of_memory ? RunStatus::out_of_memory : RunStatus::crashed;
+    run.error = "the JVM ended with " + process.describe_end();
+  }
+  return run;
+}
+
+}  // namespace gclab

@@ -1,0 +1,77 @@
+// HotSpot's collectors as peers: a JVM runs the Java twin of a workload, and its log is read.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gclab/bench/run.hpp>
+
+#include "system/temporary_folder.hpp"
+
+namespace gclab {
+
+struct JavaPeer {
+  std::string_view name;
+  std::string_view description;
+  std::string_view flag;
+};
+
+inline constexpr auto java_peers = std::to_array<JavaPeer>({
+    {"java-serial", "HotSpot's Serial collector, on the workload's Java twin", "-XX:+UseSerialGC"},
+    {"java-parallel", "HotSpot's Parallel collector, likewise", "-XX:+UseParallelGC"},
+    {"java-g1", "HotSpot's G1 collector, likewise", "-XX:+UseG1GC"},
+});
+
+const JavaPeer* find_java_peer(std::string_view name);  // or null
+
+// Why no JVM can run this workload or scenario, or nothing.
+std::string why_java_cannot_run(const std::string& workload);
+
+struct JavaRequest {
+  std::string peer;
+  std::string workload;
+  std::map<std::string, std::int64_t> parameters;
+  std::vector<std::string> flags;                 // as for gclab's collectors
+  std::optional<std::size_t> default_heap_bytes;  // used if no flag sizes the heap
+  std::optional<double> timeout_seconds;
+};
+
+class Jvm {
+ public:
+  // `words` is a program or a JDK's folder, then any flags for this JVM alone, as in
+  // "/opt/jdk/bin/java -XX:+UseCompactObjectHeaders". Throws BadInput if it does not start.
+  explicit Jvm(const std::string& words);
+
+  // In the constructor's form, and good from any folder.
+  std::string words() const;
+
+  // "JDK 25.0.2 -XX:+UseCompactObjectHeaders".
+  const std::string& name() const { return name_; }
+
+  // What `java -version` says, which tells one vendor's build from another's.
+  const std::string& banner() const { return banner_; }
+
+  // A run that fails is returned with its status. `command` is left for the caller.
+  Run run(const JavaRequest& request);
+
+ private:
+  const TemporaryFolder& compiled_classes();
+
+  std::string program_;
+  std::vector<std::string> own_flags_;
+  std::string name_;
+  std::string banner_;
+  std::optional<TemporaryFolder> classes_;
+};
+
+// Keeps the pauses after the System.gc() that ends the warm-up, with instants counted from its
+// end. Throws if the log has no such pause.
+void drop_warm_up(Run& run);
+
+}  // namespace gclab

@@ -1,0 +1,158 @@
+#include "system/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <gclab/heap/units.hpp>
+
+#include "cli/interruption.hpp"
+
+namespace gclab {
+namespace {
+
+[[noreturn]] void throw_cannot_start() {
+  throw std::system_error(errno, std::generic_category(), "cannot start a process");
+}
+
+class Pipe {
+ public:
+  Pipe() {
+    if (pipe2(ends_.data(), O_CLOEXEC) != 0) throw_cannot_start();
+  }
+  ~Pipe() {
+    for (int& end : ends_) close_end(end);
+  }
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+
+  int reader() const { return ends_[0]; }  // -1 after the end, which poll() ignores
+  int writer() const { return ends_[1]; }
+  void close_writer() { close_end(ends_[1]); }
+
+  void read_into(std::string& text) {
+    std::array<char, 64 * KB> buffer;
+    const ssize_t count = read(reader(), buffer.data(), buffer.size());
+    if (count > 0) {
+      text.append(buffer.data(), static_cast<std::size_t>(count));
+    } else if (count == 0 || errno != EINTR) {
+      close_end(ends_[0]);
+    }
+  }
+
+ private:
+  static void close_end(int& end) {
+    if (end >= 0) close(std::exchange(end, -1));
+  }
+
+  std::array<int, 2> ends_{};
+};
+
+class ChildProcess {
+ public:
+  explicit ChildProcess(const std::vector<std::string>& words) {
+    std::vector<char*> argv(words.size() + 1);
+    std::transform(words.begin(), words.end(), argv.begin(),
+                   [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+    pid_ = fork();
+    if (pid_ < 0) throw_cannot_start();
+    if (pid_ == 0) become(argv.data());
+    output_.close_writer();
+    errors_.close_writer();
+  }
+  ~ChildProcess() {
+    if (pid_ > 0) reap(/*kill_first=*/true);
+  }
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+
+  ProcessResult finish(std::optional<double> timeout_seconds) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = Clock::now();
+    while (output_.reader() >= 0 || errors_.reader() >= 0) {
+      double wait_seconds = 0.5;  // in case Ctrl-C comes just before the poll
+      if (timeout_seconds) {
+        const std::chrono::duration<double> elapsed = Clock::now() - start;
+        wait_seconds = std::min(wait_seconds, *timeout_seconds - elapsed.count());
+      }
+      result_.timed_out = wait_seconds <= 0;
+      if (result_.timed_out) break;
+      read_available(static_cast<int>(wait_seconds * 1000) + 1);
+      Interruption::check();
+    }
+    reap(result_.timed_out);
+    Interruption::check();  // a child that Ctrl-C ended has not crashed
+    return std::move(result_);
+  }
+
+ private:
+  // Between fork and exec, with other threads' locks frozen: system calls only.
+  [[noreturn]] void become(char* const* argv) const {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(output_.writer(), STDOUT_FILENO);
+    dup2(errors_.writer(), STDERR_FILENO);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    execvp(argv[0], argv);
+    _exit(127);
+  }
+
+  void read_available(int wait_ms) {
+    constexpr std::size_t errors_kept = 16 * KB;
+    std::array<pollfd, 2> pipes{{{output_.reader(), POLLIN, 0}, {errors_.reader(), POLLIN, 0}}};
+    if (poll(pipes.data(), pipes.size(), wait_ms) <= 0) return;
+    if (pipes[0].revents != 0) output_.read_into(result_.output);
+    if (pipes[1].revents != 0) errors_.read_into(result_.errors);
+    std::string& errors = result_.errors;
+    if (errors.size() > errors_kept) errors.erase(0, errors.size() - errors_kept);
+  }
+
+  void reap(bool kill_first) {
+    if (kill_first) kill(pid_, SIGKILL);
+    int status = 0;
+    rusage usage{};
+    while (wait4(pid_, &status, 0, &usage) < 0 && errno == EINTR) continue;
+    pid_ = 0;
+    if (WIFEXITED(status)) result_.exit_status = WEXITSTATUS(status);
+    if (WIFSIGNALED(status)) result_.signal = WTERMSIG(status);
+    result_.peak_resident_bytes = static_cast<std::size_t>(usage.ru_maxrss) * KB;
+  }
+
+  Pipe output_;
+  Pipe errors_;
+  pid_t pid_ = 0;
+  ProcessResult result_;
+};
+
+}  // namespace
+
+std::string ProcessResult::describe_end() const {
+  const std::string& said = errors.empty() ? output : errors;  // a JVM complains on either
+  const std::string words = said.substr(0, std::min(said.find_last_not_of('\n') + 1, 16 * KB));
+  if (exit_status)
+    return fmt::format("status {}{}{}", *exit_status, said.empty() ? "" : ", ", words);
+  return fmt::format("killed by signal {} ({}){}{}", signal, strsignal(signal),
+                     said.empty() ? "" : "\n", words);
+}
+
+ProcessResult run_process(const std::vector<std::string>& words,
+                          std::optional<double> timeout_seconds) {
+  return ChildProcess(words).finish(timeout_seconds);
+}
+
+std::string timeout_message(double seconds) { return fmt::format("stopped after {} s", seconds); }
+
+}  // namespace gclab

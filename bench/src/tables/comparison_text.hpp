@@ -1,0 +1,16 @@
+// One comparison as tables for a terminal.
+#pragma once
+
+#include <iosfwd>
+
+#include <gclab/bench/experiment.hpp>
+
+namespace gclab {
+
+// For one or two cells: a column for each and a row for each metric, with its ratio and verdict.
+void print_side_by_side(std::ostream& out, const Comparison& comparison);
+
+// For any number: a row for each cell, then the verdicts, then with `details` the other metrics.
+void print_in_rows(std::ostream& out, const Comparison& comparison, bool details);
+
+}  // namespace gclab
