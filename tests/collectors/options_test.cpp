@@ -81,7 +81,7 @@ TEST(Flags, DefaultsFollowTheMachine) {
   EXPECT_EQ(options_of("-Xms20g").max_heap_bytes, 20 * GB);
   EXPECT_EQ(options_of("-XX:MaxRAM=72m").initial_heap_bytes, 8 * MB);
   EXPECT_EQ(options_of("-XX:MaxRAM=72m").max_heap_bytes, 36 * MB);
-  EXPECT_EQ(options_of("-XX:MaxRAM=1t").max_heap_bytes, 32 * GB - 2 * MB);
+  EXPECT_EQ(options_of("-XX:MaxRAM=1t").max_heap_bytes, 32 * GB - 4 * MB);
   EXPECT_EQ(options_of("-XX:MaxRAM=1g -XX:MaxRAMPercentage=62.5").max_heap_bytes, 640 * MB);
   EXPECT_EQ(options_of("").gc_threads, 4U);
   EXPECT_EQ(parse_flags({}, {.cpus = 32}).options.gc_threads, 23U);

@@ -92,7 +92,7 @@ gclab takes the flags of HotSpot's Serial and Parallel collectors, with JDK 8's 
 - `@FILE` reads flags from a UTF-8 file of at most 1 MB. Quotes group words and `#` starts a comment.
 - The command line wins over a scenario's `flags(text)`, which may name no file. A workload's own
   heap size applies only where no flag sizes the heap.
-- A heap is at most 32 GB less 2 MB. With 6% more for side tables, it must fit the machine's and
+- A heap is at most 32 GB less 4 MB. With 6% more for side tables, it must fit the machine's and
   the cgroup's memory.
 - All errors are reported at once, with status 2. Flags that have no effect under the chosen
   collector are named in one line on standard error.

@@ -7,13 +7,13 @@
 
 #include <gclab/collectors/options/geometry.hpp>
 #include <gclab/heap/units.hpp>
+#include <gclab/heap/virtual_memory.hpp>
 
 #include "options/settings.hpp"
 
 namespace gclab::flags {
 namespace {
 
-constexpr std::size_t addressable_bytes = 32 * GB;  // by 32-bit references to 8-byte words
 constexpr std::size_t side_table_percent = 6;
 
 bool is_on(std::optional<bool> toggle) { return toggle.value_or(false); }
@@ -21,7 +21,7 @@ bool is_off(std::optional<bool> toggle) { return !toggle.value_or(true); }
 
 std::size_t percent_of(std::size_t bytes, double percentage) {
   const double share = static_cast<double>(bytes) * percentage / 100;
-  return static_cast<std::size_t>(std::min(share, static_cast<double>(addressable_bytes)));
+  return static_cast<std::size_t>(std::min(share, static_cast<double>(max_heap_bytes)));
 }
 
 void resolve_collector(Settings& s, unsigned cpus) {
@@ -36,6 +36,7 @@ void resolve_collector(Settings& s, unsigned cpus) {
                                    chosen[0], chosen[1]));
   }
   s.collector = s.named_collector.value_or(hotspot_collector(s));
+  if (s.collector == "epsilon") s.barrier = Options{}.barrier;  // it has no card table
 
   const unsigned by_cpus = cpus <= 8 ? cpus : 8 + (cpus - 8) * 5 / 8;
   const bool one_thread = s.collector == "serial" || s.collector == "epsilon";
@@ -48,7 +49,7 @@ void resolve_collector(Settings& s, unsigned cpus) {
 // The workload's heap, with room for old if a flag has made young as large as all of it.
 HeapRequest workload_heap(const Settings& s, std::size_t bytes) {
   const std::size_t young = std::max(s.new_size.value_or(0), s.max_new_size.value_or(0));
-  if (young >= bytes) bytes += std::min(young, addressable_bytes);
+  if (young >= bytes) bytes += std::min(young, max_heap_bytes);
   return {bytes, bytes, bytes};
 }
 
@@ -78,7 +79,7 @@ bool resolve_heap(Settings& s, const FlagDefaults& defaults) {
                                   : static_cast<const HeapRequest&>(s);
   const std::size_t grain = s.space_alignment.value_or(0);
   const std::size_t alignment = std::max(2 * MB, grain);
-  const std::size_t limit = addressable_bytes - alignment;
+  const std::size_t limit = round_down(max_heap_bytes, alignment);
   const std::size_t ram = s.max_ram.value_or(defaults.memory_bytes);
   const std::size_t min = request.min_heap.value_or(0);
 
@@ -169,7 +170,7 @@ void fall_back_on(const Settings& earlier, Settings& s) {
     inherit(&Settings::use_epsilon);
   }
   // An earlier bound of the heap gives way to a later one that it would contradict.
-  const std::size_t ceiling = s.max_heap.value_or(addressable_bytes);
+  const std::size_t ceiling = s.max_heap.value_or(max_heap_bytes);
   if (earlier.max_heap && !s.max_heap) {
     s.max_heap = std::max({*earlier.max_heap, s.initial_heap.value_or(0), s.min_heap.value_or(0)});
   }

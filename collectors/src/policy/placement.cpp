@@ -14,7 +14,7 @@ Decision<bool> SerialPlacement::tries_old(std::size_t bytes, std::size_t eden_ca
   if (bytes > eden_capacity) {
     return {true, fmt::format("it is larger than eden's {}", format_size(eden_capacity))};
   }
-  if (tight_) return {true, "eden has no room, and the last full collection could not empty it"};
+  if (tight_) return {true, why_tight};
   return {false, {}};
 }
 

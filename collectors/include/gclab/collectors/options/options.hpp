@@ -4,13 +4,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <gclab/collectors/options/logging.hpp>
+#include <gclab/collectors/policy/tenuring.hpp>
 
 namespace gclab {
+
+class Launcher;
 
 inline constexpr unsigned max_gc_threads = 256;
 
@@ -20,6 +24,10 @@ struct Options {
   std::string barrier = "slot-log";  // or "card-table"
   std::string tenuring;              // empty for the collector's own rule
   unsigned gc_threads = 1;
+
+  // Parts that no flag can spell.
+  TenuringRule tenuring_rule;          // the registry sets it from `tenuring`
+  std::shared_ptr<Launcher> launcher;  // of GC threads; oneTBB's if null
 
   // The heap. Its sizes are multiples of 2 MB and of the space alignment.
   std::size_t min_heap_bytes = 0;  // 0 without -Xms
@@ -70,7 +78,7 @@ struct Options {
   bool verify_before_gc = false;
   bool verify_after_gc = false;
   bool promotion_failure_a_lot = false;
-  std::size_t promotion_failure_a_lot_count = 1000;  // promotions that succeed first
+  std::size_t promotion_failure_a_lot_count = 1000;  // of 32 bytes, promoted first
   unsigned promotion_failure_a_lot_interval = 5;     // every how many young collections
   std::size_t collect_every = 0;                     // allocations; 0 for never
 

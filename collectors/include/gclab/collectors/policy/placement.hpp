@@ -19,6 +19,8 @@ class SerialPlacement {
 
   // The last full collection left objects in eden, and a young collection would not be safe. Any
   // free space is then used before the next collection, which is a full one.
+  static constexpr const char* why_tight =
+      "eden has no room, and the last full collection could not empty it";
   bool tight() const { return tight_; }
   void set_tight(bool tight) { tight_ = tight; }
 

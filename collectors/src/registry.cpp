@@ -1,0 +1,92 @@
+#include <gclab/collectors/registry.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <gclab/collectors/options/flags.hpp>
+#include <gclab/heap/errors.hpp>
+#include <gclab/heap/near_miss.hpp>
+
+#include "builtin/builtin.hpp"
+
+namespace gclab {
+namespace {
+
+void require_registered(const char* kind, const std::string& name,
+                        const std::vector<std::string>& names) {
+  if (std::ranges::find(names, name) != names.end()) return;
+  std::string message = fmt::format("there is no {} '{}'", kind, name);
+  if (const auto meant = near_miss(name, names))
+    message += fmt::format(" (did you mean {}?)", *meant);
+  for (const std::string& known : names)
+    message += (known == names.front() ? "; use " : ", ") + known;
+  throw BadInput(message);
+}
+
+HeapOptions heap_options(const Options& options) {
+  return {.use_tlab = options.use_tlab,
+          .disable_explicit_gc = options.disable_explicit_gc,
+          .verify_before = options.verify_before_gc,
+          .verify_after = options.verify_after_gc,
+          .collect_every = options.collect_every,
+          .metadata = {options.metaspace_size,
+                       options.max_metaspace_size.value_or(MetadataOptions{}.max_bytes)}};
+}
+
+}  // namespace
+
+void CollectorRegistry::add(CollectorEntry collector) {
+  if (contains(collector.name)) {
+    throw BadInput(fmt::format("there is a collector '{}' already", collector.name));
+  }
+  collectors_.push_back(std::move(collector));
+}
+
+void CollectorRegistry::add_tenuring(const std::string& name, TenuringRule rule) {
+  if (!tenuring_rules_.emplace(name, std::move(rule)).second) {
+    throw BadInput(fmt::format("there is a tenuring rule '{}' already", name));
+  }
+}
+
+bool CollectorRegistry::contains(std::string_view collector) const {
+  return std::ranges::find(collectors_, collector, &CollectorEntry::name) != collectors_.end();
+}
+
+void CollectorRegistry::check(const Options& options) const {
+  std::vector<std::string> names(collectors_.size());
+  std::ranges::transform(collectors_, names.begin(), &CollectorEntry::name);
+  require_registered("collector", options.collector, names);
+  if (options.tenuring.empty()) return;
+  names.clear();
+  for (const auto& rule : tenuring_rules_) names.push_back(rule.first);
+  require_registered("tenuring rule", options.tenuring, names);
+}
+
+std::unique_ptr<Heap> CollectorRegistry::make_heap(Options options) const {
+  check(options);
+  if (!options.tenuring.empty()) options.tenuring_rule = tenuring_rules_.at(options.tenuring);
+  const auto entry = std::ranges::find(collectors_, options.collector, &CollectorEntry::name);
+  return std::make_unique<Heap>(entry->make(options), heap_options(options));
+}
+
+CollectorRegistry builtin_collectors() {
+  CollectorRegistry registry;
+  registry.add(
+      {"serial", "Scavenge and mark-compact on one thread, by Serial's rules", make_serial});
+  registry.add(
+      {"parallel", "Work-stealing scavenge and mark-compact, by Parallel's rules", make_parallel});
+  registry.add({"parallel-serial-old", "The same, but full collections run on one thread",
+                make_parallel_serial_old});
+  registry.add({"epsilon", "Never collects", make_epsilon});
+  registry.add_tenuring("age-table", tenure_by_age_table);
+  registry.add_tenuring("fixed", tenure_at_maximum);
+  return registry;
+}
+
+std::unique_ptr<Heap> make_heap(std::string_view flags) {
+  return builtin_collectors().make_heap(parse_options(flags));
+}
+
+}  // namespace gclab
