@@ -1,0 +1,103 @@
+// An experiment's charts, one for each workload: cost against heap size, speed-up against threads.
+
+const costMetrics = [
+  "total_pause_ms", "max_pause_ms", "p99_pause_ms", "wall_ms", "cpu_ms", "wall_overhead",
+  "cpu_overhead", "throughput", "peak_resident_bytes", "request_p99_ms",
+];
+const mostSweeps = 12;
+
+// All the sweeps if they are few, and otherwise the one that the view belongs to.
+function sweepsShown(viewIndex) {
+  const all = data.sweeps;
+  return all.length <= mostSweeps ? all : all.filter((sweep) => sweep.views.includes(viewIndex));
+}
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    if (!groups.has(keyOf(item))) groups.set(keyOf(item), []);
+    groups.get(keyOf(item)).push(item);
+  }
+  return [...groups];
+}
+
+function costFigure(sweep, key) {
+  const views = sweep.views.map((index) => data.views[index]).filter((view) => view.heapBytes > 0);
+  if (views.length < 2) return undefined;
+  const relative = views.every((view) => view.heapMultiple > 0);
+  const measured = views.flatMap((view) =>
+    view.rows
+      .filter((row) => !row.failure && figureOf(row, key))
+      .map((row) => ({ row, x: relative ? view.heapMultiple : view.heapBytes / MB })),
+  );
+  const metric = metricNamed(key);
+  const unit = unitFor(metric.unit, greatest(measured.map(({ row }) => figureOf(row, key).value)));
+  const datasets = groupBy(measured, ({ row }) => row.label)
+    .slice(0, mostCurves)
+    .map(([label, points]) =>
+      contenderSeries(label, points.map(({ row, x }) => pointWithInterval(x, figureOf(row, key), unit.size))),
+    );
+  const scales = {
+    x: linearAxis(relative ? "Heap (multiples of the minimum)" : "Heap (MB)", { grace: "3%", bounds: "data" }),
+    y: valueAxis(`${metric.label} (${unit.name})`, datasets.flatMap((set) => set.data.map(({ y }) => y))),
+  };
+  return curveFigure(`cost-${data.sweeps.indexOf(sweep)}`, sweep.title, datasets, scales,
+    ({ x, y }) => `${formatNumber(y)} ${unit.name} in ${formatTick(x)}${relative ? "×" : " MB"}`);
+}
+
+function showCosts(viewIndex, key) {
+  const sweeps = sweepsShown(viewIndex);
+  const section = find("#heap-sizes");
+  showFigures(section, sweeps.map((sweep) => costFigure(sweep, key)));
+  const crossovers = sweeps.flatMap((sweep) =>
+    sweep.crossovers
+      .filter((text) => text.startsWith(metricNamed(key).label))
+      .map((text) => (sweeps.length > 1 ? `${sweep.title}. ${text}` : text)),
+  );
+  showParagraphs(section.querySelector(":scope > .note"), [
+    "Means with 95% confidence intervals. A configuration that failed in any run has no point.",
+    ...crossovers,
+  ]);
+}
+
+function measuredSpeedUps(sweep) {
+  const severalHeaps = new Set(sweep.speedUps.map((point) => point.heap)).size > 1;
+  const nameOf = ({ contender, heap }) => (severalHeaps ? `${contender}, ${heap}` : contender);
+  return groupBy(sweep.speedUps, nameOf).map(([name, measured]) => {
+    const points = measured
+      .map((point) => ({ ...pointWithInterval(point.threads, estimate(point.speedUp)), hollow: point.oversubscribed }))
+      .concat({ x: measured[0].baseThreads, y: 1 })
+      .sort((a, b) => a.x - b.x);
+    const fill = ({ raw }) => (raw?.hollow ? "#fff" : contenderStyle(name).colour);
+    return contenderSeries(name, points, { pointBackgroundColor: fill, pointRadius: 4 });
+  });
+}
+
+function speedUpFigure(sweep) {
+  const datasets = measuredSpeedUps(sweep).slice(0, mostCurves);
+  const guide = (label, points, colour, borderDash) =>
+    datasets.push({
+      label, data: points, borderColor: colour, borderDash, borderWidth: 1.5,
+      showLine: true, pointRadius: 0, pointStyle: "line",
+    });
+  if (sweep.predicted.length > 0) {
+    const points = sweep.predicted.map(([x, y]) => ({ x, y }));
+    guide("predicted limit (a model of the heap's shape)", points, colours.ink, [6, 4]);
+  }
+  if (datasets.length === 0) return undefined;
+  const points = datasets.flatMap((set) => set.data);
+  const most = Math.max(2, greatest(points.map(({ x }) => x)));
+  guide("linear", [{ x: 1, y: 1 }, { x: most, y: most }], "#b9c0ca", []);
+
+  const powersOfTwo = () => Array.from({ length: 17 }, (_, power) => 2 ** (power - 8));
+  const axis = (title, min, max) => ({ ...axisWithTicks("logarithmic", title, powersOfTwo), min, max });
+  const lowest = Math.min(1, least(points.map(({ y }) => y)));
+  const highest = Math.max(most, greatest(points.map(({ y }) => y)));
+  const scales = { x: axis("GC threads", 0.95, most * 1.05), y: axis("Speed-up (×)", lowest * 0.8, highest * 1.1) };
+  return curveFigure(`speed-up-${data.sweeps.indexOf(sweep)}`, sweep.title, datasets, scales,
+    ({ x, y }) => `${formatNumber(y)}× on ${x}`);
+}
+
+function showSpeedUps(viewIndex) {
+  showFigures(find("#speed-up"), sweepsShown(viewIndex).map(speedUpFigure));
+}

@@ -1,0 +1,20 @@
+// The sentences with which the page opens.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gclab/bench/experiment.hpp>
+
+namespace gclab::report {
+
+// How much the run paused, its worst stop, and how it ended. `name` is the subject.
+std::string answer_for(const Run& run, const std::string& name);
+
+// The verdicts that matter most.
+std::vector<std::string> answers_for(const Comparison& comparison);
+
+// How often each contender wins, if there are several comparisons.
+std::vector<std::string> answers_for(const Experiment& experiment);
+
+}  // namespace gclab::report
