@@ -10,7 +10,6 @@
 #include <gclab/bench/experiment.hpp>
 #include <gclab/bench/run_statistics.hpp>
 
-#include "analysis/configuration.hpp"
 #include "report/answers.hpp"
 #include "report/run_data.hpp"
 
