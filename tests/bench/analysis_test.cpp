@@ -1,0 +1,214 @@
+// Simulated experiments, whose right answers are known.
+#include <random>
+#include <sstream>
+
+#include <gmock/gmock.h>
+
+#include <gclab/bench/experiment.hpp>
+#include <gclab/heap/units.hpp>
+
+#include "analysis/baseline.hpp"
+#include "tables/tables.hpp"
+
+namespace gclab {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+class Analysis : public testing::Test {
+ protected:
+  // Five runs like `model`, each with one pause of about this length and 100 ms of other work.
+  void simulate(const std::string& collector, double pause_ms, double noise = 0.02) {
+    for (int i = 0; i < 5; ++i) {
+      gclab::Run& run = runs.emplace_back(model);
+      run.collector = run.trial->contender = collector;
+      const double duration_ms = pause_ms * std::exp(noise * std::normal_distribution()(random));
+      run.pauses.emplace_back().duration_ms = duration_ms;
+      run.wall_ms = 100 + duration_ms;
+    }
+  }
+
+  Study study() const { return analyse(runs).studies.at(0); }
+  Sweep sweep() const { return study().sweeps.at(0); }
+  Comparison comparison() const { return sweep().comparisons.at(0); }
+  Verdict total_pause_verdict() const { return comparison().verdicts.at(0); }
+
+  std::vector<std::string> labels() const {
+    std::vector<std::string> labels;
+    for (const Cell& cell : comparison().cells) labels.push_back(cell.label);
+    return labels;
+  }
+
+  void SetUp() override {
+    model.workload = "cache";
+    model.machine.cores = 2;
+    model.checksum = 1;
+    model.trial.emplace();
+  }
+
+  gclab::Run model;
+  std::vector<gclab::Run> runs;
+  std::mt19937_64 random{1};
+};
+
+TEST_F(Analysis, NamesAClearWinner) {
+  simulate("serial", 100);
+  simulate("parallel", 50);
+  EXPECT_EQ(total_pause_verdict().winner, 1U);
+  EXPECT_THAT(total_pause_verdict().text, HasSubstr("parallel wins"));
+  EXPECT_TRUE(comparison().cells[1].ratios[Metric::total_pause].interval.value().contains(0.5));
+  for (const Verdict& verdict : comparison().verdicts)
+    EXPECT_EQ(verdict.winner, 1U) << verdict.text;
+}
+
+TEST_F(Analysis, ACollectorTiesWithItself19TimesIn20) {
+  int ties = 0;
+  for (int experiment = 0; experiment < 600; ++experiment) {
+    runs.clear();
+    simulate("serial", 100, 0.1);
+    simulate("serial#2", 100, 0.1);
+    ties += total_pause_verdict().outcome == "too close to call";
+  }
+  EXPECT_NEAR(ties, 570, 16);
+}
+
+TEST_F(Analysis, OneRunDecidesNothing) {
+  simulate("serial", 100);
+  simulate("parallel", 1);
+  runs.resize(6);
+  EXPECT_EQ(total_pause_verdict().outcome, "too few runs to call");
+}
+
+TEST_F(Analysis, ACellThatFailedCannotWin) {
+  simulate("serial", 100);
+  simulate("parallel", 50);
+  simulate("epsilon", 1);
+  runs.back().status = RunStatus::out_of_memory;
+  EXPECT_EQ(comparison().cells[2].failure, "out of memory in 1 of 5 runs");
+  EXPECT_EQ(total_pause_verdict().winner, 1U);
+}
+
+TEST_F(Analysis, FindsWhereTheWinnerChangesAndTheOverhead) {
+  for (const double megabytes : {40, 10, 20}) {
+    model.trial->heap_bytes = static_cast<std::size_t>(megabytes) * MB;
+    simulate("serial", 50, 0);
+    simulate("parallel", 1000 / megabytes, 0);
+  }
+  EXPECT_EQ(sweep().crossovers.at(0),
+            "Total pause: the winner changes from serial to parallel between heaps of 10.0 MB and "
+            "40.0 MB.");
+  EXPECT_DOUBLE_EQ(comparison().cells[1].metrics[Metric::wall_overhead].value, 2);
+}
+
+TEST_F(Analysis, AContenderWithoutAHeapSizeStandsInEveryComparison) {
+  for (const std::size_t bytes : {10 * MB, 20 * MB}) {
+    model.trial->heap_bytes = bytes;
+    simulate("serial", 50);
+  }
+  model.trial->heap_bytes = 0;
+  model.trial->any_heap = true;
+  simulate("jemalloc", 0);
+  EXPECT_THAT(sweep().comparisons, SizeIs(2));
+  for (const Comparison& each : sweep().comparisons) EXPECT_THAT(each.cells, SizeIs(2));
+}
+
+TEST_F(Analysis, MarksSpeedUpsWithMoreThreadsThanCores) {
+  for (const unsigned threads : {1U, 2U, 4U}) {
+    model.trial->threads = threads;
+    simulate("parallel", threads == 1 ? 90 : 60, 0);
+  }
+  const std::vector<SpeedUp> points = sweep().speed_ups;
+  ASSERT_THAT(points, SizeIs(2));
+  EXPECT_NEAR(points[0].efficiency, 0.75, 1e-9);
+  EXPECT_FALSE(points[0].oversubscribed);
+  EXPECT_NEAR(points[1].speed_up.value, 1.5, 1e-9);
+  EXPECT_TRUE(points[1].oversubscribed);
+}
+
+TEST_F(Analysis, GeometricMeansCoverOnlyWhatAllFinished) {
+  for (const auto& [workload, pause_ms] : {std::pair{"cache", 50}, {"trees", 200}, {"graph", 1}}) {
+    model.workload = workload;
+    simulate("serial", 400, 0);
+    simulate("parallel", pause_ms, 0);
+  }
+  runs.back().status = RunStatus::crashed;
+  SuiteMean mean = study().means.at(0);
+  EXPECT_THAT(mean.workloads, ElementsAre("cache", "trees"));
+  EXPECT_NEAR(mean.comparison.cells[1].ratios[Metric::total_pause].value, 0.25, 1e-9);
+}
+
+TEST_F(Analysis, PoolsNeitherMachinesNorParametersNorFlagsNorBuilds) {
+  model.trial->fingerprint = "a";
+  model.trial->setting = {"-Xmn8m"};
+  simulate("serial", 10);
+  model.trial->setting.emplace_back("-XX:SurvivorRatio=2");
+  simulate("serial", 10);
+  model.trial->fingerprint = "b";
+  simulate("serial", 10);
+  model.parameters["seed"] = 2;
+  simulate("serial", 10);
+  model.machine.cores = 64;
+  simulate("serial", 10);
+  EXPECT_THAT(analyse(runs).studies, SizeIs(2));
+  EXPECT_EQ(study().sweeps.at(1).title, "cache seed=2");
+  EXPECT_THAT(labels(), ElementsAre("serial build a", "serial SurvivorRatio=2 build a",
+                                    "serial SurvivorRatio=2 build b"));
+}
+
+TEST_F(Analysis, ChecksumsMustAgree) {
+  simulate("serial", 10);
+  simulate("parallel", 10);
+  EXPECT_THAT(analyse(runs).checksum_conflicts, IsEmpty());
+  runs.back().checksum = 2;
+  EXPECT_THAT(analyse(runs).checksum_conflicts,
+              ElementsAre(HasSubstr("0000000000000002 from parallel")));
+}
+
+TEST_F(Analysis, TextStaysTextInSpreadsheetsAndTerminals) {
+  model.workload = "=cmd|\"x\",\x1b[2J.lua";
+  simulate("serial", 10);
+  std::ostringstream csv;
+  std::ostringstream text;
+  write_csv(csv, analyse(runs));
+  print_tables(text, analyse(runs), false);
+  EXPECT_THAT(csv.str(), HasSubstr("\n\"'=cmd|\"\"x\"\",\x1b[2J.lua\",\"serial\","));
+  EXPECT_THAT(text.str(), HasSubstr("=cmd|\"x\",?[2J.lua"));
+}
+
+TEST_F(Analysis, BaselineCatchesSlowdownsAndNewFailuresButNotGains) {
+  for (const char* collector : {"slower", "faster", "failing"}) simulate(collector, 100);
+  const auto baseline = std::exchange(runs, {});
+  model.trial->fingerprint = "rebuilt";
+  simulate("faster", 50);
+  simulate("new", 500);
+  EXPECT_THAT(check_baseline(runs, baseline, 0.05).regressions, IsEmpty());
+  EXPECT_THAT(check_baseline(runs, baseline, 0.05).notes, ElementsAre(HasSubstr("new on cache")));
+
+  simulate("slower", 130);
+  EXPECT_THAT(check_baseline(runs, baseline, 0.05).regressions,
+              Contains(HasSubstr("Total pause of slower")));
+  EXPECT_THAT(check_baseline(runs, baseline, 0.5).regressions, IsEmpty());
+
+  simulate("failing", 100);
+  runs.back().status = RunStatus::out_of_memory;
+  EXPECT_THAT(check_baseline(runs, baseline, 0.5).regressions,
+              ElementsAre(HasSubstr("out of memory")));
+}
+
+// Testing each of 20 cells at 5% would raise an alarm in about two experiments of three.
+TEST_F(Analysis, BaselineRaisesFewFalseAlarmsHoweverManyCells) {
+  const auto experiment = [this] {
+    for (int cell = 0; cell < 20; ++cell) simulate(std::to_string(cell), 100, 0.1);
+    return std::exchange(runs, {});
+  };
+  int alarms = 0;
+  for (int i = 0; i < 60; ++i)
+    alarms += !check_baseline(experiment(), experiment(), 0).regressions.empty();
+  EXPECT_LE(alarms, 6);
+}
+
+}  // namespace
+}  // namespace gclab
