@@ -1,0 +1,168 @@
+// Lua is built as C++ here, so its errors are exceptions that run destructors. They are not
+// std::exceptions, and nothing in this file may catch them.
+#include "scenario/sandbox.hpp"
+
+#include <cstdlib>
+#include <new>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <gclab/heap/errors.hpp>
+#include <gclab/heap/units.hpp>
+
+namespace gclab {
+namespace {
+
+constexpr int instructions_between_checks = 10'000;
+
+// Finalizers run without hooks, so they could not be stopped, and could revive released handles.
+int set_metatable_without_finalizer(lua_State* lua) {
+  luaL_checktype(lua, 1, LUA_TTABLE);
+  luaL_argexpected(lua, lua_istable(lua, 2) || lua_isnil(lua, 2), 2, "nil or table");
+  if (luaL_getmetafield(lua, 1, "__metatable") != LUA_TNIL) {
+    return luaL_error(lua, "cannot change a protected metatable");
+  }
+  if (lua_istable(lua, 2)) {
+    lua_pushliteral(lua, "__gc");
+    luaL_argcheck(lua, lua_rawget(lua, 2) == LUA_TNIL, 2, "a scenario cannot have __gc finalizers");
+  }
+  lua_settop(lua, 2);
+  lua_setmetatable(lua, 1);
+  return 1;
+}
+
+// The message handler: assert(false, "text") and error({}) do not say where they were raised.
+int add_position(lua_State* lua) {
+  const std::string_view message = luaL_tolstring(lua, 1, nullptr);
+  lua_Debug frame;
+  for (int level = 1; lua_getstack(lua, level, &frame) != 0; ++level) {
+    lua_getinfo(lua, "Sl", &frame);
+    if (frame.currentline <= 0) continue;
+    if (!message.starts_with(frame.short_src)) {
+      lua_pushfstring(lua, "%s:%d: %s", frame.short_src, frame.currentline, message.data());
+    }
+    break;
+  }
+  return 1;
+}
+
+}  // namespace
+
+Sandbox::Sandbox(std::size_t max_bytes, std::function<void(const std::string&)> print,
+                 const std::atomic<bool>& stop)
+    : max_bytes_(max_bytes),
+      print_line_(std::move(print)),
+      print_([this](lua_State* lua) { return print_arguments(lua); }),
+      stop_(stop),
+      state_(lua_newstate(reallocate, this), lua_close) {
+  if (!state_) throw std::bad_alloc();
+  open_libraries();
+  lua_sethook(state(), check_for_stop, LUA_MASKCOUNT, instructions_between_checks);
+}
+
+void Sandbox::open_libraries() {
+  lua_State* lua = state();
+  for (const luaL_Reg library : {luaL_Reg{LUA_GNAME, luaopen_base},
+                                 {LUA_COLIBNAME, luaopen_coroutine},
+                                 {LUA_TABLIBNAME, luaopen_table},
+                                 {LUA_STRLIBNAME, luaopen_string},
+                                 {LUA_MATHLIBNAME, luaopen_math},
+                                 {LUA_UTF8LIBNAME, luaopen_utf8}}) {
+    luaL_requiref(lua, library.name, library.func, 1);
+  }
+  lua_settop(lua, 0);
+  lua_register(lua, "setmetatable", set_metatable_without_finalizer);
+  push(print_);
+  lua_setglobal(lua, "print");
+  if (luaL_dostring(lua, "load, loadfile, dofile, string.dump = nil")) throw std::bad_alloc();
+}
+
+Sandbox& Sandbox::of(lua_State* lua) {
+  void* self = nullptr;
+  lua_getallocf(lua, &self);
+  return *static_cast<Sandbox*>(self);
+}
+
+void* Sandbox::reallocate(void* self, void* block, std::size_t old_bytes, std::size_t new_bytes) {
+  auto& sandbox = *static_cast<Sandbox*>(self);
+  const std::size_t others = sandbox.used_bytes_ - (block ? old_bytes : 0);  // else it is a type
+  if (new_bytes == 0) {
+    std::free(block);
+    sandbox.used_bytes_ = others;
+    return nullptr;
+  }
+  void* moved = new_bytes <= sandbox.max_bytes_ - others ? std::realloc(block, new_bytes) : nullptr;
+  if (moved) sandbox.used_bytes_ = others + new_bytes;
+  return moved;
+}
+
+void Sandbox::check_for_stop(lua_State* lua, lua_Debug* /*where*/) {
+  Sandbox& sandbox = of(lua);
+  if (!sandbox.fatal_ && sandbox.stop_) sandbox.fatal_ = std::make_exception_ptr(Cancelled());
+  if (!sandbox.fatal_) return;
+  // The first instruction after a pcall that catches this raises it again.
+  lua_sethook(lua, check_for_stop, LUA_MASKCOUNT, 1);
+  luaL_error(lua, "stopped");
+}
+
+void Sandbox::push(const Function& function) {
+  lua_pushlightuserdata(state(), const_cast<Function*>(&function));
+  lua_pushcclosure(state(), call, 1);
+}
+
+int Sandbox::call(lua_State* lua) {
+  Sandbox& sandbox = of(lua);
+  check_for_stop(lua, nullptr);
+  sandbox.running_ = lua;
+  try {
+    return (*static_cast<const Function*>(lua_touserdata(lua, lua_upvalueindex(1))))(lua);
+  } catch (const OutOfMemory& error) {
+    sandbox.out_of_memory_ = error.what();
+  } catch (const std::exception&) {
+    sandbox.fatal_ = std::current_exception();
+  }
+  check_for_stop(lua, nullptr);
+  return luaL_error(lua, "%s", sandbox.out_of_memory_.c_str());
+}
+
+int Sandbox::print_arguments(lua_State* lua) {
+  std::string line;
+  for (int i = 1, count = lua_gettop(lua); i <= count; ++i) {
+    std::size_t length = 0;
+    const char* text = luaL_tolstring(lua, i, &length);
+    line.append(i == 1 ? "" : "\t").append(text, length);
+    lua_pop(lua, 1);
+  }
+  print_line_(line + '\n');
+  return 0;
+}
+
+void Sandbox::collect_garbage() { lua_gc(running_ ? running_ : state(), LUA_GCCOLLECT); }
+
+void Sandbox::run(const std::string& source, const std::string& path) {
+  lua_State* lua = state();
+  lua_pushcfunction(lua, add_position);
+  int status = luaL_loadbufferx(lua, source.data(), source.size(), ('@' + path).c_str(), "t");
+  if (status == LUA_OK) status = lua_pcall(lua, 0, 0, -2);
+  running_ = nullptr;
+  if (fatal_) std::rethrow_exception(fatal_);
+  if (status != LUA_OK) throw_error(status, path);
+}
+
+void Sandbox::throw_error(int status, const std::string& path) {
+  if (status == LUA_ERRMEM) {
+    throw BadInput(fmt::format(
+        "{}: Lua's own memory is exhausted (its limit is {}); keep objects in refs() arrays "
+        "instead of tables",
+        path, format_size(max_bytes_)));
+  }
+  const char* text = lua_tostring(state(), -1);
+  const std::string message = text ? text : "an error that is not a string";
+  if (!out_of_memory_.empty() && message.ends_with(out_of_memory_)) throw OutOfMemory(message);
+  const bool names_file = message.starts_with(path) || message.starts_with("...");
+  throw BadInput(names_file ? message : path + ": " + message);
+}
+
+}  // namespace gclab
