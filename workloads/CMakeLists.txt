@@ -1,2 +1,6 @@
+# Lua built as C++, whose errors run destructors.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Lua REQUIRED IMPORTED_TARGET lua5.4-c++)
+
 gclab_library(workloads)
-target_link_libraries(gclab_workloads PUBLIC gclab::heap)
+target_link_libraries(gclab_workloads PUBLIC gclab::heap PRIVATE PkgConfig::Lua)

@@ -64,6 +64,8 @@ const char* kind_name(Notice::Kind kind) {
       return "threshold change";
     case Notice::Kind::resize:
       return "resize";
+    case Notice::Kind::slow_safepoint:
+      return "slow safepoint";
     case Notice::Kind::out_of_memory:
       break;
   }

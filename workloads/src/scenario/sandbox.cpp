@@ -48,18 +48,29 @@ int add_position(lua_State* lua) {
   return 1;
 }
 
+// Names in parentheses are temporaries, which may be stale.
+void keep_local_variables(lua_State* lua, const lua_Debug* frame) {
+  lua_newtable(lua);
+  for (int index = 1; const char* name = lua_getlocal(lua, frame, index); ++index) {
+    if (name[0] == '(') {
+      lua_pop(lua, 1);
+    } else {
+      lua_rawseti(lua, -2, index);
+    }
+  }
+  lua_setfield(lua, LUA_REGISTRYINDEX, "last variables");
+}
+
 }  // namespace
 
-Sandbox::Sandbox(std::size_t max_bytes, std::function<void(const std::string&)> print,
-                 const std::atomic<bool>& stop)
-    : max_bytes_(max_bytes),
-      print_line_(std::move(print)),
+Sandbox::Sandbox(const ScenarioHost& host)
+    : host_(host),
       print_([this](lua_State* lua) { return print_arguments(lua); }),
-      stop_(stop),
       state_(lua_newstate(reallocate, this), lua_close) {
   if (!state_) throw std::bad_alloc();
   open_libraries();
-  lua_sethook(state(), check_for_stop, LUA_MASKCOUNT, instructions_between_checks);
+  const int events = LUA_MASKCOUNT | (host.at_end ? LUA_MASKRET : 0);
+  lua_sethook(state(), hook, events, instructions_between_checks);
 }
 
 void Sandbox::open_libraries() {
@@ -76,7 +87,10 @@ void Sandbox::open_libraries() {
   lua_register(lua, "setmetatable", set_metatable_without_finalizer);
   push(print_);
   lua_setglobal(lua, "print");
-  if (luaL_dostring(lua, "load, loadfile, dofile, string.dump = nil")) throw std::bad_alloc();
+  const std::string prelude =
+      fmt::format("load, loadfile, dofile, string.dump = nil; math.randomseed(0x{:x})",
+                  static_cast<std::uint64_t>(host_.seed));
+  if (luaL_dostring(lua, prelude.c_str())) throw std::bad_alloc();
 }
 
 Sandbox& Sandbox::of(lua_State* lua) {
@@ -93,17 +107,29 @@ void* Sandbox::reallocate(void* self, void* block, std::size_t old_bytes, std::s
     sandbox.used_bytes_ = others;
     return nullptr;
   }
-  void* moved = new_bytes <= sandbox.max_bytes_ - others ? std::realloc(block, new_bytes) : nullptr;
+  void* moved = new_bytes <= sandbox.host_.max_lua_bytes - others ? std::realloc(block, new_bytes) : nullptr;
   if (moved) sandbox.used_bytes_ = others + new_bytes;
   return moved;
 }
 
-void Sandbox::check_for_stop(lua_State* lua, lua_Debug* /*where*/) {
+void Sandbox::hook(lua_State* lua, lua_Debug* event) {
   Sandbox& sandbox = of(lua);
-  if (!sandbox.fatal_ && sandbox.stop_) sandbox.fatal_ = std::make_exception_ptr(Cancelled());
-  if (!sandbox.fatal_) return;
+  lua_Debug caller;
+  if (event->event == LUA_HOOKCOUNT) {
+    sandbox.check_for_stop(lua);
+  } else if (lua == sandbox.state() && lua_getstack(lua, 1, &caller) == 0) {
+    keep_local_variables(lua, event);
+  }
+}
+
+void Sandbox::check_for_stop(lua_State* lua) {
+  try {
+    if (!fatal_) return host_.poll();
+  } catch (const std::exception&) {
+    fatal_ = std::current_exception();
+  }
   // The first instruction after a pcall that catches this raises it again.
-  lua_sethook(lua, check_for_stop, LUA_MASKCOUNT, 1);
+  lua_sethook(lua, hook, LUA_MASKCOUNT, 1);
   luaL_error(lua, "stopped");
 }
 
@@ -114,7 +140,7 @@ void Sandbox::push(const Function& function) {
 
 int Sandbox::call(lua_State* lua) {
   Sandbox& sandbox = of(lua);
-  check_for_stop(lua, nullptr);
+  sandbox.check_for_stop(lua);
   sandbox.running_ = lua;
   try {
     return (*static_cast<const Function*>(lua_touserdata(lua, lua_upvalueindex(1))))(lua);
@@ -123,7 +149,7 @@ int Sandbox::call(lua_State* lua) {
   } catch (const std::exception&) {
     sandbox.fatal_ = std::current_exception();
   }
-  check_for_stop(lua, nullptr);
+  sandbox.check_for_stop(lua);
   return luaL_error(lua, "%s", sandbox.out_of_memory_.c_str());
 }
 
@@ -135,7 +161,7 @@ int Sandbox::print_arguments(lua_State* lua) {
     line.append(i == 1 ? "" : "\t").append(text, length);
     lua_pop(lua, 1);
   }
-  print_line_(line + '\n');
+  host_.print(line + '\n');
   return 0;
 }
 
@@ -156,7 +182,7 @@ void Sandbox::throw_error(int status, const std::string& path) {
     throw BadInput(fmt::format(
         "{}: Lua's own memory is exhausted (its limit is {}); keep objects in refs() arrays "
         "instead of tables",
-        path, format_size(max_bytes_)));
+        path, format_size(host_.max_lua_bytes)));
   }
   const char* text = lua_tostring(state(), -1);
   const std::string message = text ? text : "an error that is not a string";

@@ -1,0 +1,243 @@
+// The scenario language. A script holds an object through a handle: a Lua userdata with a Global
+// in it. Lua collects before each stop, so the handles that remain are exactly the live ones.
+//
+// Inside a metamethod Lua's stale registers keep handles alive, so no metamethod allocates in the
+// heap.
+#include <gclab/workloads/scenario.hpp>
+
+#include <deque>
+#include <new>
+#include <optional>
+#include <utility>
+
+#include <gclab/heap/mutator.hpp>
+#include <gclab/heap/text_file.hpp>
+
+#include "scenario/sandbox.hpp"
+
+namespace gclab {
+namespace {
+
+constexpr const char* handle_type = "object";
+
+using Handle = Global<void>;  // null once released
+
+class Scenario {
+ public:
+  explicit Scenario(const ScenarioHost& host) : host_(host), sandbox_(host) {
+    define_globals();
+    define_handle_type();
+  }
+
+  void run(const std::string& text, const std::string& name) {
+    sandbox_.run(text, name);
+    MutatorThread& thread = mutator();
+    if (host_.at_end) host_.at_end(thread);
+  }
+
+ private:
+  using Method = int (Scenario::*)(lua_State*);
+
+  void define_globals() {
+    lua_State* lua = sandbox_.state();
+    lua_pushglobaltable(lua);
+    for (const auto& [name, size] : {std::pair{"KB", KB}, {"MB", MB}, {"GB", GB}}) {
+      lua_pushinteger(lua, static_cast<lua_Integer>(size));
+      lua_setfield(lua, -2, name);
+    }
+    define("flags", &Scenario::flags);
+    define("bytes", &Scenario::bytes);
+    define("refs", &Scenario::refs);
+    define("metadata", &Scenario::metadata);
+    define("gc", &Scenario::gc);
+    define("where", &Scenario::where);
+    define("age", &Scenario::age);
+    define("release", &Scenario::release);
+    lua_pop(lua, 1);
+  }
+
+  void define_handle_type() {
+    lua_State* lua = sandbox_.state();
+    luaL_newmetatable(lua, handle_type);
+    define("__index", &Scenario::get_element);
+    define("__newindex", &Scenario::set_element);
+    define("__len", &Scenario::length);
+    define("__eq", &Scenario::equals);
+    define("__tostring", &Scenario::describe);
+    lua_pushcfunction(lua, finalize);
+    lua_setfield(lua, -2, "__gc");
+    lua_pushboolean(lua, 0);
+    lua_setfield(lua, -2, "__metatable");  // so that no script can reach __gc
+    lua_pop(lua, 1);
+  }
+
+  // In the table on top of the stack.
+  void define(const char* name, Method method) {
+    sandbox_.push(
+        functions_.emplace_back([this, method](lua_State* lua) { return (this->*method)(lua); }));
+    lua_setfield(sandbox_.state(), -2, name);
+  }
+
+  Mutator<>& mutator() {
+    if (!mutator_) {
+      mutator_.emplace(host_.open_heap(flags_), "scenario");
+      mutator_->before_each_stop([this] { sandbox_.collect_garbage(); });
+    }
+    return *mutator_;
+  }
+
+  // Making a userdata may raise an error, so it comes before the root that it will own.
+  template <class Make>
+  int push_handle(lua_State* lua, Make make) {
+    auto* handle = new (lua_newuserdatauv(lua, sizeof(Handle), 0)) Handle;
+    luaL_setmetatable(lua, handle_type);
+    const Ref<void> object = make();
+    *handle = Handle{mutator(), object};
+    return 1;
+  }
+
+  static int finalize(lua_State* lua) {
+    *static_cast<Handle*>(lua_touserdata(lua, 1)) = {};
+    return 0;
+  }
+
+  Ref<void> object_at(lua_State* lua, int argument) {
+    const auto* handle = static_cast<Handle*>(luaL_checkudata(lua, argument, handle_type));
+    const Ref<void> object = handle->get(mutator());
+    if (!object) luaL_error(lua, "the object has been released");
+    return object;
+  }
+
+  static bool is_refs(Ref<void> object) {
+    return object.object()->header().type() == builtin::references;
+  }
+
+  Field<void>& element_at(lua_State* lua) {
+    const Ref<void> array = object_at(lua, 1);
+    if (!is_refs(array)) luaL_error(lua, "only a refs() array can be indexed");
+    Refs<>& elements = *array.as<Refs<>>();
+    const auto count = static_cast<lua_Integer>(elements.size());
+    const lua_Integer index = lua_type(lua, 2) == LUA_TNUMBER ? lua_tointeger(lua, 2) : 0;
+    if (index < 1 || index > count) {
+      luaL_error(lua, "index %s is outside 1 to %I", luaL_tolstring(lua, 2, nullptr), count);
+    }
+    return elements.at(static_cast<std::size_t>(index - 1));
+  }
+
+  static std::size_t size_argument(lua_State* lua, std::size_t limit) {
+    const lua_Integer size = luaL_checkinteger(lua, 1);
+    if (size < 0 || static_cast<std::size_t>(size) > limit) {
+      luaL_argerror(lua, 1,
+                    lua_pushfstring(lua, "%I is outside the limits of 0 to %I", size,
+                                    static_cast<lua_Integer>(limit)));
+    }
+    return static_cast<std::size_t>(size);
+  }
+
+  int flags(lua_State* lua) {
+    std::size_t length = 0;
+    const char* text = luaL_checklstring(lua, 1, &length);
+    if (mutator_) return luaL_error(lua, "flags() must come before the first allocation");
+    if ((flag_bytes_ += length + 1) > max_flag_bytes) {
+      return luaL_error(lua, "the flags are over the limit of 1 MB");
+    }
+    flags_.emplace_back(text, length);
+    return 0;
+  }
+
+  int bytes(lua_State* lua) {
+    const std::size_t length = size_argument(lua, max_array_length);
+    return push_handle(lua, [&] { return mutator().make_bytes(length); });
+  }
+
+  int refs(lua_State* lua) {
+    const std::size_t length = size_argument(lua, max_array_length);
+    return push_handle(lua, [&] { return mutator().make_refs(length); });
+  }
+
+  int metadata(lua_State* lua) {
+    const std::size_t size = size_argument(lua, max_metadata_bytes);
+    return push_handle(lua, [&] { return mutator().make_metadata(size); });
+  }
+
+  int gc(lua_State* /*lua*/) {
+    mutator().collect();
+    return 0;
+  }
+
+  int where(lua_State* lua) {
+    const Object* object = object_at(lua, 1).object();
+    for (const NamedSpace& named : mutator().heap().collector().spaces()) {
+      if (!named.space->contains(object)) continue;
+      const std::string_view name = named.name == "to" ? "survivor" : named.name;
+      lua_pushlstring(lua, name.data(), name.size());
+      return 1;
+    }
+    throw HeapDamaged("a scenario's object lies outside the used part of every space");
+  }
+
+  int age(lua_State* lua) {
+    lua_pushinteger(lua, object_at(lua, 1).object()->header().age());
+    return 1;
+  }
+
+  int release(lua_State* lua) {
+    luaL_checkudata(lua, 1, handle_type);
+    return finalize(lua);
+  }
+
+  int get_element(lua_State* lua) {
+    const Ref<void> element = mutator().load(element_at(lua));
+    if (element) return push_handle(lua, [element] { return element; });
+    lua_pushnil(lua);
+    return 1;
+  }
+
+  int set_element(lua_State* lua) {
+    if (!lua_isnil(lua, 3) && !luaL_testudata(lua, 3, handle_type)) {
+      return luaL_error(lua, "a refs() array holds objects and nil, not a %s",
+                        luaL_typename(lua, 3));
+    }
+    mutator().store(element_at(lua), lua_isnil(lua, 3) ? nullptr : object_at(lua, 3));
+    return 0;
+  }
+
+  int length(lua_State* lua) {
+    lua_pushinteger(lua, static_cast<lua_Integer>(object_at(lua, 1).object()->header().length()));
+    return 1;
+  }
+
+  int equals(lua_State* lua) {
+    lua_pushboolean(lua, object_at(lua, 1) == object_at(lua, 2));
+    return 1;
+  }
+
+  int describe(lua_State* lua) {
+    const Ref<void> object = object_at(lua, 1);
+    lua_pushfstring(lua, "%s(%I)", is_refs(object) ? "refs" : "bytes",
+                    static_cast<lua_Integer>(object.object()->header().length()));
+    return 1;
+  }
+
+  static constexpr std::size_t max_flag_bytes = 1 * MB;
+  static constexpr std::size_t max_metadata_bytes = 1024 * GB;
+
+  const ScenarioHost& host_;
+  std::vector<std::string> flags_;
+  std::size_t flag_bytes_ = 0;
+  std::optional<Mutator<>> mutator_;
+  std::deque<Sandbox::Function> functions_;
+  Sandbox sandbox_;
+};
+
+}  // namespace
+
+void run_scenario(const std::string& path, const ScenarioHost& host) {
+  run_scenario_text(read_text_file(path, "scenario", max_scenario_bytes), path, host);
+}
+
+void run_scenario_text(const std::string& text, const std::string& name, const ScenarioHost& host) {
+  Scenario(host).run(text.starts_with('#') ? "--" + text : text, name);  // as `lua` skips a #! line
+}
+
+}  // namespace gclab
