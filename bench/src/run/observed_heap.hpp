@@ -1,0 +1,59 @@
+// A heap with all that watches it during one run: the record, logs, explanations and inspection.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+#include <gclab/bench/run.hpp>
+#include <gclab/collectors/options/flags.hpp>
+#include <gclab/heap/mutator_thread.hpp>
+
+#include "inspect/inspector.hpp"
+#include "logs/explainer.hpp"
+#include "logs/gc_logs.hpp"
+#include "run/recorder.hpp"
+
+namespace gclab {
+
+struct Observation {
+  TextSink console;  // standard output, unless a file has taken it
+  bool explain = false;
+  Inspection inspection;
+};
+
+// -XX:+ExitOnOutOfMemoryError. It is no OutOfMemory, so that nothing catches it.
+struct FatalOutOfMemory : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class ObservedHeap final : private Listener {
+ public:
+  // The run starts as this returns.
+  ObservedHeap(std::unique_ptr<Heap> heap, ParsedFlags flags, const Observation& observation,
+               Run& run);
+
+  Heap& heap() const { return *heap_; }
+
+  // The workload is done, and still holds its data.
+  void at_end(MutatorThread& mutator);
+
+  // No mutator is left, and the run has its status.
+  void finish();
+
+ private:
+  void on_notice(const Notice& notice) override;
+  void on_out_of_memory(const HeapView& heap) override;
+
+  std::unique_ptr<Heap> heap_;
+  ParsedFlags flags_;
+  const Observation& observation_;
+  Run& run_;
+  GcLogs logs_;
+  Inspector inspector_;
+  std::optional<Explainer> explainer_;
+  std::optional<Recorder> recorder_;
+  std::string out_of_memory_;  // the latest notice of it
+};
+
+}  // namespace gclab

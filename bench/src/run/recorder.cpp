@@ -1,0 +1,50 @@
+#include "run/recorder.hpp"
+
+#include <fstream>
+#include <string>
+
+#include <gclab/heap/units.hpp>
+
+namespace gclab {
+
+// getrusage() would count the parent's memory from before exec too.
+std::size_t peak_resident_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::size_t kilobytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kilobytes;
+  }
+  return kilobytes * KB;
+}
+
+Recorder::Recorder(const Heap& heap, Run& run) : heap_(heap), run_(run) {
+  run_.initial = heap.occupancy();
+}
+
+void Recorder::on_pause(const Pause& pause) {
+  Pause& recorded = run_.pauses.emplace_back(pause);
+  recorded.start_ms -= start_ms_;
+  for (Phase& phase : recorded.phases) phase.start_ms -= start_ms_;
+  for (WorkerRecord& worker : recorded.workers) {
+    for (WorkerSpan& span : worker.spans) span.start_ms -= start_ms_;
+  }
+}
+
+void Recorder::on_out_of_memory(const HeapView& /*heap*/) { run_.out_of_memory = true; }
+
+void Recorder::stop_clocks() {
+  if (run_.wall_ms) return;
+  run_.wall_ms = heap_.clock().now_ms() - start_ms_;
+  const CpuTime cpu = CpuTime::now();
+  run_.cpu_ms = cpu.user_ms + cpu.system_ms - start_cpu_.user_ms - start_cpu_.system_ms;
+}
+
+void Recorder::finish() {
+  stop_clocks();
+  run_.final = heap_.occupancy();
+  run_.allocated_bytes = heap_.allocated_bytes();
+  run_.side_table_bytes = heap_.collector().side_table_bytes();
+  run_.peak_resident_bytes = peak_resident_bytes();
+}
+
+}  // namespace gclab

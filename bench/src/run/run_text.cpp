@@ -1,0 +1,90 @@
+#include "run/run_text.hpp"
+
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include <gclab/bench/experiment.hpp>
+#include <gclab/bench/findings.hpp>
+#include <gclab/bench/run_statistics.hpp>
+#include <gclab/heap/units.hpp>
+
+namespace gclab {
+namespace {
+
+std::string time_text(double ms) { return format_value(ms, Unit::milliseconds); }
+
+std::string summary_row(const char* label, const std::string& text) {
+  return text.empty() ? "" : fmt::format("  {:<13}{}\n", label, text);
+}
+
+void add_item(std::string& list, const std::string& item) {
+  list += (list.empty() ? "" : ", ") + item;
+}
+
+std::string headline_of(const Run& run) {
+  std::string text = run.workload + " under " + run.collector;
+  if (run.gc_threads > 1) text += fmt::format(", {} GC threads", run.gc_threads);
+  if (!run.runtime.empty()) text += ", " + run.runtime;
+  if (run.out_of_memory) {
+    text += run.status == RunStatus::done ? ": caught an out-of-memory error" : ": out of memory";
+  }
+  return text + '\n';
+}
+
+std::string pause_rows(const Summary& summary) {
+  if (summary.stops.count == 0) return summary_row("Collections", "none");
+  const Distribution& stops = summary.stops;
+  return summary_row("Collections",
+                     fmt::format("{} young, {} full", summary.young.count, summary.full.count)) +
+         summary_row("Pauses", fmt::format("{} in all; p50 {}, p99 {}, longest {}",
+                                           time_text(stops.total_ms), time_text(stops.p50_ms),
+                                           time_text(stops.p99_ms), time_text(stops.max_ms)));
+}
+
+std::string time_row(const Run& run, const Summary& summary) {
+  std::string text;
+  if (run.wall_ms) add_item(text, time_text(*run.wall_ms));
+  if (summary.throughput) {
+    add_item(text, format_value(*summary.throughput, Unit::share) + " of it outside pauses");
+  }
+  if (run.cpu_ms) add_item(text, time_text(*run.cpu_ms) + " of CPU");
+  return summary_row("Run", text);
+}
+
+std::string memory_rows(const Run& run) {
+  std::string totals;
+  if (run.allocated_bytes) add_item(totals, format_size(*run.allocated_bytes) + " allocated");
+  if (run.peak_resident_bytes) {
+    add_item(totals, "at most " + format_size(*run.peak_resident_bytes) + " resident");
+  }
+  std::string spaces;
+  for (const SpaceUsage& space : run.final) {
+    add_item(spaces, fmt::format("{} {} of {}", space.name, format_size(space.used),
+                                 format_size(space.capacity)));
+  }
+  return summary_row("Memory", totals) + summary_row("At the end", spaces);
+}
+
+std::string latency_row(const RequestLatency& latency) {
+  return summary_row("Requests", fmt::format("{}; p50 {}, p99 {}, p99.9 {}, p99.99 {}, longest {}",
+                                             latency.requests, time_text(latency.p50_ms),
+                                             time_text(latency.p99_ms), time_text(latency.p999_ms),
+                                             time_text(latency.p9999_ms), time_text(latency.max_ms)));
+}
+
+}  // namespace
+
+std::string run_text(const Run& run) {
+  const Summary summary = summarise(run);
+  std::ostringstream text;
+  text << headline_of(run) << pause_rows(summary) << time_row(run, summary) << memory_rows(run);
+  if (run.latency) text << latency_row(*run.latency);
+  if (run.checksum) text << summary_row("Checksum", fmt::format("{:016x}", *run.checksum));
+  const std::vector<Finding> findings = diagnose(run);
+  if (!findings.empty()) text << '\n';
+  print_findings(text, findings);
+  return text.str();
+}
+
+}  // namespace gclab
