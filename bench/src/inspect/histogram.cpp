@@ -22,7 +22,8 @@ Histogram histogram_of(const HeapView& heap) {
 }
 
 std::string histogram_text(const Histogram& histogram, std::size_t max_rows) {
-  std::string text = " num     #instances         #bytes  class name\n" + std::string(46, '-') + '\n';
+  std::string text =
+      " num     #instances         #bytes  class name\n" + std::string(46, '-') + '\n';
   TypeCount total;
   std::size_t rank = 0;
   for (const TypeCount& row : histogram) {

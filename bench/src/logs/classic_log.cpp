@@ -60,9 +60,9 @@ class ClassicLogWriter final : public LogWriter {
   // It breaks into the line of its collection.
   std::string tenuring(const std::optional<Tenuring>& state) const {
     if (!log_.tenuring_distribution || !state || !dialect_.shows_threshold) return "";
-    std::string text = fmt::format("\nDesired survivor size {} bytes, new threshold {} (max {})\n",
-                                   state->desired_survivor_bytes, state->threshold,
-                                   state->max_threshold);
+    std::string text =
+        fmt::format("\nDesired survivor size {} bytes, new threshold {} (max {})\n",
+                    state->desired_survivor_bytes, state->threshold, state->max_threshold);
     for (const std::string& row : dialect_.age_rows(*state)) text += row + '\n';
     return text;
   }

@@ -113,7 +113,8 @@ bool Explainer::is_worth_showing(const std::string& sentence, const char* kind) 
 void Explainer::show(const std::string& text) {
   std::string counts;
   for (const auto& [kind, count] : std::exchange(passed_over_, {})) {
-    counts += fmt::format("{}{} {}{}", counts.empty() ? "" : ", ", count, kind, count == 1 ? "" : "s");
+    counts +=
+        fmt::format("{}{} {}{}", counts.empty() ? "" : ", ", count, kind, count == 1 ? "" : "s");
   }
   if (!counts.empty()) sink_(fmt::format("... and for reasons already shown: {}.\n\n", counts));
   sink_(text + '\n');

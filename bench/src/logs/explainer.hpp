@@ -34,7 +34,7 @@ class Explainer final : public Listener {
   TextSink sink_;
   std::size_t decisions_ = 0;
   std::size_t collections_ = 0;
-  std::map<std::string, std::size_t> times_seen_;  // by a sentence without its numbers
+  std::map<std::string, std::size_t> times_seen_;   // by a sentence without its numbers
   std::map<std::string, std::size_t> passed_over_;  // by kind, since the last one shown
 };
 

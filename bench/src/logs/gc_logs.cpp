@@ -71,8 +71,9 @@ GcLogs::GcLogs(const Options& options, const Heap& heap, const TextSink& console
   }
   for (const UnifiedLog& log : options.unified_logs) {
     const bool to_errors = log.output == UnifiedLog::Output::standard_error;
-    writers_.push_back(make_unified_log(
-        options, log, clock, to_errors ? sink_to(std::cerr, "standard error") : sink_for(log.file)));
+    writers_.push_back(
+        make_unified_log(options, log, clock,
+                         to_errors ? sink_to(std::cerr, "standard error") : sink_for(log.file)));
   }
 }
 

@@ -49,10 +49,12 @@ class UnifiedLogWriter final : public LogWriter {
     }
     advance_to(end_ms);
     add_generations(before, pause.after);
-    add_numbered("gc,metaspace", "Metaspace: " + change(pause.metadata_before, pause.metadata_after));
+    add_numbered("gc,metaspace",
+                 "Metaspace: " + change(pause.metadata_before, pause.metadata_after));
     add_end(before, pause.after, pause.duration_ms - offset_ms);
-    add_numbered("gc,cpu", fmt::format("User={:.2f}s Sys={:.2f}s Real={:.2f}s", pause.user_ms / 1000,
-                                       pause.system_ms / 1000, pause.duration_ms / 1000));
+    add_numbered("gc,cpu",
+                 fmt::format("User={:.2f}s Sys={:.2f}s Real={:.2f}s", pause.user_ms / 1000,
+                             pause.system_ms / 1000, pause.duration_ms / 1000));
     ++collection_;
     flush();
   }
@@ -109,8 +111,9 @@ class UnifiedLogWriter final : public LogWriter {
   }
 
   void add_end(const Occupancy& before, const Occupancy& after, double duration_ms) {
-    add_numbered("gc", fmt::format("{} {}M->{}M({}M) {:.3f}ms", title_, total_used(before) / MB,
-                                   total_used(after) / MB, total_capacity(after) / MB, duration_ms));
+    add_numbered("gc",
+                 fmt::format("{} {}M->{}M({}M) {:.3f}ms", title_, total_used(before) / MB,
+                             total_used(after) / MB, total_capacity(after) / MB, duration_ms));
   }
 
   void add_young_outcome(const Pause& pause, bool failed, double end_ms) {
@@ -134,7 +137,8 @@ class UnifiedLogWriter final : public LogWriter {
   // Those before the first phase of marking belong to the young attempt.
   void add_phases(const std::vector<Phase>& phases) {
     const auto mark = std::ranges::find(phases, "mark", &Phase::name);
-    for (auto phase = mark == phases.end() ? phases.begin() : mark; phase != phases.end(); ++phase) {
+    for (auto phase = mark == phases.end() ? phases.begin() : mark; phase != phases.end();
+         ++phase) {
       const std::string name = dialect_.phase_name(phase->name);
       advance_to(phase->start_ms);
       add_numbered("gc,phases,start", name);

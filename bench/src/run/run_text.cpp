@@ -67,10 +67,11 @@ std::string memory_rows(const Run& run) {
 }
 
 std::string latency_row(const RequestLatency& latency) {
-  return summary_row("Requests", fmt::format("{}; p50 {}, p99 {}, p99.9 {}, p99.99 {}, longest {}",
-                                             latency.requests, time_text(latency.p50_ms),
-                                             time_text(latency.p99_ms), time_text(latency.p999_ms),
-                                             time_text(latency.p9999_ms), time_text(latency.max_ms)));
+  return summary_row(
+      "Requests",
+      fmt::format("{}; p50 {}, p99 {}, p99.9 {}, p99.99 {}, longest {}", latency.requests,
+                  time_text(latency.p50_ms), time_text(latency.p99_ms), time_text(latency.p999_ms),
+                  time_text(latency.p9999_ms), time_text(latency.max_ms)));
 }
 
 }  // namespace

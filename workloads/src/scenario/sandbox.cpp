@@ -107,7 +107,8 @@ void* Sandbox::reallocate(void* self, void* block, std::size_t old_bytes, std::s
     sandbox.used_bytes_ = others;
     return nullptr;
   }
-  void* moved = new_bytes <= sandbox.host_.max_lua_bytes - others ? std::realloc(block, new_bytes) : nullptr;
+  void* moved =
+      new_bytes <= sandbox.host_.max_lua_bytes - others ? std::realloc(block, new_bytes) : nullptr;
   if (moved) sandbox.used_bytes_ = others + new_bytes;
   return moved;
 }
