@@ -72,7 +72,7 @@ void declare(CLI::App& app, const Syntax& syntax) {
     CLI::Option* added = add_words(app, operand.name, operand.help, operand.accept);
     added->required(operand.count == one || operand.count == at_least_one);
     if (operand.count == any || operand.count == at_least_one) {
-      added->expected(-1)->allow_extra_args();
+      added->expected(-1)->allow_extra_args()->take_all();
     }
   }
   for (const Syntax::Option& option : syntax.options) {

@@ -101,7 +101,7 @@ struct Run {
 
 // Whether the run is known only from a JVM's log.
 inline bool is_from_log(const Run& run) {
-  return run.version.empty() && !run.checksum && !run.trial && run.machine == Machine{};
+  return run.version.empty() && !run.checksum && !run.trial && run.machine.cpu.empty();
 }
 
 }  // namespace gclab
