@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include <gclab/bench/registry.hpp>
-
 namespace gclab {
+
+struct Registry;
 
 enum class ExitStatus : std::uint8_t { done, failed, bad_input, out_of_memory, damaged };
 
@@ -43,7 +43,7 @@ struct Syntax {
   struct Switch {
     std::string name;  // "--explain"
     std::string help;
-    bool* given = nullptr;
+    bool* given = nullptr;  // if null, the switch joins the JVM flags
   };
 
   std::string name;

@@ -9,6 +9,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 
 #include "cli/version.hpp"
@@ -20,9 +21,9 @@ using Words = std::vector<std::string>;
 
 bool is_long_option(const std::string& word) { return word.starts_with("--"); }
 
+// A mistyped flag goes to the flags' parser too, which knows what it may have meant.
 bool looks_like_jvm_flag(const std::string& word) {
-  if (word.starts_with('@')) return true;
-  return word.size() > 1 && word[0] == '-' && word[1] != '-' && word != "-h";
+  return is_jvm_flag(word) || (word.size() > 1 && word[0] == '-' && word[1] != '-' && word != "-h");
 }
 
 // Moves the JVM flags to where `syntax` wants them, and returns the other words.
@@ -31,18 +32,24 @@ Words without_jvm_flags(const Syntax& syntax, const Words& words) {
   Words flags;
   auto word = words.begin();
   for (; word != words.end() && *word != "--"; ++word) {
-    const auto option = std::ranges::find(syntax.options, *word, &Syntax::Option::name);
+    const std::string name = word->substr(0, word->find('='));
+    const auto option = std::ranges::find(syntax.options, name, &Syntax::Option::name);
     if (option != syntax.options.end()) {
-      if (++word == words.end() || word->empty() || is_long_option(*word)) {
-        throw BadInput(fmt::format("{0} needs a value: {0} {1}", option->name, option->value));
+      const bool value_follows =
+          *word == name && word + 1 != words.end() && !is_long_option(word[1]);
+      rest.push_back(value_follows ? name + '=' + *++word : *word);
+      if (rest.back().size() <= name.size() + 1) {
+        throw BadInput(fmt::format("{0} needs a value: {0} {1}", name, option->value));
       }
-      rest.push_back(option->name + '=' + *word);
+    } else if (syntax.jvm_flags && looks_like_jvm_flag(*word)) {
+      flags.push_back(*word);
+      if (takes_next_word(*word) && word + 1 != words.end()) flags.push_back(*++word);
     } else {
-      (syntax.jvm_flags && looks_like_jvm_flag(*word) ? flags : rest).push_back(*word);
+      rest.push_back(*word);
     }
   }
   rest.insert(rest.end(), word, words.end());
-  if (syntax.jvm_flags) *syntax.jvm_flags = flags;
+  if (syntax.jvm_flags) *syntax.jvm_flags = expand_flags(flags);
   return rest;
 }
 
@@ -81,8 +88,14 @@ void declare(CLI::App& app, const Syntax& syntax) {
     if (option.repeatable) added->take_all();
   }
   for (const Syntax::Switch& option : syntax.switches) {
-    app.add_flag_callback(
-        option.name, [given = option.given] { *given = true; }, option.help);
+    const auto note = [&syntax, &option] {
+      if (option.given != nullptr) {
+        *option.given = true;
+      } else {
+        syntax.jvm_flags->push_back(option.name);
+      }
+    };
+    app.add_flag_callback(option.name, note, option.help);
   }
   const char* flags_note =
       "JVM flags such as -Xmx256m may stand anywhere or come from an @file; `gclab list flags`\n"

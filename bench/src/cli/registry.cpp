@@ -2,6 +2,6 @@
 
 namespace gclab {
 
-Registry built_ins() { return {}; }
+Registry built_ins() { return {{}, builtin_workloads()}; }
 
 }  // namespace gclab

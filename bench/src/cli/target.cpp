@@ -1,6 +1,7 @@
 #include "cli/target.hpp"
 
 #include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -33,14 +34,48 @@ void Target::declare_in(Syntax& syntax) {
       {"PARAMETER", "key=value; `gclab list workloads` shows the keys",
        [this](const std::string& word) { assign_parameter(parameters, word); },
        Syntax::Count::any});
+  const auto add_setting = [&](const char* option, const char* value, const char* help) {
+    syntax.options.push_back({option, value, help, as_flag(option)});
+  };
+  add_setting("--barrier", "NAME", "The write barrier: slot-log or card-table");
+  add_setting("--tenuring", "NAME", "A tenuring rule in place of the collector's own");
+  add_setting("--space-alignment", "SIZE", "The grain of the spaces; 64k gives JDK 6's geometry");
+  add_setting("--collect-every", "N", "Collect after every N allocations");
+  syntax.switches.push_back({"--verify", "Check the heap before and after each collection"});
   syntax.jvm_flags = &flags;
 }
 
-std::vector<std::string> Target::words() const {
-  // A scenario's path must not be taken for a flag or a flag file.
-  std::vector<std::string> words{name.starts_with('-') || name.starts_with('@') ? "./" + name
-                                                                                : name};
+Accept Target::as_flag(std::string option) {
+  return [this, prefix = std::move(option) + '='](const std::string& value) {
+    flags.push_back(prefix + value);
+  };
+}
+
+std::string Target::collector() const {
+  constexpr std::string_view prefix = "--collector=";
+  std::string chosen;
+  for (const std::string& flag : flags) {
+    if (flag.starts_with(prefix)) chosen = flag.substr(prefix.size());
+  }
+  return chosen;
+}
+
+std::vector<std::string> Target::files() const {
+  if (is_scenario()) return {name};
+  return {};
+}
+
+std::vector<std::string> Target::assignments() const {
+  std::vector<std::string> words;
+  words.reserve(parameters.size());
   for (const auto& [key, value] : parameters) words.push_back(fmt::format("{}={}", key, value));
+  return words;
+}
+
+std::vector<std::string> Target::words() const {
+  std::vector<std::string> words = assignments();
+  const bool looks_like_flag = name.starts_with('-') || name.starts_with('@');
+  words.insert(words.begin(), looks_like_flag ? "./" + name : name);
   words.insert(words.end(), flags.begin(), flags.end());
   return words;
 }

@@ -17,7 +17,15 @@ struct Target {
 
   bool is_scenario() const { return name.ends_with(".lua"); }
 
-  // Adds the two operands and the JVM flags to `syntax`, which then fills this target.
+  std::string collector() const;           // as the last --collector names it, or empty
+  std::vector<std::string> files() const;  // that it reads
+  std::vector<std::string> assignments() const;
+
+  // Stores an option's value among the flags, as `option`=value.
+  Accept as_flag(std::string option);
+
+  // Adds the operands, the JVM flags and the heap's own options to `syntax`, which then fills this
+  // target.
   void declare_in(Syntax& syntax);
 
   // The words that name this target on a command line.

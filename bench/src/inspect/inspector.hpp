@@ -8,16 +8,10 @@
 #include <gclab/heap/heap_view.hpp>
 
 #include "inspect/histogram.hpp"
+#include "inspect/inspection.hpp"
 #include "logs/log_writer.hpp"
 
 namespace gclab {
-
-struct Inspection {
-  bool histogram = false;
-  std::string heap_dump;  // a file, or none
-
-  bool is_wanted() const { return histogram || !heap_dump.empty(); }
-};
 
 class Inspector final : public Listener {
  public:

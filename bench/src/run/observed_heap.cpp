@@ -5,19 +5,20 @@
 
 namespace gclab {
 
-ObservedHeap::ObservedHeap(std::unique_ptr<Heap> heap, ParsedFlags flags,
-                           const Observation& observation, Run& run)
+ObservedHeap::ObservedHeap(std::unique_ptr<Heap> heap, ParsedFlags flags, const RunRequest& request,
+                           Run& run)
     : heap_(std::move(heap)),
       flags_(std::move(flags)),
-      observation_(observation),
+      request_(request),
       run_(run),
-      logs_(flags_.options, *heap_, observation.console),
-      inspector_(observation.inspection, flags_.options, observation.console) {
-  if (observation.explain) {
-    explainer_.emplace(observation.console)
+      logs_(flags_.options, *heap_, request.console),
+      inspector_(request.inspection, flags_.options, request.console),
+      recorder_(*heap_, run) {
+  if (request.explain) {
+    explainer_.emplace(request.console)
         .start(flags_.options.collector, flags_.ineffective, heap_->occupancy());
   }
-  heap_->add_listener(recorder_.emplace(*heap_, run));
+  heap_->add_listener(recorder_);
   heap_->add_listener(logs_);
   if (explainer_) heap_->add_listener(*explainer_);
   heap_->add_listener(inspector_);
@@ -38,13 +39,13 @@ void ObservedHeap::on_out_of_memory(const HeapView& /*heap*/) {
 }
 
 void ObservedHeap::at_end(MutatorThread& mutator) {
-  if (recorder_) recorder_->stop_clocks();
-  if (!observation_.inspection.is_wanted()) return;
+  recorder_.stop_clocks();
+  if (!request_.inspection.is_wanted()) return;
   mutator.inspect([this](const HeapView& view) { inspector_.at_end(view); });
 }
 
 void ObservedHeap::finish() {
-  if (recorder_) recorder_->finish();
+  recorder_.finish();
   if (explainer_) explainer_->finish(run_.final);
   logs_.finish();
   if (run_.status == RunStatus::out_of_memory) std::cerr << inspector_.out_of_memory_text();

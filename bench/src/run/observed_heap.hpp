@@ -13,14 +13,9 @@
 #include "logs/explainer.hpp"
 #include "logs/gc_logs.hpp"
 #include "run/recorder.hpp"
+#include "run/request.hpp"
 
 namespace gclab {
-
-struct Observation {
-  TextSink console;  // standard output, unless a file has taken it
-  bool explain = false;
-  Inspection inspection;
-};
 
 // -XX:+ExitOnOutOfMemoryError. It is no OutOfMemory, so that nothing catches it.
 struct FatalOutOfMemory : std::runtime_error {
@@ -29,11 +24,12 @@ struct FatalOutOfMemory : std::runtime_error {
 
 class ObservedHeap final : private Listener {
  public:
-  // The run starts as this returns.
-  ObservedHeap(std::unique_ptr<Heap> heap, ParsedFlags flags, const Observation& observation,
-               Run& run);
+  ObservedHeap(std::unique_ptr<Heap> heap, ParsedFlags flags, const RunRequest& request, Run& run);
 
   Heap& heap() const { return *heap_; }
+  const Options& options() const { return flags_.options; }
+
+  void start() { recorder_.start(); }
 
   // The workload is done, and still holds its data.
   void at_end(MutatorThread& mutator);
@@ -47,12 +43,12 @@ class ObservedHeap final : private Listener {
 
   std::unique_ptr<Heap> heap_;
   ParsedFlags flags_;
-  const Observation& observation_;
+  const RunRequest& request_;
   Run& run_;
   GcLogs logs_;
   Inspector inspector_;
   std::optional<Explainer> explainer_;
-  std::optional<Recorder> recorder_;
+  Recorder recorder_;
   std::string out_of_memory_;  // the latest notice of it
 };
 

@@ -21,6 +21,11 @@ Recorder::Recorder(const Heap& heap, Run& run) : heap_(heap), run_(run) {
   run_.initial = heap.occupancy();
 }
 
+void Recorder::start() {
+  start_cpu_ = CpuTime::now();
+  start_ms_ = heap_.clock().now_ms();
+}
+
 void Recorder::on_pause(const Pause& pause) {
   Pause& recorded = run_.pauses.emplace_back(pause);
   recorded.start_ms -= start_ms_;

@@ -11,8 +11,10 @@ std::size_t peak_resident_bytes();
 
 class Recorder final : public Listener {
  public:
-  // The run starts now.
   Recorder(const Heap& heap, Run& run);
+
+  // The workload starts now.
+  void start();
 
   void on_pause(const Pause& pause) override;
   void on_out_of_memory(const HeapView& heap) override;
@@ -26,8 +28,8 @@ class Recorder final : public Listener {
  private:
   const Heap& heap_;
   Run& run_;
-  CpuTime start_cpu_ = CpuTime::now();
-  double start_ms_ = heap_.clock().now_ms();
+  CpuTime start_cpu_;
+  double start_ms_ = 0;
 };
 
 }  // namespace gclab

@@ -78,9 +78,18 @@ class Scenario {
     lua_setfield(sandbox_.state(), -2, name);
   }
 
+  Heap& open_heap() {
+    try {
+      return host_.open_heap(flags_);
+    } catch (const BadInput& error) {
+      if (flags_.empty()) throw;
+      throw BadInput(error.what() + ("\n" + flags_position_) + "the scenario's flags are set here");
+    }
+  }
+
   Mutator<>& mutator() {
     if (!mutator_) {
-      mutator_.emplace(host_.open_heap(flags_), "scenario");
+      mutator_.emplace(open_heap(), "scenario");
       mutator_->before_each_stop([this] { sandbox_.collect_garbage(); });
     }
     return *mutator_;
@@ -142,6 +151,8 @@ class Scenario {
       return luaL_error(lua, "the flags are over the limit of 1 MB");
     }
     flags_.emplace_back(text, length);
+    luaL_where(lua, 1);
+    flags_position_ = lua_tostring(lua, -1);
     return 0;
   }
 
@@ -224,6 +235,7 @@ class Scenario {
 
   const ScenarioHost& host_;
   std::vector<std::string> flags_;
+  std::string flags_position_;  // "file:line: "
   std::size_t flag_bytes_ = 0;
   std::optional<Mutator<>> mutator_;
   std::deque<Sandbox::Function> functions_;

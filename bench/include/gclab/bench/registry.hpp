@@ -1,11 +1,17 @@
 // Everything that the command line can name.
 #pragma once
 
+#include <gclab/collectors/registry.hpp>
+#include <gclab/workloads/registry.hpp>
+
 namespace gclab {
 
-struct Registry {};
+struct Registry {
+  CollectorRegistry collectors;  // and tenuring rules
+  WorkloadRegistry workloads;
+};
 
-// The collectors, policies and workloads that come with gclab.
+// Those that come with gclab.
 Registry built_ins();
 
 }  // namespace gclab

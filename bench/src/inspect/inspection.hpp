@@ -1,0 +1,15 @@
+// What the user wants to see of the heap's contents.
+#pragma once
+
+#include <string>
+
+namespace gclab {
+
+struct Inspection {
+  bool histogram = false;
+  std::string heap_dump;  // a file, or none
+
+  bool is_wanted() const { return histogram || !heap_dump.empty(); }
+};
+
+}  // namespace gclab

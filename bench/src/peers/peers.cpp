@@ -1,0 +1,44 @@
+#include "peers/peers.hpp"
+
+#include <algorithm>
+
+#include <gclab/heap/errors.hpp>
+
+#include "cli/interruption.hpp"
+#include "peers/java.hpp"
+
+namespace gclab {
+namespace {
+
+Run run_java_peer(const RunRequest& request, const Workload& workload, const Arguments& arguments) {
+  if (const std::string why = why_java_cannot_run(workload.name); !why.empty()) throw BadInput(why);
+  std::vector<std::string> flags = request.target.flags;
+  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("--collector="); });
+  const Interruption interruption;
+  return Jvm(request.java.empty() ? "java" : request.java)
+      .run({request.target.collector(), workload.name, arguments, flags,
+            workload.default_heap_bytes(arguments), std::nullopt});
+}
+
+std::vector<Peer> make_peers() {
+  std::vector<Peer> peers;
+  peers.reserve(java_peers.size());
+  for (const JavaPeer& java : java_peers) {
+    peers.push_back({std::string(java.name), std::string(java.description), run_java_peer});
+  }
+  return peers;
+}
+
+}  // namespace
+
+const std::vector<Peer>& all_peers() {
+  static const std::vector<Peer> peers = make_peers();
+  return peers;
+}
+
+const Peer* find_peer(std::string_view name) {
+  const auto found = std::ranges::find(all_peers(), name, &Peer::name);
+  return found == all_peers().end() ? nullptr : &*found;
+}
+
+}  // namespace gclab

@@ -1,0 +1,18 @@
+// One run of a workload or a scenario, in this process.
+#pragma once
+
+#include <gclab/bench/registry.hpp>
+#include <gclab/bench/run.hpp>
+
+#include "run/request.hpp"
+
+namespace gclab {
+
+// The target's parameters, with the defaults. Throws BadInput for an unknown workload or
+// parameter, or a value out of range.
+Arguments arguments_of(const Registry& registry, const Target& target);
+
+// A run that ends out of memory or damaged is returned with that status. Other failures throw.
+Run perform_run(const Registry& registry, const RunRequest& request);
+
+}  // namespace gclab
