@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/interruption.hpp"
+#include "cli/values.hpp"
 #include "lab/matrix.hpp"
 #include "lab/min_heap.hpp"
 #include "lab/outcome.hpp"

@@ -18,6 +18,9 @@ namespace {
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(make_run_command());
+  commands.push_back(make_compare_command());
+  commands.push_back(make_report_command());
+  commands.push_back(make_min_heap_command());
   commands.push_back(make_list_command());
   return commands;
 }

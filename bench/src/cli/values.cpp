@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <gclab/heap/errors.hpp>
+#include <gclab/heap/units.hpp>
 
 namespace gclab {
 namespace {
@@ -33,6 +34,10 @@ std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t
     throw BadInput(fmt::format("{} is out of range; give {} to {}", text, min, max));
   }
   return number;
+}
+
+std::string size_as_flag(std::size_t bytes) {
+  return bytes % MB == 0 ? fmt::format("{}m", bytes / MB) : std::to_string(bytes);
 }
 
 double parse_real(std::string_view text, double min, double max) {

@@ -11,6 +11,9 @@ namespace gclab {
 // A decimal integer, with at most one of the JVM's suffixes k, m, g and t (powers of 1024).
 std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max);
 
+// The reverse, for a size: "256m".
+std::string size_as_flag(std::size_t bytes);
+
 double parse_real(std::string_view text, double min, double max);
 
 // The items of "a,b,c", of which none may be empty.

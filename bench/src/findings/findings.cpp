@@ -1,27 +1,12 @@
 #include <gclab/bench/findings.hpp>
 
 #include <ostream>
-#include <sstream>
 #include <utility>
 
 #include "findings/checks.hpp"
+#include "tables/text_table.hpp"
 
 namespace gclab {
-namespace {
-
-void print_indented_paragraph(std::ostream& out, const std::string& text) {
-  constexpr std::size_t width = 80;
-  std::istringstream words(text);
-  std::string line = " ";
-  for (std::string word; words >> word; line += ' ' + word) {
-    if (line.size() > 1 && line.size() + 1 + word.size() > width) {
-      out << std::exchange(line, " ") << '\n';
-    }
-  }
-  out << line << '\n';
-}
-
-}  // namespace
 
 std::vector<Finding> diagnose(const Run& run) {
   using namespace findings;
@@ -37,8 +22,8 @@ std::vector<Finding> diagnose(const Run& run) {
 void print_findings(std::ostream& out, std::span<const Finding> findings) {
   for (const Finding& finding : findings) {
     out << "\nFinding: " << finding.title << '\n';
-    print_indented_paragraph(out, finding.evidence);
-    print_indented_paragraph(out, finding.remedy);
+    print_paragraph(out, "  ", finding.evidence);
+    print_paragraph(out, "  ", finding.remedy);
   }
 }
 

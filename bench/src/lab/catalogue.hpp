@@ -6,16 +6,12 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include <gclab/bench/registry.hpp>
 
 #include "cli/target.hpp"
 
 namespace gclab {
-
-// The workloads that `all` stands for.
-std::vector<std::string> suite_workloads(const Registry& registry);
 
 struct TargetFacts {
   std::map<std::string, std::int64_t> parameters;  // every one, with the defaults filled in

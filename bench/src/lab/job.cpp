@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include <gclab/bench/run_json.hpp>
-#include <gclab/heap/units.hpp>
 
+#include "cli/values.hpp"
 #include "cli/version.hpp"
 #include "system/process.hpp"
 #include "system/shell.hpp"
@@ -109,11 +109,7 @@ std::string program_path() {
 }
 
 std::string fingerprint_of(std::string_view text) {
-  return fmt::format("{:08x}", static_cast<std::uint32_t>(std::hash<std::string_view>{}(text)));
-}
-
-std::string size_as_flag(std::size_t bytes) {
-  return bytes % MB == 0 ? fmt::format("{}m", bytes / MB) : std::to_string(bytes);
+  return fmt::format("{:012x}", std::hash<std::string_view>{}(text) >> 16);
 }
 
 }  // namespace gclab

@@ -36,10 +36,7 @@ Run perform(const Job& job, std::optional<double> timeout_seconds);
 // The full path of this program.
 std::string program_path();
 
-// "256m".
-std::string size_as_flag(std::size_t bytes);
-
-// Eight hexadecimal digits that tell one text from another.
+// Twelve hexadecimal digits that tell one text from another.
 std::string fingerprint_of(std::string_view text);
 
 }  // namespace gclab

@@ -13,9 +13,10 @@
 namespace gclab {
 namespace {
 
-// `targets` with every combination of the varied parameters, or else of the varied flags.
-std::vector<Target> combinations(std::vector<Target> targets,
-                                 const std::vector<Variation>& variations, bool of_parameters) {
+// The target with every combination of the varied parameters, or else of the varied flags.
+std::vector<Target> combinations(const Target& base, const std::vector<Variation>& variations,
+                                 bool of_parameters) {
+  std::vector<Target> targets{base};
   for (const Variation& variation : variations) {
     if (variation.is_parameter() != of_parameters) continue;
     std::vector<Target> varied;
@@ -43,24 +44,41 @@ class Planner {
 
   Plan plan(const MinimumHeap& minimum_heap) && {
     check_size();
-    for (const Target& work : combinations(workloads(), matrix_.variations, true)) add_cells(work);
+    for (const Target& work : works()) add_cells(work);
     for (const Job& cell : plan_.cells) check_flags(cell);
     size_heaps(minimum_heap);
     return std::move(plan_);
   }
 
  private:
-  std::vector<Target> workloads() const {
-    if (matrix_.target.name != "all") return {matrix_.target};
+  bool is_suite() const { return matrix_.target.name == "all"; }
+
+  // In the suite, a parameter goes to the workloads that have it.
+  std::vector<Target> works() const {
+    std::vector<Target> varied = combinations(matrix_.target, matrix_.variations, true);
+    if (!is_suite()) return varied;
     std::vector<Target> suite;
-    for (const std::string& name : suite_workloads(registry_)) {
-      suite.emplace_back(matrix_.target).name = name;
+    std::set<Work> seen;
+    auto unknown = varied.front().parameters;
+    for (const Workload& workload : registry_.workloads.workloads()) {
+      const auto is_known = [&](const auto& parameter) {
+        return std::ranges::count(workload.parameters, parameter.first, &Parameter::name) != 0;
+      };
+      std::erase_if(unknown, is_known);
+      for (Target work : varied) {
+        work.name = workload.name;
+        std::erase_if(work.parameters, std::not_fn(is_known));
+        if (seen.insert({work.name, work.parameters}).second) suite.push_back(std::move(work));
+      }
     }
-    return suite;
+    if (unknown.empty()) return suite;
+    throw BadInput(fmt::format("no workload has a parameter '{}'; see `gclab list workloads`",
+                               unknown.begin()->first));
   }
 
   void check_size() const {
-    auto cells = static_cast<double>(workloads().size() * matrix_.contenders.size());
+    auto cells = static_cast<double>(matrix_.contenders.size());
+    if (is_suite()) cells *= static_cast<double>(registry_.workloads.workloads().size());
     cells *= static_cast<double>(or_unset(matrix_.threads).size() * or_unset(matrix_.heaps).size());
     for (const Variation& variation : matrix_.variations) {
       cells *= static_cast<double>(variation.values.size());
@@ -89,7 +107,7 @@ class Planner {
       for (const std::string& contender : matrix_.contenders) {
         const ContenderFacts facts = look_up_contender(registry_, collector_of(contender), work);
         if (!facts.has_heap_size && heap != heaps.front()) continue;
-        for (const Target& target : combinations({work}, matrix_.variations, false)) {
+        for (const Target& target : combinations(work, matrix_.variations, false)) {
           Job job = job_for(target, contender);
           job.cannot_run = facts.cannot_run;
           job.trial.any_heap = !facts.has_heap_size;

@@ -11,6 +11,7 @@
 #include <gclab/bench/run_json.hpp>
 #include <gclab/collectors/options/flags.hpp>
 
+#include "cli/values.hpp"
 #include "lab/min_heap.hpp"
 #include "system/process.hpp"
 #include "system/shell.hpp"

@@ -13,6 +13,7 @@
 #include <gclab/heap/errors.hpp>
 
 #include "analysis/configuration.hpp"
+#include "cli/values.hpp"
 #include "cli/version.hpp"
 #include "system/process.hpp"
 
@@ -28,18 +29,18 @@ constexpr std::string_view how_to_get_java =
     "install a JDK 11 or later (on Debian: sudo apt-get install default-jdk-headless), or name one "
     "with --java PATH";
 
-// The request's flags as a JVM takes them: without gclab's own, and with the peer's collector.
-std::vector<std::string> flags_for_jvm(const JavaRequest& request, const ParsedFlags& parsed) {
-  std::vector<std::string> flags;
-  for (const std::string& flag : parsed.flags) {
-    if (!flag.starts_with("--") && !is_collector_switch(flag)) flags.push_back(flag);
-  }
+// The request's flags, without gclab's own settings and without any choice of collector.
+ParsedFlags parse_jvm_flags(const JavaRequest& request) {
+  std::vector<std::string> flags = request.flags;
+  std::erase_if(flags, [](const std::string& flag) {
+    return flag.starts_with("--") || is_collector_switch(flag);
+  });
+  ParsedFlags parsed = parse_flags(flags, {.heap_bytes = request.default_heap_bytes});
   if (!parsed.heap_sized) {
-    flags.push_back(fmt::format("-Xms{}", parsed.options.initial_heap_bytes));
-    flags.push_back(fmt::format("-Xmx{}", parsed.options.max_heap_bytes));
+    parsed.flags.push_back("-Xms" + size_as_flag(parsed.options.initial_heap_bytes));
+    parsed.flags.push_back("-Xmx" + size_as_flag(parsed.options.max_heap_bytes));
   }
-  flags.emplace_back(find_java_peer(request.peer)->flag);
-  return flags;
+  return parsed;
 }
 
 void read_timed_pauses(Run& run, const std::string& log_path) {
@@ -78,7 +79,7 @@ const JavaPeer* find_java_peer(std::string_view name) {
 std::string why_java_cannot_run(const std::string& workload) {
   if (embedded::workloads_java.find("case \"" + workload + "\":") != std::string_view::npos)
     return "";
-  return fmt::format("{} has no twin written in Java", workload);
+  return "it has no twin written in Java";
 }
 
 void drop_warm_up(Run& run) {
@@ -152,17 +153,16 @@ const TemporaryFolder& Jvm::compiled_classes() {
 }
 
 Run Jvm::run(const JavaRequest& request) {
-  if (const std::string reason = why_java_cannot_run(request.workload); !reason.empty()) {
-    throw BadInput(fmt::format("{} cannot run it: {}", request.peer, reason));
-  }
-  const ParsedFlags parsed = parse_flags(request.flags, {.heap_bytes = request.default_heap_bytes});
+  const JavaPeer& peer = *find_java_peer(request.peer);
+  const ParsedFlags parsed = parse_jvm_flags(request);
   Run run;
   run.collector = request.peer;
   run.workload = request.workload;
   run.parameters = request.parameters;
-  run.flags = flags_for_jvm(request, parsed);
+  run.flags = parsed.flags;
+  run.flags.emplace_back(peer.flag);
   run.flags.insert(run.flags.end(), own_flags_.begin(), own_flags_.end());
-  run.gc_threads = request.peer == "java-serial" ? 1 : parsed.options.gc_threads;
+  run.gc_threads = peer.has_threads ? parsed.options.gc_threads : 1;
   run.version = version();
   run.build = build_description();
   run.runtime = name_;

@@ -20,10 +20,12 @@ struct JavaPeer {
   std::string_view name;
   std::string_view description;
   std::string_view flag;
+  bool has_threads = true;
 };
 
 inline constexpr auto java_peers = std::to_array<JavaPeer>({
-    {"java-serial", "HotSpot's Serial collector, on the workload's Java twin", "-XX:+UseSerialGC"},
+    {"java-serial", "HotSpot's Serial collector, on the workload's Java twin", "-XX:+UseSerialGC",
+     false},
     {"java-parallel", "HotSpot's Parallel collector, likewise", "-XX:+UseParallelGC"},
     {"java-g1", "HotSpot's G1 collector, likewise", "-XX:+UseG1GC"},
 });

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <gclab/heap/errors.hpp>
-
 #include "cli/interruption.hpp"
 #include "peers/java.hpp"
 
@@ -11,12 +9,9 @@ namespace gclab {
 namespace {
 
 Run run_java_peer(const RunRequest& request, const Workload& workload, const Arguments& arguments) {
-  if (const std::string why = why_java_cannot_run(workload.name); !why.empty()) throw BadInput(why);
-  std::vector<std::string> flags = request.target.flags;
-  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("--collector="); });
   const Interruption interruption;
   return Jvm(request.java.empty() ? "java" : request.java)
-      .run({request.target.collector(), workload.name, arguments, flags,
+      .run({request.target.collector(), workload.name, arguments, request.target.flags,
             workload.default_heap_bytes(arguments), std::nullopt});
 }
 
@@ -24,7 +19,9 @@ std::vector<Peer> make_peers() {
   std::vector<Peer> peers;
   peers.reserve(java_peers.size());
   for (const JavaPeer& java : java_peers) {
-    peers.push_back({std::string(java.name), std::string(java.description), run_java_peer});
+    peers.push_back({std::string(java.name), std::string(java.description), run_java_peer,
+                     [](const Workload& workload) { return why_java_cannot_run(workload.name); },
+                     java.has_threads});
   }
   return peers;
 }

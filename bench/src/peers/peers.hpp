@@ -18,6 +18,10 @@ struct Peer {
   std::string description;
   // Fills in what came of the run, with its flags. A run that fails is returned with its status.
   std::function<Run(const RunRequest&, const Workload&, const Arguments&)> run;
+  // Empty if it can. An experiment shows the reason in place of figures.
+  std::function<std::string(const Workload&)> why_cannot_run = [](const Workload&) { return ""; };
+  bool has_threads = true;    // that -XX:ParallelGCThreads sets
+  bool has_heap_size = true;  // that -Xmx sets
 };
 
 const std::vector<Peer>& all_peers();

@@ -135,7 +135,11 @@ Run run_on_peer(const Peer& peer, const Registry& registry, const RunRequest& re
     throw BadInput(peer.name +
                    " is a peer; --explain, --histogram and --heap-dump need a collector");
   }
-  Run run = peer.run(request, registry.workloads.find(request.target.name), arguments);
+  const Workload& workload = registry.workloads.find(request.target.name);
+  if (const std::string reason = peer.why_cannot_run(workload); !reason.empty()) {
+    throw BadInput(fmt::format("{} cannot run {}: {}", peer.name, workload.name, reason));
+  }
+  Run run = peer.run(request, workload, arguments);
   run.collector = peer.name;
   return run;
 }

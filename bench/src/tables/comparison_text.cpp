@@ -14,6 +14,8 @@ namespace {
 
 using MetricGroup = std::vector<Metric>;
 
+constexpr std::size_t widest_ratio = 23;
+
 // Each fits one table. The first is the headline.
 std::vector<MetricGroup> metric_groups() {
   using M = Metric;
@@ -55,7 +57,7 @@ std::string ratio_text(const Cell& cell, Metric metric) {
 
 void print_failures(std::ostream& out, const Comparison& comparison) {
   for (const Cell& cell : comparison.cells) {
-    if (cell.failures != 0) out << printable(cell.label + ": " + cell.failure) << '\n';
+    if (cell.failures != 0) print_paragraph(out, "", cell.label + ": " + cell.failure);
   }
 }
 
@@ -113,7 +115,10 @@ void print_side_by_side(std::ostream& out, const Comparison& comparison) {
   TextTable table;
   std::vector<std::string> header{""};
   for (const Cell& cell : comparison.cells) header.push_back(cell.label + "      ");
-  if (!comparison.verdicts.empty()) header.emplace_back("Second over first");
+  if (!comparison.verdicts.empty()) {
+    const std::string names = comparison.cells[1].label + " / " + comparison.cells[0].label;
+    header.push_back(names.size() <= widest_ratio ? names : "second / first");
+  }
   table.add_row(header);
 
   bool after_group = false;
@@ -144,7 +149,7 @@ void print_in_rows(std::ostream& out, const Comparison& comparison, bool details
   print_ratios(out, comparison);
   if (!comparison.verdicts.empty()) out << '\n';
   for (const Verdict& verdict : comparison.verdicts) {
-    out << fmt::format("{:<16}{}\n", info(verdict.metric).label, printable(verdict.text));
+    print_paragraph(out, fmt::format("{:<16}", info(verdict.metric).label), verdict.text);
   }
   for (const MetricGroup& group : std::span(groups).subspan(1)) {
     const MetricGroup metrics = told_by_any(comparison, group);

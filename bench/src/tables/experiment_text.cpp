@@ -24,7 +24,8 @@ void print_heading(std::ostream& out, std::string title, const Comparison& compa
   } else if (most > 1) {
     title += fmt::format(": {} runs each", most);
   }
-  out << printable(title) << "\n\n";
+  print_paragraph(out, "", title);
+  out << '\n';
 }
 
 void print_speed_ups(std::ostream& out, const Sweep& sweep) {
@@ -78,7 +79,7 @@ void print_study(std::ostream& out, const Study& study, bool details) {
       }
       out << '\n';
     }
-    for (const std::string& sentence : sweep.crossovers) out << printable(sentence) << '\n';
+    for (const std::string& sentence : sweep.crossovers) print_paragraph(out, "", sentence);
     if (!sweep.crossovers.empty()) out << '\n';
     print_speed_ups(out, sweep);
     print_prediction(out, sweep);

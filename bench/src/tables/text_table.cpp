@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <ostream>
+#include <sstream>
+#include <utility>
 
 namespace gclab {
 namespace {
 
 constexpr std::size_t page_width = 100;
+constexpr std::size_t least_label_width = 14;
 constexpr std::size_t column_gap = 2;
 
 std::size_t count_characters(const std::string& utf8) {
@@ -27,6 +30,20 @@ std::string printable(std::string text) {
   return text;
 }
 
+void print_paragraph(std::ostream& out, const std::string& lead, const std::string& text) {
+  std::istringstream words(printable(text));
+  std::string line = lead;
+  for (std::string word; words >> word; line += word) {
+    if (line.size() == lead.size()) continue;
+    if (line.size() + 1 + word.size() <= page_width) {
+      line += ' ';
+    } else {
+      out << std::exchange(line, std::string(lead.size(), ' ')) << '\n';
+    }
+  }
+  out << line << '\n';
+}
+
 void TextTable::add_row(std::vector<std::string> cells, std::string remark) {
   for (std::string& cell : cells) cell = printable(std::move(cell));
   rows_.push_back({std::move(cells), printable(std::move(remark))});
@@ -44,7 +61,7 @@ std::vector<std::size_t> TextTable::column_widths() const {
   for (const std::size_t width : widths) room -= std::min(room, width);
   for (const Row& row : rows_) {
     const std::size_t label = row.cells.empty() ? 0 : count_characters(row.cells.front());
-    if (label <= std::max<std::size_t>(room, 14)) widths[0] = std::max(widths[0], label);
+    widths[0] = std::max(widths[0], std::min(label, std::max(room, least_label_width)));
   }
   return widths;
 }

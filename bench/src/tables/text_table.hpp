@@ -27,6 +27,9 @@ class TextTable {
   std::vector<Row> rows_;
 };
 
+// `lead` and then `text`, whose further lines are indented as far.
+void print_paragraph(std::ostream& out, const std::string& lead, const std::string& text);
+
 // With control characters replaced, since names and messages come from files.
 std::string printable(std::string text);
 

@@ -1,0 +1,40 @@
+#include "lab/catalogue.hpp"
+
+#include <fmt/core.h>
+
+#include <gclab/collectors/options/flags.hpp>
+#include <gclab/heap/errors.hpp>
+
+#include "peers/peers.hpp"
+#include "run/perform.hpp"
+
+namespace gclab {
+
+TargetFacts look_up_target(const Registry& registry, const Target& target) {
+  TargetFacts facts{arguments_of(registry, target), std::nullopt};
+  if (!target.is_scenario()) {
+    facts.default_heap_bytes =
+        registry.workloads.find(target.name).default_heap_bytes(facts.parameters);
+  }
+  return facts;
+}
+
+ContenderFacts look_up_contender(const Registry& registry, const std::string& name,
+                                 const Target& target) {
+  if (const Peer* peer = find_peer(name)) {
+    return {peer->has_threads, peer->has_heap_size,
+            target.is_scenario() ? "a peer runs only workloads, not scenarios"
+                                 : peer->why_cannot_run(registry.workloads.find(target.name))};
+  }
+  if (!registry.collectors.contains(name)) {
+    std::string known;
+    for (const CollectorEntry& each : registry.collectors.collectors()) known += ", " + each.name;
+    for (const Peer& each : all_peers()) known += ", " + each.name;
+    throw BadInput(fmt::format("there is no collector or peer named '{}'; choose from{}", name,
+                               known.substr(1)));
+  }
+  const Options options = parse_flags({"--collector=" + name, "-XX:ParallelGCThreads=2"}).options;
+  return {options.gc_threads > 1, true, ""};
+}
+
+}  // namespace gclab
