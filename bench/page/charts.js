@@ -76,8 +76,9 @@ function logAxis(title) {
 // From zero, unless the values are so far apart that the small ones would vanish.
 function valueAxis(title, values) {
   const positive = values.filter((value) => value > 0).sort((a, b) => a - b);
-  const spread = positive.at(-1) / positive[Math.floor(positive.length / 4)];
-  return spread > 100 ? logAxis(title) : linearAxis(title, { beginAtZero: true, grace: "4%" });
+  const spread = positive.at(-1) / positive[Math.floor(positive.length / 2)];
+  if (spread > 50) return { ...logAxis(title), suggestedMax: 1.5 * positive.at(-1) };
+  return linearAxis(title, { beginAtZero: true, grace: "4%" });
 }
 
 function contenderSeries(label, points, more = {}) {

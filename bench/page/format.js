@@ -26,10 +26,7 @@ const sum = (values) => values.reduce((a, b) => a + b, 0);
 function formatNumber(value) {
   const size = Math.abs(value);
   const decimals = size === 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.9995 ? 2 : 3;
-  return value.toLocaleString("en", {
-    minimumFractionDigits: decimals,
-    maximumFractionDigits: decimals,
-  });
+  return value.toFixed(decimals);
 }
 
 const formatCount = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });

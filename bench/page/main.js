@@ -106,6 +106,8 @@ function start() {
   find("#previous").onclick = () => stepPause(-1);
   find("#next").onclick = () => stepPause(1);
   find("#longest").onclick = chooseLongestPause;
+  // With nothing to compare, the run's own story comes first.
+  if (data.runs.length === 1) find("#pause").after(find("#pauses-compared"));
   showView();
   if (asked.get("run") in data.runs) {
     find("#run").value = asked.get("run");

@@ -27,9 +27,9 @@ class Timeline {
   visiblePauses() {
     const { pauses } = this.run;
     const [from, to] = this.range;
-    const inView = pauses.filter(
-      (_, i) => this.startOf(pauses[i + 1] ?? pauses[i]) >= from || i === pauses.length - 1,
-    ).filter((_, i, rest) => i === 0 || this.startOf(rest[i - 1]) <= to);
+    const first = pauses.findLastIndex((pause) => this.startOf(pause) < from);
+    const last = pauses.findIndex((pause) => this.startOf(pause) > to);
+    const inView = pauses.slice(Math.max(0, first), last < 0 ? undefined : last + 1);
     if (inView.length <= mostPointsInView) return inView;
     const longest = new Map();
     for (const pause of inView) {
@@ -152,7 +152,7 @@ class Timeline {
     if (points.length < 2) return undefined;
     const y = linearAxis("Age (collections)", { min: 0, suggestedMax: 16 });
     y.ticks.stepSize = 4;
-    return this.figure("threshold", "Tenuring threshold", [stepLine("threshold", points)], y);
+    return this.figure("threshold", "Tenuring threshold", [stepLine("new threshold", points)], y);
   }
 
   show() {

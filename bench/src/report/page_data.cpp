@@ -135,7 +135,8 @@ class PageBuilder {
         const std::string name = full_name(sweep, comparison, cell);
         rows.push_back(row(cell, cell.label, name));
         if (!judged && comparison.cells.size() <= 4) {
-          answers.push_back(answer_for(runs_[cell.typical_run], name));
+          answers.push_back(
+              answer_for(runs_[cell.typical_run], runs_.size() == 1 ? "The program" : name));
         }
       }
       if (answers.empty()) answers.push_back(count_of_runs(comparison.cells.size()));

@@ -1,0 +1,132 @@
+#include <gclab/bench/findings.hpp>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <sstream>
+
+#include <gclab/heap/units.hpp>
+
+namespace gclab {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Kind = Finding::Kind;
+
+// A run in a heap of 20 MB of eden and 100 MB of old, built a pause at a time.
+class Findings : public testing::Test {
+ protected:
+  Pause& add(PauseKind kind, std::size_t old_after_mb, double gap_ms = 100) {
+    Pause& pause = run_.pauses.emplace_back();
+    pause.kind = kind;
+    pause.cause = "Allocation Failure";
+    pause.start_ms = now_ms_ + gap_ms;
+    pause.duration_ms = 10;
+    pause.before = {{"eden", 20 * MB, 20 * MB}, {"old", old_mb_ * MB, 100 * MB}};
+    pause.after = {{"eden", 0, 20 * MB}, {"old", old_after_mb * MB, 100 * MB}};
+    if (kind == PauseKind::young) pause.promoted_bytes = (old_after_mb - old_mb_) * MB;
+    old_mb_ = old_after_mb;
+    now_ms_ = pause.start_ms + pause.duration_ms;
+    return pause;
+  }
+
+  void add_fulls(std::initializer_list<std::size_t> live_mb, double gap_ms = 100) {
+    for (const std::size_t each : live_mb) add(PauseKind::full, each, gap_ms);
+  }
+
+  std::vector<Kind> kinds() const {
+    std::vector<Kind> found;
+    for (const Finding& finding : diagnose(run_)) found.push_back(finding.kind);
+    return found;
+  }
+
+  std::string evidence() const { return diagnose(run_).at(0).evidence; }
+
+  gclab::Run run_;
+
+ private:
+  std::size_t old_mb_ = 0;
+  double now_ms_ = 0;
+};
+
+TEST_F(Findings, AreNoneForAProgramThatWarmsUpAndHoldsSteady) {
+  EXPECT_THAT(kinds(), IsEmpty());
+  add_fulls({5, 20, 40, 41, 39, 60, 40, 42, 41, 40, 43, 55});
+  EXPECT_THAT(kinds(), IsEmpty());
+}
+
+TEST_F(Findings, SeeALeakThroughNoise) {
+  add_fulls({10, 25, 18, 22, 40, 30, 35, 41});
+  EXPECT_THAT(kinds(), ElementsAre(Kind::leak));
+  EXPECT_THAT(evidence(), HasSubstr("8 full collections"));
+  EXPECT_THAT(evidence(), HasSubstr("from 10.0 MB to 41.0 MB, of 120.0 MB"));
+}
+
+TEST_F(Findings, SeeALeakThatRunsOutOfMemoryAfterFewFullCollections) {
+  for (const std::size_t old_mb : {20, 40, 60, 80, 100}) add(PauseKind::young, old_mb);
+  add_fulls({100, 100, 1});
+  EXPECT_THAT(kinds(), IsEmpty());
+  run_.out_of_memory = true;
+  EXPECT_THAT(kinds(), ElementsAre(Kind::leak));
+}
+
+TEST_F(Findings, CallAFullHeapThrashingOnlyIfPausesTakeOver) {
+  add_fulls({95, 95, 95, 95, 95, 95, 80});
+  EXPECT_THAT(kinds(), IsEmpty());
+  add_fulls({95, 95, 95, 95, 95, 95}, 1);
+  EXPECT_THAT(kinds(), ElementsAre(Kind::thrashing));
+  EXPECT_THAT(evidence(), HasSubstr("6 full collections in a row"));
+}
+
+TEST_F(Findings, CallPromotionPrematureOnlyIfItDiesSoon) {
+  const auto cycle_around = [this](std::size_t live_mb) {
+    run_.pauses.clear();
+    for (int cycle = 0; cycle < 4; ++cycle) {
+      add(PauseKind::full, live_mb);
+      for (std::size_t i = 1; i <= 8; ++i) add(PauseKind::young, live_mb + 4 * i);
+    }
+  };
+  cycle_around(60);
+  EXPECT_THAT(kinds(), IsEmpty());
+  cycle_around(2);
+  EXPECT_THAT(kinds(), ElementsAre(Kind::premature_promotion));
+}
+
+TEST_F(Findings, NameTheCausesOfNeedlessFullCollections) {
+  add(PauseKind::young, 5).cause = "System.gc()";
+  add(PauseKind::full, 5).cause = "System.gc()";
+  add(PauseKind::full, 5).cause = "Metadata GC Threshold";
+  EXPECT_THAT(kinds(), ElementsAre(Kind::explicit_collections, Kind::metadata_collections));
+  EXPECT_THAT(evidence(), HasSubstr("1 full collection, which took 10.0 ms, 33%"));
+}
+
+TEST_F(Findings, NameTheMutatorThatWasSlowToStop) {
+  add(PauseKind::young, 1).safepoint_ms = 2;
+  EXPECT_THAT(kinds(), IsEmpty());
+  Pause& slow = add(PauseKind::young, 1);
+  slow.duration_ms = 50;
+  slow.safepoint_ms = 45;
+  slow.last_to_stop = "mutator 3";
+  EXPECT_THAT(kinds(), ElementsAre(Kind::slow_safepoints));
+  EXPECT_THAT(evidence(), HasSubstr("45.0 ms for mutator 3"));
+}
+
+TEST_F(Findings, BlameImbalanceOnTheCoresWhereTheyAreTooFew) {
+  run_.gc_threads = run_.machine.cores = 2;
+  for (int i = 0; i < 5; ++i)
+    add(PauseKind::young, 1).workers = {{1, 0, 9, 1, {}}, {1, 0, 7, 3, {}}};
+  EXPECT_THAT(kinds(), IsEmpty());
+  for (Pause& pause : run_.pauses) pause.workers[1].busy_ms = 0.5;
+  EXPECT_THAT(kinds(), ElementsAre(Kind::unbalanced_workers));
+  run_.machine.cores = 1;
+  EXPECT_THAT(kinds(), ElementsAre(Kind::too_many_threads));
+
+  std::ostringstream text;
+  print_findings(text, diagnose(run_));
+  EXPECT_THAT(text.str(), HasSubstr("More threads than cores\n  2 GC threads share 1 core,"));
+}
+
+}  // namespace
+}  // namespace gclab
