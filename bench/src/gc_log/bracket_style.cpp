@@ -26,7 +26,7 @@ const char* foreign_bracket(std::string_view text) {
   if (starts_with_any(text, g1)) return "G1";
   if (starts_with_any(text, cms)) return "CMS";
   if (starts_with_any(text, shenandoah)) return "Shenandoah";
-  return text.starts_with("ParNew") || text.starts_with("ASParNew") ? "CMS (or ParNew)" : nullptr;
+  return begins(text, "ParNew") || begins(text, "ASParNew") ? "CMS (or ParNew)" : nullptr;
 }
 
 // Reads "DATE: UPTIME: ", of which either may be missing. Uptime is preferred.
@@ -67,7 +67,7 @@ std::optional<double> stamps_ending(std::string_view text) {
 bool continues_as_collection(std::string_view text) {
   text = text.substr(text.starts_with(' ') ? 1 : 0);
   return text.empty() || (!is_letter(text.front()) && text.front() != ']') ||
-         text.starts_with("Adaptive") || text.starts_with("PSAdaptive");
+         begins(text, "Adaptive") || begins(text, "PSAdaptive");
 }
 
 std::string_view leading_words(std::string_view text) {

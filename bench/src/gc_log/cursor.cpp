@@ -12,14 +12,6 @@ namespace {
 // No heap is this large, and sums of such sizes cannot overflow.
 constexpr std::size_t largest_logged_size = std::size_t{1} << 50;
 
-std::optional<std::uint64_t> take_digits(std::string_view& text, int base) {
-  std::uint64_t value = 0;
-  const auto result = std::from_chars(text.data(), text.data() + text.size(), value, base);
-  if (result.ec != std::errc{}) return std::nullopt;
-  text.remove_prefix(static_cast<std::size_t>(result.ptr - text.data()));
-  return value;
-}
-
 std::size_t bytes_in_unit(char unit) {
   switch (unit) {
     case 'B':
@@ -37,10 +29,14 @@ std::size_t bytes_in_unit(char unit) {
 
 }  // namespace
 
-std::optional<std::uint64_t> Cursor::integer() { return take_digits(rest_, 10); }
-
 std::optional<std::uint64_t> Cursor::address() {
-  return attempt([this] { return skip("0x") ? take_digits(rest_, 16) : std::nullopt; });
+  return attempt([this]() -> std::optional<std::uint64_t> {
+    if (!skip("0x")) return std::nullopt;
+    std::uint64_t value = 0;
+    const auto result = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value, 16);
+    advance(static_cast<std::size_t>(result.ptr - rest_.data()));
+    return result.ec == std::errc{} ? std::optional{value} : std::nullopt;
+  });
 }
 
 std::optional<double> Cursor::decimal(double scale) {

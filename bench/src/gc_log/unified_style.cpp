@@ -16,11 +16,11 @@ struct Decorators {
 
 // "0.065s", "65ms" or "65000000ns".
 std::optional<double> clock_reading_ms(std::string_view text) {
-  Cursor in{text};
-  const auto value = in.decimal(text.ends_with("ms") || text.ends_with("ns") ? 1 : 1000);
-  if (!value) return std::nullopt;
-  if (in.rest() == "ns") return *value / 1e6;
-  return in.rest() == "s" || in.rest() == "ms" ? value : std::nullopt;
+  if (text.size() < 2 || text.back() != 's') return std::nullopt;
+  const char prefix = text[text.size() - 2];
+  Cursor in{text.substr(0, text.size() - (is_digit(prefix) ? 1 : 2))};
+  const auto value = in.decimal(prefix == 'm' ? 1 : prefix == 'n' ? 1e-6 : 1000);
+  return in.done() && (is_digit(prefix) || prefix == 'm' || prefix == 'n') ? value : std::nullopt;
 }
 
 Decorators read_decorators(Cursor& in) {
@@ -36,8 +36,8 @@ Decorators read_decorators(Cursor& in) {
     if (!is_digit(text.front())) {
       if (text == "debug" || text == "trace") found.info = false;
       found.phases |= text == "gc,phases";
-      found.from_jvm |= text == "gc" || text.starts_with("gc,") || text == "safepoint";
-    } else if (const auto reading = text.back() == 's' ? clock_reading_ms(text) : std::nullopt) {
+      found.from_jvm |= text == "gc" || begins(text, "gc,") || text == "safepoint";
+    } else if (const auto reading = clock_reading_ms(text)) {
       // Uptime is the least of the clocks.
       found.time_ms = std::min(*reading, found.time_ms.value_or(*reading));
       found.from_jvm = true;
@@ -80,10 +80,10 @@ const char* foreign_message(std::string_view text) {
                                      "Concurrent Mark Cycle"};
   if (starts_with_any(text, zgc)) return "ZGC";
   if (starts_with_any(text, shenandoah)) return "Shenandoah";
-  if (starts_with_any(text, g1) || (text.starts_with("Pause ") && contains(text, "(G1 "))) {
+  if (starts_with_any(text, g1) || (begins(text, "Pause ") && contains(text, "(G1 "))) {
     return "G1";
   }
-  return text.starts_with("ParNew:") || text.starts_with("Pause Initial Mark") ? "CMS" : nullptr;
+  return begins(text, "ParNew:") || begins(text, "Pause Initial Mark") ? "CMS" : nullptr;
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ bool UnifiedStyle::read(std::string_view line) {
 }
 
 bool UnifiedStyle::read_from_start(std::string_view line) {
-  if (line.starts_with("[GC") || line.starts_with("[Full GC")) return false;
+  if (begins(line, "[GC") || begins(line, "[Full GC")) return false;
   Cursor in{line};
   const Decorators decorators = read_decorators(in);
   const auto id = read_collection_id(in);
