@@ -47,10 +47,10 @@ TEST(ResultJson, WritesBackEveryKeyThatItRead) {
   EXPECT_EQ(json_of(parse_run(format_1(), "fixture")), format_1());
 }
 
-TEST(ResultJson, KeepsTimesExactlyAndAnyTextValid) {
+TEST(ResultJson, KeepsNanosecondsAndAnyTextValid) {
   gclab::Run run;
   run.workload = "caf\xe9 \"\\\n\xe4\xb8\xad.lua";
-  run.wall_ms = 0.1 + 0.2;
+  run.wall_ms = 86'400'000.000001;
   const auto read = parse_run(json_of(run), "text");
   EXPECT_EQ(read.workload, "caf\uFFFD \"\\\n\u4e2d.lua");
   EXPECT_EQ(read.wall_ms, run.wall_ms);

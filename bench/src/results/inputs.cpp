@@ -118,8 +118,9 @@ std::vector<InputFile> find_inputs(const std::vector<std::string>& paths) {
       files.push_back({path, from_folder});
   };
   for (const std::string& path : paths) {
-    std::error_code ignored;
-    if (path == "-" || !fs::is_directory(path, ignored)) {
+    std::error_code error;
+    if (path == "-" || !fs::is_directory(path, error)) {
+      if (error) throw BadInput(fmt::format("cannot read '{}': {}", path, error.message()));
       add(path, false);
       continue;
     }

@@ -20,7 +20,7 @@ struct InputFile {
 };
 
 // The files themselves and, at any depth of the folders, *.json, *.log and *.log.N; each once.
-// Throws BadInput for a folder that has none.
+// Throws BadInput for a path that does not exist, or a folder that has none.
 std::vector<InputFile> find_inputs(const std::vector<std::string>& paths);
 
 // Throws BadInput for the first file that is damaged, or if there is no run at all.

@@ -118,6 +118,15 @@ class RecordReader {
     field = whole ? static_cast<double>(*whole) : held_by<double>(node, "a number");
     if (field < 0 && node.key == "duration_ms") throw_expected(node, "0 or more");
   }
+  static void read(JsonNode& node, WorkerSpan& span) {
+    held_by<JsonNode::Array>(node, "a list of lists");
+    JsonNode* item = &node;
+    schema::items(span, [&](auto& field) {
+      if (++item == &node + node.extent) throw_expected(node, "a list of triples");
+      item->key = node.key;  // for messages
+      read(*item, field);
+    });
+  }
   template <class T>
   static void read(JsonNode& node, std::optional<T>& field) {
     read(node, field.emplace());

@@ -110,6 +110,16 @@ class JsonWriter {
     text_ += '}';
   }
 
+  void write_item(const auto& value) {
+    if (text_.back() != '[') text_ += ", ";
+    write_value(value);
+  }
+
+  void write_number(auto value) {
+    std::array<char, 32> digits;
+    text_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+  }
+
   void write_value(bool value) { text_ += value ? "true" : "false"; }
   void write_value(const std::string& value) { write_value(std::string_view(value)); }
   void write_value(std::string_view value) {
@@ -119,6 +129,17 @@ class JsonWriter {
     } else {
       text_ += json_string(value);
     }
+  }
+  void write_value(double value) {
+    // Nine decimals are finer than any clock, and leave out the noise of binary arithmetic.
+    if (std::abs(value) < 1e6) value = std::round(value * 1e9) / 1e9;
+    if (std::isfinite(value)) return write_number(value);
+    text_ += "null";
+  }
+  void write_value(const WorkerSpan& span) {
+    text_ += '[';
+    schema::items(span, [this](const auto& item) { write_item(item); });
+    text_ += ']';
   }
   template <class T>
   void write_value(const std::optional<T>& value) {
@@ -131,20 +152,15 @@ class JsonWriter {
   template <class T>
   void write_value(const std::vector<T>& values) {
     text_ += '[';
-    for (const T& value : values) {
-      if (&value != values.data()) text_ += ", ";
-      write_value(value);
-    }
+    for (const T& value : values) write_item(value);
     text_ += ']';
   }
   template <class T>
   void write_value(const T& value) {
     if constexpr (std::is_enum_v<T>) {
       write_value(schema::names_of(value)[static_cast<std::size_t>(value)]);
-    } else if constexpr (std::is_arithmetic_v<T>) {
-      std::array<char, 32> digits;  // the shortest that read back to the same value
-      char* end = std::to_chars(digits.begin(), digits.end(), value).ptr;
-      text_ += std::isfinite(value) ? std::string_view(digits.data(), end) : "null";
+    } else if constexpr (std::is_integral_v<T>) {
+      write_number(value);
     } else {
       write_object([&] { schema::fields(*this, value); });
     }

@@ -83,10 +83,11 @@ void fields(auto& io, Is<Phase> auto& phase) {
   io.always("duration_ms", phase.duration_ms);
 }
 
-void fields(auto& io, Is<WorkerSpan> auto& span) {
-  io.always("state", span.state);
-  io.always("start_ms", span.start_ms);
-  io.always("duration_ms", span.duration_ms);
+// A list without keys, because spans are most of a file.
+void items(Is<WorkerSpan> auto& span, const auto& visit) {
+  visit(span.state);
+  visit(span.start_ms);
+  visit(span.duration_ms);
 }
 
 void fields(auto& io, Is<WorkerRecord> auto& worker) {
