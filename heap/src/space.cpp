@@ -63,9 +63,8 @@ void Space::set_top(std::byte* top) {
 
 bool AllocationBuffer::refill(Space& source, std::size_t least, std::size_t most) {
   retire();
-  const std::span<std::byte> piece = source.allocate(least, most);
-  *this = {piece.data(), piece.data() + piece.size(), &source};
-  return !piece.empty();
+  adopt(source, source.allocate(least, most));
+  return free() != 0;
 }
 
 void AllocationBuffer::retire_if_last() {

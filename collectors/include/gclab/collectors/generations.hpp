@@ -108,6 +108,8 @@ class Generations {
  private:
   struct Parts;
 
+  std::byte* young_begin() const { return memory_.begin() + options_.old_max_bytes; }
+  std::span<std::byte> cut_from_old(std::size_t least, std::size_t most, Expansion expansion);
   bool expand_old(std::size_t wanted_bytes);
   void release_unused();
 

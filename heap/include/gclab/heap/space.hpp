@@ -74,6 +74,9 @@ struct AllocationBuffer {
     return start;
   }
 
+  void adopt(Space& source, std::span<std::byte> piece) {  // once retired
+    *this = {piece.data(), piece.data() + piece.size(), &source};
+  }
   // Retires the buffer and cuts a new one of `least` to `most` bytes.
   bool refill(Space& source, std::size_t least, std::size_t most);
   // Empties the buffer if that wastes nothing.

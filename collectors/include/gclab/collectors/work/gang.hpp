@@ -1,0 +1,80 @@
+// The workers of a collection: the collecting thread, and helpers that it summons.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <gclab/collectors/work/launcher.hpp>
+#include <gclab/heap/clock.hpp>
+#include <gclab/heap/events.hpp>
+#include <gclab/heap/units.hpp>
+
+namespace gclab {
+
+// What one worker did in the current collection. Only that worker writes it.
+class alignas(cache_line_bytes) WorkerLog {
+ public:
+  void add_span(WorkerSpan::State state, double start_ms, double end_ms);
+  void add_objects(std::uint64_t count) { record_.objects += count; }
+  void add_steal() { ++record_.steals; }
+  WorkerRecord take();
+
+ private:
+  WorkerRecord record_;
+};
+
+// A job never waits for a helper to arrive: the leader, worker 0, can finish it alone. Helpers
+// enter while it is open, and leave when they find nothing to do, so none sleeps inside.
+class Gang {
+ public:
+  // Waking a helper costs the leader about a third of this, so shorter jobs get none.
+  static constexpr double summon_after_ms = 0.03;
+
+  // A gang of one starts no thread. A null launcher means oneTBB's.
+  explicit Gang(unsigned size, std::shared_ptr<Launcher> launcher = nullptr);
+
+  unsigned size() const { return static_cast<unsigned>(logs_.size()); }
+
+  // Between these two calls, jobs are timed and logged.
+  void begin_collection(const Clock& clock) { clock_ = clock; }
+  void end_collection(Pause& pause);
+  double now_ms() const { return clock_.now_ms(); }
+  WorkerLog& log(unsigned worker) { return logs_[worker]; }
+
+  // Calls `job(0)` here, and `job(worker)` on each helper that arrives meanwhile. No two calls at
+  // once share a worker number. Returns when all have returned. `job` must not throw.
+  void run(const std::function<void(unsigned worker)>& job);
+
+  // Within a job: calls for one more helper, unless all are here or on their way.
+  void summon();
+
+  // Calls `visit` once for each index below `count`. Indices are claimed in rising order.
+  void for_each(std::size_t count, const std::function<void(unsigned worker, std::size_t)>& visit);
+
+  // Calls `visit(worker, item)` once for each item, for work too light to claim one by one.
+  template <class T, class Visit>
+  void for_each_item(std::span<T> items, std::size_t chunk, Visit visit) {
+    for_each(divide_up(items.size(), chunk), [&](unsigned worker, std::size_t index) {
+      const std::span<T> rest = items.subspan(index * chunk);
+      for (T& item : rest.first(std::min(chunk, rest.size()))) visit(worker, item);
+    });
+  }
+
+ private:
+  struct Gate;
+  struct Ticket;
+
+  static void help(void* ticket) noexcept;
+
+  std::shared_ptr<Launcher> launcher_;
+  std::shared_ptr<Gate> gate_;  // a late helper may reach it after the gang is gone
+  std::vector<WorkerLog> logs_;
+  Clock clock_;
+};
+
+}  // namespace gclab

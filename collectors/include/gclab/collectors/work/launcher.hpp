@@ -1,0 +1,21 @@
+// Where worker threads come from.
+#pragma once
+
+#include <memory>
+
+namespace gclab {
+
+// Nothing relies on a launched call starting soon, or beside any other.
+class Launcher {
+ public:
+  using Entry = void (*)(void*) noexcept;
+
+  virtual ~Launcher() = default;
+  // Has `entry(argument)` called once, on another thread, and returns at once.
+  virtual void launch(Entry entry, void* argument) = 0;
+};
+
+// A oneTBB arena of its own, with room for `threads` calls at once.
+std::shared_ptr<Launcher> make_tbb_launcher(unsigned threads);
+
+}  // namespace gclab

@@ -1,0 +1,174 @@
+#include "full/compactor.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include <gclab/collectors/work/backoff.hpp>
+#include <gclab/heap/checks.hpp>
+
+namespace gclab {
+
+Compactor::Compactor(const Reservation& memory, RememberedSet& remembered, WorkPool& pool,
+                     PageOptions pages)
+    : codec_(memory.codec()),
+      heap_words_(codec_.encode(memory.end())),
+      remembered_(remembered),
+      gang_(pool.gang()),
+      live_(heap_words_, pages),
+      marker_(codec_, live_, pool),
+      summary_(codec_, live_, heap_words_, pages),
+      is_occupied_(divide_up(heap_words_, region_words), pages),
+      workers_(gang_.size(), Worker{SlotBuffer{&remembered}}) {}
+
+void Compactor::run(Collection& collection, std::span<Space* const> spaces, OverflowRule rule,
+                    bool clears_soft) {
+  gang_.begin_collection(collection.clock);
+  collection.phase("mark", [&] { marker_.run(collection.roots, clears_soft); });
+  collection.phase("summary", [&] { summary_.compute(spaces, rule, gang_); });
+  collection.phase("roots", [&] {
+    gang_.for_each_item(collection.roots, 4096, [this](unsigned /*worker*/, Narrow& root) {
+      root = summary_.address_at(summary_.ranks().of(root));
+    });
+  });
+  collection.phase("compact", [&] { slide_regions(); });
+  collection.phase("finish", [&] {
+    set_tops(spaces);
+    gang_.for_each_item(
+        summary_.regions(), 512,
+        [this](unsigned /*worker*/, const Summary::Region& region) { live_.clear(region.index); });
+  });
+  gang_.end_collection(collection.pause);
+}
+
+std::uint64_t* Compactor::word_at(std::size_t position) const {
+  return reinterpret_cast<std::uint64_t*>(codec_.base()) + position;
+}
+
+template <class Visit>
+void Compactor::for_each_piece(const Summary::Region& region, Visit visit) const {
+  const std::size_t first = region.index * region_words;
+  const std::size_t first_rank = summary_.ranks().of(first);
+  const std::size_t end_rank = first_rank + region.live_words;
+  const std::span<const Summary::Segment> segments = summary_.segments();
+  for (auto segment = segments.begin(); segment != segments.end(); ++segment) {
+    const std::size_t low = std::max(first_rank, segment->first_rank);
+    const std::size_t high = std::min(end_rank, segment->end_rank);
+    if (low >= high) continue;
+    visit(Piece{low == first_rank ? first : segment->first_source,
+                high == end_rank ? first + region_words : segment[1].first_source,
+                segment->destination + (low - segment->first_rank), high - low});
+  }
+}
+
+void Compactor::slide_regions() {
+  remembered_.clear();
+  for (const Summary::Segment& segment : summary_.segments()) {
+    std::byte* bottom = segment.space->bottom();
+    unpoison(bottom, bottom + (segment.end_rank - segment.first_rank) * word_bytes);
+  }
+  const std::span<const Summary::Region> regions = summary_.regions();
+  for (const Summary::Region& region : regions) is_occupied_[region.index] = true;
+
+  gang_.for_each(regions.size(), [&](unsigned worker, std::size_t index) {
+    const Summary::Region& region = regions[index];
+    for_each_piece(region, [this](const Piece& piece) {
+      await_room(piece);
+      move(piece);
+    });
+    // Release pairs with await_room(): this region has been read before another overwrites it.
+    std::atomic_ref(is_occupied_[region.index]).store(false, std::memory_order_release);
+    for_each_piece(region, [&](const Piece& piece) { fix_references(piece, workers_[worker]); });
+  });
+  for (Worker& worker : workers_) worker.crossing.flush();
+}
+
+void Compactor::await_room(const Piece& piece) const {
+  const std::size_t last = (piece.destination + piece.live_words - 1) / region_words;
+  for (std::size_t region = piece.destination / region_words; region <= last; ++region) {
+    if (region == piece.first / region_words) continue;
+    wait_until(
+        [&] { return !std::atomic_ref(is_occupied_[region]).load(std::memory_order_acquire); });
+  }
+}
+
+// Word by word, which has one unpredictable branch in a block where run by run has two in a run.
+// Where source and destination overlap, the destination is the lower.
+void Compactor::move(const Piece& piece) const {
+  std::uint64_t* to = word_at(piece.destination);
+  if (piece.live_words == piece.end - piece.first) {
+    if (piece.destination != piece.first)
+      std::memmove(to, word_at(piece.first), piece.live_words * word_bytes);
+    return;
+  }
+  const std::uint64_t* blocks = live_.blocks();
+  std::uint64_t wanted = ~bits_below(piece.first % block_words);
+  for (std::size_t block = piece.first / block_words; block * block_words < piece.end; ++block) {
+    if (block == piece.end / block_words) wanted &= bits_below(piece.end % block_words);
+    std::uint64_t bits = blocks[block] & std::exchange(wanted, ~std::uint64_t{0});
+    const std::uint64_t* from = word_at(block * block_words);
+    if (bits == ~std::uint64_t{0}) {
+      std::memmove(to, from, block_words * word_bytes);
+      to += block_words;
+      continue;
+    }
+    for (; bits != 0; bits &= bits - 1) *to++ = from[std::countr_zero(bits)];
+  }
+}
+
+void Compactor::fix_references(const Piece& piece, Worker& worker) const {
+  const Summary::Ranks ranks = summary_.ranks();
+  const std::size_t first_segment_end = summary_.segments()[0].end_rank;
+  const auto fix = [&](Narrow* slot, const Narrow* end) {
+    for (; slot < end; ++slot) {
+      const Narrow rank = ranks.of(*slot);
+      if (rank < first_segment_end) [[likely]] {
+        *slot = rank;
+      } else {
+        fix_past_first_segment(*slot, rank, worker);
+      }
+    }
+  };
+
+  auto* next = reinterpret_cast<std::byte*>(word_at(piece.destination));
+  std::byte* const end = next + piece.live_words * word_bytes;
+  if (piece.first % region_words == 0) {
+    const Overhang overhang = live_.overhang(piece.first / region_words);
+    fix(reinterpret_cast<Narrow*>(next), reinterpret_cast<Narrow*>(next) + overhang.slots);
+    next += overhang.words * word_bytes;
+  }
+  std::byte* const first_object = next;
+  while (next < end) {
+    Object* const object = Object::at(next);
+    const Header header = object->header();
+    next += header.size_bytes();
+    // The last object may reach into the next region, which fixes that part.
+    fix(object->first_slot(),
+        std::min(object->first_slot() + header.slot_count(), reinterpret_cast<Narrow*>(end)));
+  }
+  if (remembered_.boundary().is_old(first_object)) remembered_.note_objects({first_object, next});
+}
+
+[[gnu::noinline]] void Compactor::fix_past_first_segment(Narrow& slot, Narrow rank,
+                                                         Worker& worker) const {
+  slot = summary_.address_at(rank);
+  if (remembered_.boundary().is_crossed_by(&slot, slot)) worker.crossing.push(&slot);
+}
+
+void Compactor::set_tops(std::span<Space* const> spaces) const {
+  for (Space* space : spaces) {
+    const std::span<const Summary::Segment> segments = summary_.segments();
+    const auto segment = std::ranges::find(segments, space, &Summary::Segment::space);
+    const std::size_t words =
+        segment == segments.end() ? 0 : segment->end_rank - segment->first_rank;
+    space->set_top(space->bottom() + words * word_bytes);
+  }
+}
+
+std::size_t Compactor::resident_bytes() const {
+  return live_.resident_bytes() + summary_.resident_bytes() + is_occupied_.resident_bytes();
+}
+
+}  // namespace gclab

@@ -1,0 +1,195 @@
+#include <gclab/collectors/generations.hpp>
+
+#include <algorithm>
+#include <limits>
+
+#include <gclab/collectors/work/work_pool.hpp>
+#include <gclab/heap/card_table.hpp>
+#include <gclab/heap/slot_set.hpp>
+
+#include "full/compactor.hpp"
+#include "young/scavenger.hpp"
+
+// The layout, from low addresses to high, is old, eden, and the two survivor spaces. Old and eden
+// grow upwards. The survivor spaces keep as near the top as they can, out of eden's way.
+
+namespace gclab {
+namespace {
+
+constexpr std::size_t space_grain_bytes = region_words * word_bytes;
+
+std::unique_ptr<RememberedSet> make_remembered_set(const GenerationsOptions& options,
+                                                   const Reservation& memory) {
+  const std::span<std::byte> old{memory.begin(), options.old_max_bytes};
+  if (options.remembered_set == RememberedSetKind::card_table) {
+    return std::make_unique<CardTable>(memory.codec(), old, options.pages);
+  }
+  return std::make_unique<SlotSet>(memory.codec(), old, options.pages);
+}
+
+std::size_t bytes_between(const std::byte* low, const std::byte* high) {
+  return static_cast<std::size_t>(high - low);
+}
+
+}  // namespace
+
+struct Generations::Parts {
+  struct Workers {
+    Workers(unsigned count, const std::shared_ptr<Launcher>& launcher) : gang(count, launcher) {}
+    Gang gang;
+    WorkPool pool{gang};
+  };
+
+  Parts(const GenerationsOptions& options, const Reservation& memory, RememberedSet& remembered)
+      : young_workers(std::make_shared<Workers>(options.young_workers, options.launcher)),
+        full_workers(options.full_workers == options.young_workers
+                         ? young_workers
+                         : std::make_shared<Workers>(options.full_workers, options.launcher)),
+        scavenger(memory.codec(), remembered, young_workers->pool),
+        compactor(memory, remembered, full_workers->pool, options.pages) {}
+
+  std::shared_ptr<Workers> young_workers;
+  std::shared_ptr<Workers> full_workers;
+  Scavenger scavenger;
+  Compactor compactor;
+  std::uint64_t scavenges = 0;
+};
+
+Generations::Generations(const GenerationsOptions& options)
+    : options_(options),
+      memory_(options.old_max_bytes + options.young_max_bytes, options.pages),
+      remembered_(make_remembered_set(options, memory_)) {
+  old_.place({memory_.begin(), options.old_bytes});
+  eden_.place({young_begin(), options.eden_bytes});
+  from().place({memory_.end() - 2 * options.survivor_bytes, options.survivor_bytes});
+  to().place({from().end(), options.survivor_bytes});
+  for (const Space* space : {&old_, &eden_, &from(), &to()}) memory_.commit(space->range());
+  parts_ = std::make_unique<Parts>(options, memory_, *remembered_);
+}
+
+Generations::~Generations() = default;
+
+std::vector<NamedSpace> Generations::spaces() const {
+  const std::span<std::byte> young{young_begin(), memory_.end()};
+  return {{"eden", &eden_, false, young},
+          {"survivor", &from(), false, young},
+          {"to", &to(), true, young},
+          {"old", &old_, false, {memory_.begin(), young_begin()}}};
+}
+
+std::size_t Generations::side_table_bytes() const {
+  const bool shares_workers = parts_->full_workers == parts_->young_workers;
+  return remembered_->resident_bytes() + parts_->compactor.resident_bytes() +
+         parts_->young_workers->pool.touched_bytes() +
+         (shares_workers ? 0 : parts_->full_workers->pool.touched_bytes());
+}
+
+std::byte* Generations::allocate_in_old(std::size_t bytes, Expansion expansion) {
+  return cut_from_old(bytes, bytes, expansion).data();
+}
+
+std::span<std::byte> Generations::cut_from_old(std::size_t least, std::size_t most,
+                                               Expansion expansion) {
+  std::span<std::byte> room = old_.allocate(least, most);
+  // Another thread may take what this one has added, so it may have to expand again.
+  while (room.empty() && expansion == Expansion::allowed && expand_old(least)) {
+    room = old_.allocate(least, most);
+  }
+  if (!room.empty()) remembered_->note_objects(room);
+  return room;
+}
+
+// Returns whether it is worth trying to allocate again.
+bool Generations::expand_old(std::size_t wanted_bytes) {
+  if (old_.end() == young_begin()) return old_.free() >= wanted_bytes;
+  const std::lock_guard lock(expansion_mutex_);
+  if (old_.free() >= wanted_bytes) return true;
+  const std::size_t step = std::max(round_up(wanted_bytes, options_.expansion_grain_bytes),
+                                    options_.min_expansion_bytes);
+  const std::size_t growth =
+      std::min(round_up(step, 4 * KB), bytes_between(old_.end(), young_begin()));
+  if (growth == 0 || !memory_.try_commit({old_.end(), growth})) return false;
+  old_.set_end(old_.end() + growth);
+  return true;
+}
+
+ScavengeResult Generations::scavenge(Collection& collection, unsigned tenuring_threshold) {
+  const bool must_fail = options_.promotion_failure_after_bytes != 0 &&
+                         ++parts_->scavenges % options_.promotion_failure_period == 0;
+  const auto cut_from_to = [this](std::size_t least, std::size_t most) {
+    return to().allocate(least, most);
+  };
+  const auto promote = [this](std::size_t least, std::size_t most) {
+    return cut_from_old(least, most, Expansion::allowed);
+  };
+  const ScavengePlan plan{
+      {&to(), cut_from_to, options_.young_workers},
+      {&old_, promote, options_.young_workers},
+      std::min(tenuring_threshold, max_age),
+      must_fail ? options_.promotion_failure_after_bytes : std::numeric_limits<std::size_t>::max()};
+  ScavengeResult result = parts_->scavenger.run(collection, plan);
+  collection.pause.promotion_failed = result.promotion_failed;
+  collection.pause.promoted_bytes = result.promoted_bytes;
+  if (!result.promotion_failed) {
+    eden_.clear();
+    from().clear();
+    swap_survivors();
+  }
+  return result;
+}
+
+void Generations::compact(Collection& collection, SoftReferences soft) {
+  const std::array<Space*, 4> order{&old_, &eden_, &from(), &to()};
+  parts_->compactor.run(collection, order, options_.overflow, soft == SoftReferences::clear);
+  if (from().is_empty() && !to().is_empty()) swap_survivors();
+}
+
+void Generations::resize_old(std::size_t bytes) {
+  const std::size_t held = round_up(bytes_between(old_.bottom(), old_.top()), 4 * KB);
+  bytes = std::clamp(bytes, held, options_.old_max_bytes);
+  if (bytes == old_.capacity() || !memory_.try_commit({old_.bottom(), bytes})) return;
+  old_.set_end(old_.bottom() + bytes);
+  release_unused();
+}
+
+void Generations::resize_young(std::size_t eden_bytes, std::size_t survivor_bytes) {
+  if (!to().is_empty()) return;
+  if (eden_bytes == eden_.capacity() && survivor_bytes == from().capacity() &&
+      survivor_bytes == to().capacity())
+    return;
+
+  const std::size_t held = std::max(
+      round_up(bytes_between(eden_.bottom(), eden_.top()), space_grain_bytes), space_grain_bytes);
+  std::byte* const floor = young_begin() + held;
+  std::span<std::byte> new_from = from().range();
+  std::span<std::byte> new_to;
+  if (from().is_empty()) {
+    survivor_bytes = std::min(
+        survivor_bytes, round_down(bytes_between(floor, memory_.end()) / 2, space_grain_bytes));
+    new_from = {memory_.end() - 2 * survivor_bytes, survivor_bytes};
+  }
+  const std::size_t room_above = bytes_between(new_from.data() + new_from.size(), memory_.end());
+  const std::size_t room_below = bytes_between(floor, new_from.data());
+  if (room_above >= std::min(survivor_bytes, room_below)) {
+    new_to = std::span(memory_.end() - room_above, room_above)
+                 .last(std::min(survivor_bytes, room_above));
+  } else {
+    new_to = std::span(floor, room_below).last(std::min(survivor_bytes, room_below));
+  }
+  const std::size_t eden_room =
+      bytes_between(young_begin(), std::min(new_from.data(), new_to.data()));
+  const std::span<std::byte> new_eden{young_begin(), std::clamp(eden_bytes, held, eden_room)};
+
+  if (memory_.try_commit(new_eden) && memory_.try_commit(new_from) && memory_.try_commit(new_to)) {
+    eden_.set_end(new_eden.data() + new_eden.size());
+    if (from().is_empty()) from().place(new_from);
+    to().place(new_to);
+  }
+  release_unused();
+}
+
+void Generations::release_unused() {
+  memory_.release_all_but(std::array{old_.range(), eden_.range(), from().range(), to().range()});
+}
+
+}  // namespace gclab

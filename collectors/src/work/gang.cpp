@@ -1,0 +1,131 @@
+#include <gclab/collectors/work/gang.hpp>
+
+#include <atomic>
+#include <utility>
+
+#include <gclab/collectors/work/backoff.hpp>
+
+namespace gclab {
+
+void WorkerLog::add_span(WorkerSpan::State state, double start_ms, double end_ms) {
+  const bool is_busy = state == WorkerSpan::State::busy;
+  if (is_busy) record_.busy_ms += end_ms - start_ms;
+
+  // Totals are exact, but the picture drops gaps too short to see. The more spans there are, the
+  // more it drops, which bounds a long collection's record.
+  std::vector<WorkerSpan>& spans = record_.spans;
+  const double visible_ms = 0.01 * static_cast<double>(1 + spans.size() * spans.size() / 64);
+  if (!is_busy && end_ms - start_ms < visible_ms) return;
+  if (!spans.empty() && spans.back().state == state &&
+      start_ms - spans.back().start_ms - spans.back().duration_ms < visible_ms) {
+    spans.back().duration_ms = end_ms - spans.back().start_ms;
+  } else {
+    spans.push_back({state, start_ms, end_ms - start_ms});
+  }
+}
+
+WorkerRecord WorkerLog::take() { return std::exchange(record_, {}); }
+
+struct Gang::Gate {
+  static constexpr unsigned open = 1U << 31;
+
+  explicit Gate(unsigned size) : is_taken(size) {}
+
+  // Acquire pairs with the release that opened the gate: the job and its data are visible.
+  bool try_enter() {
+    unsigned seen = state.load(std::memory_order_relaxed);
+    while ((seen & open) != 0) {
+      if (state.compare_exchange_weak(seen, seen + 1, std::memory_order_acquire)) return true;
+    }
+    return false;
+  }
+
+  // There are as many numbers as helpers can be summoned. Acquire and release hand a number's
+  // worker state from one helper to the next.
+  void work() {
+    unsigned worker = 1;
+    while (is_taken[worker].exchange(true, std::memory_order_acquire)) {
+      worker = worker + 1 < is_taken.size() ? worker + 1 : 1;
+    }
+    (*job)(worker);
+    is_taken[worker].store(false, std::memory_order_release);
+  }
+
+  std::atomic<unsigned> state = 0;     // `open`, plus the helpers inside
+  std::atomic<unsigned> summoned = 0;  // helpers inside or on their way; it orders nothing
+  std::vector<std::atomic<bool>> is_taken;
+  const std::function<void(unsigned)>* job = nullptr;
+};
+
+// Carries a share in the gate to a helper.
+struct Gang::Ticket {
+  std::shared_ptr<Gate> gate;
+  std::atomic<bool> is_issued = false;  // repeats the launcher's ordering where TSan can see it
+};
+
+Gang::Gang(unsigned size, std::shared_ptr<Launcher> launcher)
+    : launcher_(launcher || size == 1 ? std::move(launcher) : make_tbb_launcher(size - 1)),
+      gate_(std::make_shared<Gate>(size)),
+      logs_(size) {
+  for (unsigned helper = 1; helper < size; ++helper) summon();  // to start their threads now
+}
+
+void Gang::end_collection(Pause& pause) {
+  pause.workers.resize(std::max(pause.workers.size(), logs_.size()));
+  for (std::size_t worker = 0; worker < logs_.size(); ++worker) {
+    const WorkerRecord done = logs_[worker].take();
+    WorkerRecord& total = pause.workers[worker];  // a pause may hold a young and a full collection
+    total.objects += done.objects;
+    total.steals += done.steals;
+    total.busy_ms += done.busy_ms;
+    total.spans.insert(total.spans.end(), done.spans.begin(), done.spans.end());
+  }
+}
+
+void Gang::run(const std::function<void(unsigned)>& job) {
+  gate_->job = &job;
+  gate_->state.store(Gate::open, std::memory_order_release);
+  job(0);
+  gate_->state.fetch_and(~Gate::open, std::memory_order_relaxed);
+  // Acquire pairs with each helper's release on leaving: its work is visible.
+  wait_until([this] { return gate_->state.load(std::memory_order_acquire) == 0; });
+}
+
+void Gang::summon() {
+  unsigned summoned = gate_->summoned.load(std::memory_order_relaxed);
+  if (summoned + 1 == size()) return;
+  if (!gate_->summoned.compare_exchange_strong(summoned, summoned + 1, std::memory_order_relaxed))
+    return;
+  auto* ticket = new Ticket{gate_};
+  ticket->is_issued.store(true, std::memory_order_release);
+  launcher_->launch(&help, ticket);
+}
+
+void Gang::help(void* ticket) noexcept {
+  const std::unique_ptr<Ticket> owned(static_cast<Ticket*>(ticket));
+  static_cast<void>(owned->is_issued.load(std::memory_order_acquire));
+  Gate& gate = *owned->gate;
+  const bool entered = gate.try_enter();
+  if (entered) gate.work();
+  gate.summoned.fetch_sub(1, std::memory_order_relaxed);
+  if (entered) gate.state.fetch_sub(1, std::memory_order_release);
+}
+
+void Gang::for_each(std::size_t count, const std::function<void(unsigned, std::size_t)>& visit) {
+  if (count == 0) return;
+  // Relaxed: it only deals out indices.
+  alignas(cache_line_bytes) std::atomic<std::size_t> next = 0;
+  const double summon_at_ms = now_ms() + summon_after_ms;
+  run([&, count, summon_at_ms](unsigned worker) {
+    const double start_ms = now_ms();
+    bool is_long = false;
+    for (std::size_t index; (index = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
+      is_long = is_long || (size() > 1 && now_ms() > summon_at_ms);
+      if (is_long && index + 1 < count) summon();
+      visit(worker, index);
+    }
+    log(worker).add_span(WorkerSpan::State::busy, start_ms, now_ms());
+  });
+}
+
+}  // namespace gclab
