@@ -2,6 +2,6 @@
 
 namespace gclab {
 
-Registry built_ins() { return {{}, builtin_workloads()}; }
+Registry built_ins() { return {builtin_collectors(), builtin_workloads()}; }
 
 }  // namespace gclab
