@@ -18,7 +18,7 @@ class Marker::Visitor {
 
   static Narrow target_of(Task task) { return static_cast<Narrow>(task); }
 
-  void prefetch(Narrow target) const {
+  [[gnu::always_inline]] void prefetch(Narrow target) const {
     __builtin_prefetch(codec_.decode(target));
     __builtin_prefetch(blocks_ + target / block_words, 1);
   }

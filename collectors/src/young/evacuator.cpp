@@ -43,7 +43,7 @@ class Evacuator::Visitor {
 
   static Narrow target_of(Task task) { return *reinterpret_cast<Narrow*>(task); }
 
-  void prefetch(Narrow target) const {
+  [[gnu::always_inline]] void prefetch(Narrow target) const {
     std::byte* object = codec_.decode(target)->address();
     __builtin_prefetch(object, 1);
     __builtin_prefetch(object + cache_line_bytes);

@@ -10,7 +10,9 @@
 
 namespace gclab {
 
-// Each of visit() and expand() may push tasks, and returns the new top of the stack.
+// Each of visit() and expand() may push tasks, and returns the new top of the stack. prefetch()
+// must be always_inline: GCC takes a function that only prefetches to have no effect, and drops the
+// call.
 template <class V>
 concept TaskVisitor = requires(V visitor, Task task, Range range, Narrow target, Task* top) {
   { visitor.target_of(task) } -> std::same_as<Narrow>;  // the object that the task leads to
