@@ -191,6 +191,14 @@ TEST(GcLog, CountsTheLinesItSkips) {
   EXPECT_TRUE(log.run.out_of_memory);
 }
 
+TEST(GcLog, TellsTheProgramsOutputFromTheJvmsWhereTheyShareALine) {
+  const GcLog log = read_log(
+      "[GC-monitor] idle, 9.0 secs\n[GCwriting\n 9K->1K(20K), 0.001 secs]\n"
+      "50% doneGC(1) Pause Young (Allocation Failure) 6M->6M(19M) 2.000ms\n");
+  EXPECT_EQ(summarise(log.run).stops.total_ms, 3);
+  EXPECT_EQ(log.skipped_lines, 1U);
+}
+
 TEST(GcLog, RefusesWhatItCannotRead) {
   expect_log_refused("", "is no GC log");
   expect_log_refused("[main] INFO started\n[0.1s][info][os] CPUs: 2 total, 2", "is no GC log");

@@ -63,11 +63,12 @@ std::optional<double> stamps_ending(std::string_view text) {
   return Cursor{text.substr(number)}.seconds_as_ms();
 }
 
-// After "[GC", which a program may write too: "[GC monitor]".
-bool continues_as_collection(std::string_view text) {
-  text = text.substr(text.starts_with(' ') ? 1 : 0);
-  return text.empty() || (!is_letter(text.front()) && text.front() != ']') ||
-         begins(text, "Adaptive") || begins(text, "PSAdaptive");
+// Whether the text after "[GC" makes it a program's own tag, such as "[GC-monitor]".
+bool is_program_tag(std::string_view text) {
+  constexpr std::size_t longest_tag = 60;
+  const std::size_t end = text.substr(0, longest_tag).find_first_of("[]>");
+  return end != std::string_view::npos && text[end] == ']' &&
+         !text.substr(0, end).ends_with(" secs");
 }
 
 std::string_view leading_words(std::string_view text) {
@@ -139,7 +140,7 @@ void BracketStyle::read_bracket(Cursor& in, std::string_view line) {
 bool BracketStyle::begin(Cursor& in, std::string_view before) {
   Cursor head = in;
   const bool full = head.skip("Full ");
-  if (!head.skip("GC") || !continues_as_collection(head.rest())) return false;
+  if (!head.skip("GC") || is_program_tag(head.rest())) return false;
   abandon();
   open_ = recognised_ = true;
   collection_.pause.kind = full ? PauseKind::full : PauseKind::young;

@@ -1,15 +1,11 @@
 #include "gc_log/recorder.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <iterator>
 #include <utility>
 
 #include <gclab/heap/errors.hpp>
-#include <gclab/heap/units.hpp>
 
 namespace gclab::gc_log {
 namespace {
@@ -19,20 +15,6 @@ constexpr double most_disorder_ms = 50;
 
 // A first stamp beyond this is a date, or the start of a rotated file: time before it is unknown.
 constexpr double latest_start_ms = 60'000;
-
-// A log of one line a pause is read as fast as fresh memory can be touched. Untouched capacity
-// costs nothing while each move touches it all again, so the steps are large, as are the pages.
-void grow(std::vector<Pause>& pauses) {
-  constexpr std::size_t huge_page = 2 * MB;
-  std::vector<Pause> larger;
-  larger.reserve(4 * pauses.size() + 1);
-  const auto start = reinterpret_cast<std::uintptr_t>(larger.data());
-  const std::uintptr_t first = round_up(start, huge_page);
-  const std::uintptr_t end = round_down(start + larger.capacity() * sizeof(Pause), huge_page);
-  if (first < end) madvise(reinterpret_cast<void*>(first), end - first, MADV_HUGEPAGE);
-  std::ranges::move(pauses, std::back_inserter(larger));
-  pauses = std::move(larger);
-}
 
 const char* plural_s(std::size_t count) { return count == 1 ? "" : "s"; }
 
@@ -81,7 +63,8 @@ void Recorder::add(Collection& collection, std::optional<double> start_ms) {
   std::vector<Pause>& pauses = log_.run.pauses;
   // Stamps are rounded to milliseconds, which must not make pauses overlap.
   collection.pause.start_ms = std::max(start_ms.value_or(0), last_pause_end_ms());
-  if (pauses.size() == pauses.capacity()) grow(pauses);
+  // Untouched capacity costs no memory, while each move to a larger block touches it all again.
+  if (pauses.size() == pauses.capacity()) pauses.reserve(4 * pauses.size());
   Pause& pause = pauses.emplace_back(std::move(collection.pause));
   collection = {};
 

@@ -9,7 +9,8 @@ namespace {
 struct Decorators {
   std::optional<double> time_ms;
   bool any = false;
-  bool from_jvm = false;  // as opposed to a program's "[main]" or date
+  bool tagged = false;   // with the JVM's tags, as opposed to a program's "[main]"
+  bool clocked = false;  // with one of the JVM's clocks, as opposed to a date
   bool info = true;
   bool phases = false;
 };
@@ -36,11 +37,11 @@ Decorators read_decorators(Cursor& in) {
     if (!is_digit(text.front())) {
       if (text == "debug" || text == "trace") found.info = false;
       found.phases |= text == "gc,phases";
-      found.from_jvm |= text == "gc" || begins(text, "gc,") || text == "safepoint";
+      found.tagged |= text == "gc" || begins(text, "gc,") || text == "safepoint";
     } else if (const auto reading = clock_reading_ms(text)) {
       // Uptime is the least of the clocks.
       found.time_ms = std::min(*reading, found.time_ms.value_or(*reading));
-      found.from_jvm = true;
+      found.clocked = true;
     } else if (contains(text, "T")) {
       date = text;
     }
@@ -59,9 +60,13 @@ std::optional<std::uint64_t> read_collection_id(Cursor& in) {
   return id;
 }
 
-// Where the decorators of a collection's line begin, if other text stands before them.
-std::size_t start_of_decorators(std::string_view line) {
-  std::size_t at = line.find("] GC(");
+// Where a collection's line begins, if other text stands before it.
+std::size_t start_after_prefix(std::string_view line) {
+  std::size_t at = line.find("GC(");
+  if (at == std::string_view::npos) return at;
+  if (!line.substr(0, at).ends_with("] ")) {
+    return contains(line.substr(at), ") Pause ") ? at : std::string_view::npos;
+  }
   while (at != std::string_view::npos) {
     at = line.rfind('[', at);
     if (at == std::string_view::npos || at == 0 || line[at - 1] != ']') break;
@@ -90,7 +95,7 @@ const char* foreign_message(std::string_view text) {
 
 bool UnifiedStyle::read(std::string_view line) {
   if (read_from_start(line)) return true;
-  const std::size_t start = start_of_decorators(line);
+  const std::size_t start = start_after_prefix(line);
   return start != std::string_view::npos && start > 0 && read_from_start(line.substr(start));
 }
 
@@ -99,8 +104,8 @@ bool UnifiedStyle::read_from_start(std::string_view line) {
   Cursor in{line};
   const Decorators decorators = read_decorators(in);
   const auto id = read_collection_id(in);
-  if (!id && !(decorators.any && (surroundings_.read(in.rest()) || decorators.from_jvm))) {
-    return false;
+  if (!id && !(decorators.any && surroundings_.read(in.rest())) && !decorators.tagged) {
+    return decorators.clocked;  // probably the JVM's, but not surely enough to set the clock by
   }
   now_ms_ = decorators.time_ms;
   if (now_ms_) now_ms_ = recorder_.stamp(*now_ms_);
