@@ -51,7 +51,9 @@ class ParsedDump {
   std::vector<std::uint64_t> roots;
 
  private:
-  std::string take(std::size_t count) { return bytes_.substr(std::exchange(at_, at_ + count), count); }
+  std::string take(std::size_t count) {
+    return bytes_.substr(std::exchange(at_, at_ + count), count);
+  }
   std::uint64_t number(std::size_t size) { return big_endian(take(size)); }
 
   void read_record(std::uint64_t tag, std::size_t end) {

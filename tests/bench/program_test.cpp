@@ -139,17 +139,19 @@ TEST_F(Gclab, AResultOnStandardOutputIsAloneThere) {
 }
 
 TEST_F(Gclab, OutOfMemoryLeavesAResultAHistogramAndADump) {
-  const ProcessResult result =
-      shell("gclab run fill-up.lua -Xms8m -Xmx8m --json r.json -XX:+HeapDumpOnOutOfMemoryError "
-            "-XX:HeapDumpPath=d.hprof");
+  const ProcessResult result = shell(
+      "gclab run fill-up.lua -Xms8m -Xmx8m --json r.json -XX:+HeapDumpOnOutOfMemoryError "
+      "-XX:HeapDumpPath=d.hprof");
   EXPECT_EQ(result.exit_status, 3);
-  EXPECT_THAT(result.errors, AllOf(HasSubstr("fill-up.lua:6: Java heap space"), HasSubstr("byte[]")));
+  EXPECT_THAT(result.errors,
+              AllOf(HasSubstr("fill-up.lua:6: Java heap space"), HasSubstr("byte[]")));
   EXPECT_TRUE(parse_run(read_file(folder_ / "r.json"), "r.json").out_of_memory);
   EXPECT_GT(std::filesystem::file_size(folder_ / "d.hprof"), 6 * MB);
 
   save("d.hprof", "earlier");
   EXPECT_THAT(
-      shell("gclab run doubling.lua -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=d.hprof").errors,
+      shell("gclab run doubling.lua -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=d.hprof")
+          .errors,
       HasSubstr("exists"));
   EXPECT_EQ(read_file(folder_ / "d.hprof"), "earlier");
   EXPECT_EQ(json_of("cache mutators=3 -Xmx4m", 3).status, RunStatus::out_of_memory);
@@ -163,10 +165,11 @@ TEST_F(Gclab, ExitOnOutOfMemoryErrorGoesPastPcall) {
 TEST_F(Gclab, ItsOwnLogsReadBackToItsOwnPauses) {
   for (const char* collector : {"serial", "parallel"}) {
     for (const char* style : {"", "-XX:+PrintGCDetails -XX:+PrintGCDateStamps"}) {
-      const Record run = json_of(std::string("fill-up.lua -Xms8m -Xmx8m -Xloggc:classic.log ") +
-                                     "-XX:+PrintTenuringDistribution '-Xlog:all=trace:unified.log' " +
-                                     style + " --collector " + collector,
-                                 3);
+      const Record run =
+          json_of(std::string("fill-up.lua -Xms8m -Xmx8m -Xloggc:classic.log ") +
+                      "-XX:+PrintTenuringDistribution '-Xlog:all=trace:unified.log' " + style +
+                      " --collector " + collector,
+                  3);
       const Summary recorded = summarise(run);
       for (const char* name : {"classic.log", "unified.log"}) {
         SCOPED_TRACE(run.command + ": " + name);

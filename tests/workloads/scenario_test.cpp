@@ -60,8 +60,8 @@ TEST_F(ScenarioTest, ObjectsLiveExactlyAsLongAsSomethingHoldsThem) {
   EXPECT_EQ(live_megabytes_after("local t = {bytes(MB), {bytes(MB)}}; t[1] = nil"), 1);
   EXPECT_EQ(live_megabytes_after("local r = refs(2); r[1] = bytes(MB); r[2] = r"), 1);
   EXPECT_EQ(live_megabytes_after("local r = refs(2); r[1] = bytes(MB); r[2] = r; r = nil"), 0);
-  EXPECT_EQ(live_megabytes_after("local r = refs(1); r[1] = bytes(MB); local n = #r[1]; r[1] = nil"),
-            0);
+  EXPECT_EQ(
+      live_megabytes_after("local r = refs(1); r[1] = bytes(MB); local n = #r[1]; r[1] = nil"), 0);
   EXPECT_EQ(live_megabytes_after("collectgarbage('stop'); bytes(MB)"), 0);
   EXPECT_EQ(live_megabytes_after("local a = bytes(MB); release(a)"), 0);
   EXPECT_EQ(live_megabytes_after(R"(

@@ -14,11 +14,12 @@ struct PhaseAlias {
   std::string_view parallel;
 };
 
-constexpr std::array<PhaseAlias, 4> phase_aliases{{
+constexpr std::array<PhaseAlias, 5> phase_aliases{{
     {"mark", "Phase 1: Mark live objects", "Marking Phase"},
     {"summary", "Phase 2: Compute new object addresses", "Summary Phase"},
-    {"adjust roots", "Phase 3: Adjust pointers", "Adjust Roots"},
+    {"roots", "Phase 3: Adjust pointers", "Adjust Roots"},
     {"compact", "Phase 4: Move objects", "Compaction Phase"},
+    {"finish", "", "Post Compact"},
 }};
 
 }  // namespace

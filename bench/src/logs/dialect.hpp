@@ -23,7 +23,8 @@ struct LogDialect {
   // Young and old under these names, or each space of a plain collector.
   Occupancy generations(const Occupancy& spaces) const;
 
-  // HotSpot's name for the phase of a full collection that does the same work.
+  // HotSpot's name for the phase of a full collection that does the same work, or nothing if it
+  // logs none.
   std::string phase_name(const std::string& phase) const;
 
   // The rows of the age table. Parallel prints none.

@@ -140,6 +140,7 @@ class UnifiedLogWriter final : public LogWriter {
     for (auto phase = mark == phases.end() ? phases.begin() : mark; phase != phases.end();
          ++phase) {
       const std::string name = dialect_.phase_name(phase->name);
+      if (name.empty()) continue;
       advance_to(phase->start_ms);
       add_numbered("gc,phases,start", name);
       advance_to(phase->start_ms + phase->duration_ms);
