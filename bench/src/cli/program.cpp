@@ -25,14 +25,26 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   return commands;
 }
 
+// Ctrl-C can make a write or a child fail, and is then the cause to report.
+ExitStatus execute_unless_interrupted(Command& command, const Registry& registry) {
+  try {
+    const ExitStatus status = command.execute(registry);
+    Interruption::check();
+    return status;
+  } catch (const std::exception&) {
+    Interruption::check();
+    throw;
+  }
+}
+
 ExitStatus execute_words(const Registry& registry, const std::vector<std::string>& words) {
   const auto commands = all_commands();
   std::vector<Syntax> syntaxes;
   syntaxes.reserve(commands.size());
   for (const auto& command : commands) syntaxes.push_back(command->syntax());
   const auto chosen = parse_command_line(syntaxes, words);
-  const ExitStatus status = chosen ? commands[*chosen]->execute(registry) : ExitStatus::done;
-  Interruption::check();
+  const ExitStatus status =
+      chosen ? execute_unless_interrupted(*commands[*chosen], registry) : ExitStatus::done;
   if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   }

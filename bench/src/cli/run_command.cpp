@@ -8,6 +8,7 @@
 #include <gclab/bench/trace.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/interruption.hpp"
 #include "logs/gc_logs.hpp"
 #include "run/perform.hpp"
 #include "run/run_text.hpp"
@@ -58,6 +59,7 @@ class RunCommand final : public Command {
 
  private:
   void write_results(const Run& run) const {
+    const Interruption deferred;  // so that Ctrl-C leaves no half-written file behind
     if (!json_.empty()) write_file(json_, [&](std::ostream& out) { write_json(out, run); });
     if (!trace_.empty()) write_file(trace_, [&](std::ostream& out) { write_trace(out, run); });
     if (!html_.empty()) {

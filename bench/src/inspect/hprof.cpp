@@ -13,6 +13,8 @@
 
 #include <fmt/core.h>
 
+#include "cli/interruption.hpp"
+
 namespace gclab {
 namespace hprof {
 namespace {
@@ -41,7 +43,13 @@ constexpr Id first_class_id = Id{1} << 48;
 constexpr Id first_name_id = Id{1} << 49;
 
 // Readers expect these classes. They are numbered after the heap's own types.
-enum Extra : std::size_t { object_class = 1 << 16, class_class, loader_class, reference_class };
+enum Extra : std::size_t {
+  object_class = 1 << 16,
+  class_class,
+  loader_class,
+  string_class,
+  reference_class
+};
 
 constexpr Id class_id(std::size_t type) { return first_class_id + type * word_bytes; }
 
@@ -89,6 +97,7 @@ std::vector<Class> classes_of(const TypeTable& types) {
       {object_class, "java/lang/Object", 0},
       {class_class, "java/lang/Class"},
       {loader_class, "java/lang/ClassLoader"},
+      {string_class, "java/lang/String"},
       {reference_class,
        "java/lang/ref/Reference",
        class_id(object_class),
@@ -134,6 +143,7 @@ class Writer {
   Id id_of(Narrow reference) const { return id_of(codec_.decode_nullable(reference)); }
 
   void write_bytes(std::string_view bytes) {
+    Interruption::check();  // a large dump takes long, and must not leave half a file
     out_.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
   }
 

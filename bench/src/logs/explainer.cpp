@@ -105,7 +105,7 @@ void Explainer::finish(const Occupancy& spaces) { show("At the end:\n" + picture
 
 bool Explainer::is_worth_showing(const std::string& sentence, const char* kind) {
   const std::size_t times = ++times_seen_[wording_of(sentence)];
-  if (++decisions_ <= shown_in_full || std::has_single_bit(times)) return true;
+  if (++decisions_[kind] <= shown_in_full || std::has_single_bit(times)) return true;
   ++passed_over_[kind];
   return false;
 }

@@ -14,10 +14,10 @@
 namespace gclab {
 
 // A long run repeats a few sentences with other numbers. So after the first `shown_in_full`
-// decisions, a sentence is shown only the 1st, 2nd, 4th, 8th, ... time, and the rest are counted.
+// decisions of a kind, a sentence is shown only its 1st, 2nd, 4th, 8th, ... time.
 class Explainer final : public Listener {
  public:
-  static constexpr std::size_t shown_in_full = 60;
+  static constexpr std::size_t shown_in_full = 40;
 
   explicit Explainer(TextSink sink);
 
@@ -32,8 +32,8 @@ class Explainer final : public Listener {
   void show(const std::string& text);
 
   TextSink sink_;
-  std::size_t decisions_ = 0;
   std::size_t collections_ = 0;
+  std::map<std::string, std::size_t> decisions_;    // by kind
   std::map<std::string, std::size_t> times_seen_;   // by a sentence without its numbers
   std::map<std::string, std::size_t> passed_over_;  // by kind, since the last one shown
 };

@@ -82,9 +82,7 @@ std::string run_text(const Run& run) {
   text << headline_of(run) << pause_rows(summary) << time_row(run, summary) << memory_rows(run);
   if (run.latency) text << latency_row(*run.latency);
   if (run.checksum) text << summary_row("Checksum", fmt::format("{:016x}", *run.checksum));
-  const std::vector<Finding> findings = diagnose(run);
-  if (!findings.empty()) text << '\n';
-  print_findings(text, findings);
+  print_findings(text, diagnose(run));
   return text.str();
 }
 

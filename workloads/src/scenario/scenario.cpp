@@ -83,7 +83,8 @@ class Scenario {
       return host_.open_heap(flags_);
     } catch (const BadInput& error) {
       if (flags_.empty()) throw;
-      throw BadInput(error.what() + ("\n" + flags_position_) + "the scenario's flags are set here");
+      throw BadInput(error.what() + ("\n" + flags_position_) +
+                     "note: the scenario adds flags here");
     }
   }
 
