@@ -13,9 +13,7 @@
 #include <gclab/bench/run_statistics.hpp>
 #include <gclab/heap/units.hpp>
 
-#include "system/process.hpp"
-#include "system/shell.hpp"
-#include "system/temporary_folder.hpp"
+#include "bench/in_shell.hpp"
 
 namespace gclab {
 namespace {
@@ -26,19 +24,13 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::StartsWith;
 
-class Gclab : public testing::Test {
+class Gclab : public InShell {
  protected:
   using Record = gclab::Run;  // Run is also a member of testing::Test
 
   Gclab() {
-    std::filesystem::create_symlink(GCLAB_PROGRAM, folder_ / "gclab");
     std::filesystem::create_symlink(GCLAB_SOURCE_DIR "/examples", folder_ / "examples");
     std::filesystem::copy(GCLAB_SOURCE_DIR "/examples/scenarios", folder_.path());
-  }
-
-  ProcessResult shell(const std::string& script) const {
-    const std::string enter = shell_command({"cd", folder_.path()}) + " && PATH=$PWD:$PATH\n";
-    return run_process({"bash", "-c", enter + script}, 120);
   }
 
   Record json_of(const std::string& arguments, int status = 0) const {
@@ -47,14 +39,7 @@ class Gclab : public testing::Test {
     return parse_run(result.output, arguments);
   }
 
-  void save(const std::string& name, const std::string& text) const {
-    std::ofstream(folder_ / name) << text;
-  }
-  bool exists(const std::string& name) const { return std::filesystem::exists(folder_ / name); }
-
   void expect_page_holds(const std::string& page) const;
-
-  TemporaryFolder folder_;
 };
 
 TEST_F(Gclab, SaysWhatItOffers) {
