@@ -19,6 +19,7 @@ endfunction()
 
 gclab_tests(heap gclab::collectors)
 gclab_tests(collectors gclab::collectors)
+gclab_tests(conformance gclab::conformance)
 gclab_tests(workloads gclab::workloads gclab::collectors)
 gclab_tests(bench gclab::bench)
 add_dependencies(bench_tests gclab)

@@ -1,0 +1,62 @@
+#include <gclab/conformance/conformance.hpp>
+
+#include <fmt/core.h>
+
+#include <gclab/collectors/options/flags.hpp>
+#include <gclab/heap/errors.hpp>
+
+#include "interpreter.hpp"
+#include "program.hpp"
+#include "shadow.hpp"
+
+namespace gclab::conformance {
+namespace {
+
+// Small pages make a heap cheap to create, and programs that do little but collect would meet the
+// overhead limit.
+constexpr const char* common_flags =
+    "--verify --space-alignment=64k -XX:-UseTransparentHugePages -XX:-UseGCOverheadLimit";
+
+Options options_for(const Program& program, const std::string& collector,
+                    const Settings& settings) {
+  std::string flags = common_flags;
+  for (const std::string& flag : program.flags) flags += " " + flag;
+  return parse_options(fmt::format("{} {} --collector={}", flags, settings.flags, collector));
+}
+
+}  // namespace
+
+Report check(const CollectorRegistry& registry, const std::string& collector,
+             const Settings& settings) {
+  Report report;
+  const Trial trial = [&](const Program& program) -> std::string {
+    const Options options = options_for(program, collector, settings);
+    const std::unique_ptr<Heap> heap = registry.make_heap(options);
+    try {
+      interpret(program, *heap, options.max_heap_bytes, report.coverage);
+    } catch (const Mismatch& mismatch) {
+      return mismatch.what();
+    } catch (const HeapDamaged& damage) {
+      return damage.what();
+    }
+    return {};
+  };
+  for (; report.programs < settings.programs && report.passed(); ++report.programs) {
+    const std::uint64_t seed = settings.seed + report.programs;
+    const std::string fault = try_and_shrink(seed, settings.shrink_trials, trial);
+    if (!fault.empty()) report.failure = fmt::format("{}, seed {}: {}", collector, seed, fault);
+  }
+  return report;
+}
+
+std::string describe(const Report& report) {
+  const Coverage& reached = report.coverage;
+  return fmt::format(
+      "{}: {} programs, {} young and {} full collections, {} promotion failures, {} references "
+      "cleared, {} objects compared\n{}",
+      report.passed() ? "passed" : "FAILED", report.programs, reached.young_collections,
+      reached.full_collections, reached.promotion_failures, reached.cleared_references,
+      reached.objects_compared, report.passed() ? "" : report.failure + "\n");
+}
+
+}  // namespace gclab::conformance

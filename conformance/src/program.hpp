@@ -1,0 +1,59 @@
+// A test program: plain data, so that it can be generated, shrunk and printed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace gclab::conformance {
+
+inline constexpr unsigned register_count = 8;
+
+// Works on the registers `a` and `b`, which all mutators share. Indices wrap round, and a step that
+// does not suit its operands does nothing, so every sequence of steps is a program.
+struct Step {
+  enum class Operation : std::uint8_t {
+    drop,        // a = null
+    make_node,   // a = an instance of the xth type
+    make_bytes,  // a = an array, whose length x and y choose
+    make_longs,
+    make_refs,
+    make_weak,  // a = a reference to b
+    make_soft,
+    make_cluster,  // a = an array of nodes that refer to each other and to b
+    link,          // a[x] = b
+    unlink,        // a[x] = null
+    load,          // a = b[x]
+    copy,          // some of b, from x on, to a at y
+    rewrite,       // gives a another payload
+    litter,        // allocates garbage
+    collect_young,
+    collect_full,
+    collect_maximal,
+  };
+
+  Operation operation;
+  unsigned a;
+  unsigned b;
+  unsigned x;
+  unsigned y;
+};
+
+struct Program {
+  std::vector<std::string> flags;
+  unsigned mutators;  // step i runs on mutator i % mutators
+  std::vector<Step> steps;
+};
+
+std::string describe(const Program& program);
+
+// Returns the fault that a program shows, or "".
+using Trial = std::function<std::string(const Program&)>;
+
+// Tries the program of a seed. Returns "", or the fault of the smallest failing program that
+// shrinking finds, with that program.
+std::string try_and_shrink(std::uint64_t seed, unsigned shrink_trials, const Trial& trial);
+
+}  // namespace gclab::conformance

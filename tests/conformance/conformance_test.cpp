@@ -1,0 +1,166 @@
+// Every built-in collector passes the suite, and the suite notices collectors that are wrong.
+#include <gclab/conformance/conformance.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <iostream>
+
+#include <gmock/gmock.h>
+
+#include <gclab/collectors/generational_collector.hpp>
+#include <gclab/heap/checks.hpp>
+#include <gclab/heap/errors.hpp>
+
+namespace gclab {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+
+std::vector<std::string> collector_names() {
+  std::vector<std::string> names;
+  const CollectorRegistry registry = builtin_collectors();
+  for (const CollectorEntry& entry : registry.collectors()) names.push_back(entry.name);
+  return names;
+}
+
+class Conformance : public ::testing::TestWithParam<std::string> {};
+
+// --gtest_random_seed=N runs other programs.
+TEST_P(Conformance, Holds) {
+  const conformance::Settings settings{
+      .seed = 1000 * static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed)),
+      .programs = sanitized_build ? 25U : 100U};
+  const conformance::Report report = conformance::check(builtin_collectors(), GetParam(), settings);
+  std::cout << describe(report);
+  ASSERT_TRUE(report.passed());
+  EXPECT_GT(report.coverage.objects_compared, 100'000);
+  if (GetParam() == "epsilon") return;
+  EXPECT_GT(report.coverage.young_collections, 100);
+  EXPECT_GT(report.coverage.full_collections, 100);
+  EXPECT_GT(report.coverage.promotion_failures, 0);
+  EXPECT_GT(report.coverage.cleared_references, 10);
+}
+
+INSTANTIATE_TEST_SUITE_P(Builtin, Conformance, ::testing::ValuesIn(collector_names()),
+                         [](const auto& test) {
+                           std::string name = test.param;
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
+
+TEST(ConformanceSettings, AreCheckedLikeAnyInput) {
+  EXPECT_THROW(conformance::check(builtin_collectors(), "shenandoah"), BadInput);
+  EXPECT_THROW(conformance::check(builtin_collectors(), "serial", {.flags = "-Xmxx"}), BadInput);
+}
+
+using Softness = Generations::SoftReferences;
+using Collect = std::function<void(Generations&, Collection&, Softness)>;
+
+// Does nothing but full collections, in whatever way the test plants.
+class PlantedCollector final : public GenerationalCollector {
+ public:
+  PlantedCollector(const Options& options, Collect collect)
+      : GenerationalCollector(options, Family::serial, generations_options(options, Family::serial),
+                              0),
+        collect_(std::move(collect)) {}
+
+  std::byte* collect_and_allocate(Stop& stop, std::size_t bytes) override {
+    collect(stop, {});
+    std::byte* room = nursery().allocate(bytes);
+    return room ? room : generations_.allocate_in_old(bytes, Expansion::allowed);
+  }
+  void collect(Stop& stop, const Request& request) override {
+    stop.collect(PauseKind::full, request.cause, request.reason, [&](Collection& collection) {
+      collect_(generations_, collection,
+               request.scope == Request::Scope::maximal ? Softness::clear : Softness::keep);
+    });
+  }
+
+ private:
+  Collect collect_;
+};
+
+std::string failure_of(const Collect& collect, unsigned shrink_trials = 0) {
+  CollectorRegistry registry;
+  registry.add({"planted", "", [collect](const Options& options) {
+                  return std::make_unique<PlantedCollector>(options, collect);
+                }});
+  const conformance::Settings settings{
+      .programs = 20, .flags = "-Xms8m -Xmx8m -Xmn1m", .shrink_trials = shrink_trials};
+  return conformance::check(registry, "planted", settings).failure;
+}
+
+void compact(Generations& heap, Collection& collection, Softness soft) {
+  heap.compact(collection, soft);
+}
+
+TEST(PlantedCollector, PassesWithoutAFault) { EXPECT_EQ(failure_of(compact), ""); }
+
+TEST(PlantedCollector, MissedRootIsFoundAndShrunkToAFewSteps) {
+  const Collect misses_a_root = [](Generations& heap, Collection& collection, Softness soft) {
+    if (!collection.roots.empty()) collection.roots = collection.roots.subspan(1);
+    heap.compact(collection, soft);
+  };
+  const std::string failure = failure_of(misses_a_root, 1000);
+  EXPECT_THAT(failure, HasSubstr("outside the used part of every space"));
+  EXPECT_THAT(failure, ContainsRegex("in [1-3] steps"));
+}
+
+// These leave a well-formed heap, so only the shadow can tell.
+
+TEST(PlantedCollector, WrongForwardingAddressIsFound) {
+  const std::string failure =
+      failure_of([](Generations& heap, Collection& collection, Softness soft) {
+        heap.compact(collection, soft);
+        if (!collection.roots.empty()) collection.roots.back() = collection.roots.front();
+      });
+  EXPECT_THAT(failure, ContainsRegex("leads to another object|has the header|payload has changed"));
+}
+
+TEST(PlantedCollector, ChangedPayloadIsFound) {
+  const std::string failure =
+      failure_of([](Generations& heap, Collection& collection, Softness soft) {
+        heap.compact(collection, soft);
+        heap.old().for_each_object([](Object* object) {
+          if (object->header().type() == builtin::longs && object->header().length() != 0) {
+            object->end()[-1] ^= std::byte{1};
+          }
+        });
+      });
+  EXPECT_THAT(failure, HasSubstr("payload has changed"));
+}
+
+TEST(PlantedCollector, KeptGarbageIsFound) {
+  const std::string failure =
+      failure_of([](Generations& heap, Collection& collection, Softness soft) {
+        heap.compact(collection, soft);
+        if (std::byte* room = heap.eden().allocate(word_bytes))
+          Object::create(room, Bytes::header(0));
+      });
+  EXPECT_THAT(failure, HasSubstr("left 8 bytes in use, and 0 live"));
+}
+
+TEST(PlantedCollector, WrongTreatmentOfSoftReferencesIsFound) {
+  const auto always = [](Softness treatment) {
+    return [treatment](Generations& heap, Collection& collection, Softness /*asked*/) {
+      heap.compact(collection, treatment);
+    };
+  };
+  EXPECT_THAT(failure_of(always(Softness::keep)), HasSubstr("only softly reachable"));
+  EXPECT_THAT(failure_of(always(Softness::clear)), HasSubstr("cleared in a roomy heap"));
+}
+
+TEST(PlantedCollector, EagerlyClearedWeakReferenceIsFound) {
+  const std::string failure =
+      failure_of([](Generations& heap, Collection& collection, Softness soft) {
+        heap.compact(collection, soft);
+        heap.old().for_each_object([](Object* object) {
+          if (object->header().is_weak()) *object->first_slot() = 0;
+        });
+      });
+  EXPECT_THAT(failure, HasSubstr("is still reachable"));
+}
+
+}  // namespace
+}  // namespace gclab
