@@ -36,7 +36,7 @@ Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, co
 Object.assign(Chart.defaults.font, { family: getComputedStyle(document.body).fontFamily });
 Chart.defaults.borderColor = colours.grid;
 Chart.defaults.plugins.legend.align = "end";
-Object.assign(Chart.defaults.plugins.legend.labels, { usePointStyle: true, boxWidth: 8, boxHeight: 8 });
+Object.assign(Chart.defaults.plugins.legend.labels, { usePointStyle: true, boxWidth: 7, boxHeight: 7 });
 
 const formatTick = (value) => value.toLocaleString("en", { maximumSignificantDigits: 9 });
 
@@ -153,6 +153,11 @@ function showFigures(section, figures) {
   holder.replaceChildren(...present.map(figureElement));
   // Only now is each figure as wide as it will be.
   holder.querySelectorAll("canvas").forEach((canvas, i) => new Chart(canvas, present[i].chart));
+}
+
+// Chart.js would notice a change of layout only after the next frame.
+function fitCharts() {
+  document.querySelectorAll("canvas").forEach((canvas) => Chart.getChart(canvas).resize());
 }
 
 function figureElement({ id, title, note, wide, height = 250 }) {

@@ -31,7 +31,7 @@ function showAbout(run) {
     Run: run.name,
     Collector: run.collector,
     "GC threads": run.threads?.toString(),
-    JVM: run.runtime,
+    Runtime: run.runtime,
     Flags: run.flags?.join(" "),
     Machine: run.machine,
     gclab: run.version && [run.version, run.build].filter(Boolean).join(", "),
@@ -56,6 +56,7 @@ function showView() {
   showSummary(view);
   showCosts(index, find("#metric").value || costMetrics[0]);
   showSpeedUps(index);
+  fitCharts();
   showCurves(view);
   const row = view.rows.find((each) => "run" in each && !each.failure) ?? view.rows[0];
   if ("run" in row) find("#run").value = row.run;
@@ -81,7 +82,7 @@ function isolate(ids) {
       }
     }
   }
-  document.querySelectorAll("canvas").forEach((canvas) => Chart.getChart(canvas).resize());
+  fitCharts();
   return parts.length === ids.length;
 }
 

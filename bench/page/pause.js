@@ -1,12 +1,28 @@
 // Where pauses went: the phases of all of a run's, and the chosen one in full.
 
+// Writes each bar's value after it, since some are too short to see.
+function barValues(format) {
+  const afterDatasetsDraw = (chart) => {
+    const { ctx } = chart;
+    Object.assign(ctx, { fillStyle: colours.faint, textAlign: "left", textBaseline: "middle" });
+    ctx.font = `11px ${Chart.defaults.font.family}`;
+    chart.data.datasets.forEach((set, index) => {
+      if (!chart.isDatasetVisible(index)) return;
+      chart.getDatasetMeta(index).data.forEach((bar, i) => {
+        if (set.data[i] !== null) ctx.fillText(format(set.data[i]), bar.x + 5, bar.y);
+      });
+    });
+  };
+  return { id: "barValues", afterDatasetsDraw };
+}
+
 function phasesFigure(run) {
   if (!run.phases.some(([, name]) => name !== null)) return undefined;
   const total = sum(run.phases.map(([, , ms]) => ms));
   const unit = unitFor("ms", total);
   const labels = run.phases.map(([kind, name]) => {
     const only = run.phases.filter(([other]) => other === kind).length === 1;
-    return name === null ? (only ? `all of ${kind}` : "other") : shorten(name, 38);
+    return name === null ? (only ? `all of ${kind}` : `rest of ${kind}`) : shorten(name, 38);
   });
   const datasets = ["young", "full"]
     .filter((kind) => run.phases.some(([other]) => other === kind))
@@ -17,16 +33,16 @@ function phasesFigure(run) {
       pointStyle: "rect",
       grouped: false,
     }));
-  const label = ({ raw }) => `${formatTime(raw * unit.size)}, ${formatValue((raw * unit.size) / total, "share")}`;
   const options = {
     indexAxis: "y",
+    layout: { padding: { right: 30 } },
     scales: {
       x: linearAxis(`Time in all pauses (${unit.name})`),
       y: { grid: { display: false }, ticks: { autoSkip: false } },
     },
-    plugins: { tooltip: { callbacks: { label } } },
   };
-  const chart = { type: "bar", data: { labels, datasets }, options };
+  const shares = barValues((value) => `${((100 * value * unit.size) / total).toFixed(1)}%`);
+  const chart = { type: "bar", data: { labels, datasets }, options, plugins: [shares] };
   return { id: "phases", title: "Phases of all the run's pauses", height: 90 + 19 * labels.length, chart };
 }
 
@@ -108,6 +124,7 @@ function pauseSentences(pause, timed) {
   return [
     joined(
       `It took ${formatTime(pause.duration)}${timed ? `, ${formatTime(pause.start)} into the run` : ""}.`,
+      pause.sharedStop && `It is one of the collections in a stop of ${formatTime(pause.sharedStop)}.`,
       pause.safepoint && `Reaching the safepoint took ${formatTime(pause.safepoint)}${waited}.`,
     ),
     pause.reason && `Reason: ${pause.reason}.`,

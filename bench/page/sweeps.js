@@ -37,8 +37,14 @@ function costFigure(sweep, key) {
     .map(([label, points]) =>
       contenderSeries(label, points.map(({ row, x }) => pointWithInterval(x, figureOf(row, key), unit.size))),
     );
+  const sizes = [...new Set(measured.map(({ x }) => +x.toPrecision(4)))].sort((a, b) => a - b);
+  const margin = 0.04 * (sizes.at(-1) - sizes[0] || 1);
   const scales = {
-    x: linearAxis(relative ? "Heap (multiples of the minimum)" : "Heap (MB)", { grace: "3%", bounds: "data" }),
+    x: {
+      ...axisWithTicks("linear", relative ? "Heap (multiples of the minimum)" : "Heap (MB)", () => sizes),
+      min: sizes[0] - margin,
+      max: sizes.at(-1) + margin,
+    },
     y: valueAxis(`${metric.label} (${unit.name})`, datasets.flatMap((set) => set.data.map(({ y }) => y))),
   };
   return curveFigure(`cost-${data.sweeps.indexOf(sweep)}`, sweep.title, datasets, scales,
@@ -99,5 +105,8 @@ function speedUpFigure(sweep) {
 }
 
 function showSpeedUps(viewIndex) {
-  showFigures(find("#speed-up"), sweepsShown(viewIndex).map(speedUpFigure));
+  const sweeps = sweepsShown(viewIndex);
+  showFigures(find("#speed-up"), sweeps.map(speedUpFigure));
+  find("#measured-note").hidden = sweeps.every((sweep) => sweep.speedUps.length === 0);
+  find("#predicted-note").hidden = sweeps.every((sweep) => sweep.predicted.length === 0);
 }

@@ -119,7 +119,7 @@ class Timeline {
       (kept.length < pauseCount
         ? ` Of ${formatCount(pauseCount)} collections this page holds ${formatCount(kept.length)}: the longest of all and of each stretch.`
         : "");
-    const y = valueAxis("Pause (ms)", pauses.map((pause) => pause.duration));
+    const y = valueAxis("Collection (ms)", pauses.map((pause) => pause.duration));
     const figure = this.figure("pauses", "Pauses", datasets, y, { wide: true, note });
     figure.chart.options.interaction = { mode: "nearest", intersect: false };
     figure.chart.options.plugins.tooltip = {

@@ -73,7 +73,9 @@ TEST_F(Findings, SeeALeakThatRunsOutOfMemoryAfterFewFullCollections) {
 }
 
 TEST_F(Findings, CallAFullHeapThrashingOnlyIfPausesTakeOver) {
-  add_fulls({95, 95, 95, 95, 95, 95, 80});
+  add_fulls({95, 95, 95, 95, 95, 95});
+  add(PauseKind::young, 96);
+  add(PauseKind::full, 80);
   EXPECT_THAT(kinds(), IsEmpty());
   add_fulls({95, 95, 95, 95, 95, 95}, 1);
   EXPECT_THAT(kinds(), ElementsAre(Kind::thrashing));
@@ -115,10 +117,14 @@ TEST_F(Findings, NameTheMutatorThatWasSlowToStop) {
 
 TEST_F(Findings, BlameImbalanceOnTheCoresWhereTheyAreTooFew) {
   run_.gc_threads = run_.machine.cores = 2;
-  for (int i = 0; i < 5; ++i)
-    add(PauseKind::young, 1).workers = {{1, 0, 9, 1, {}}, {1, 0, 7, 3, {}}};
-  EXPECT_THAT(kinds(), IsEmpty());
-  for (Pause& pause : run_.pauses) pause.workers[1].busy_ms = 0.5;
+  const auto share_out = [this](std::uint64_t first, std::uint64_t second) {
+    for (Pause& pause : run_.pauses) pause.workers = {{first, 0, 9, 1, {}}, {second, 0, 7, 3, {}}};
+    return kinds();
+  };
+  for (int i = 0; i < 5; ++i) add(PauseKind::young, 1);
+  EXPECT_THAT(share_out(50'000, 30'000), IsEmpty());
+  EXPECT_THAT(share_out(2, 0), IsEmpty());
+  share_out(50'000, 100);
   EXPECT_THAT(kinds(), ElementsAre(Kind::unbalanced_workers));
   run_.machine.cores = 1;
   EXPECT_THAT(kinds(), ElementsAre(Kind::too_many_threads));

@@ -80,10 +80,13 @@ SpaceUsage old_or_whole_heap(const Occupancy& spaces) {
   return old != nullptr ? *old : SpaceUsage{"the heap", total_used(spaces), total_capacity(spaces)};
 }
 
-// Whether `pause` left hardly any room, in a heap that had stopped growing since `previous`.
+// Whether `pause` found a heap that had stopped growing since the full collection before, and
+// either left it nearly full or followed that one with too little room for any young collection
+// between.
 bool leaves_no_room(const Pause& pause, const Pause& previous) {
   const SpaceUsage space = old_or_whole_heap(pause.after);
-  return share(space.used, space.capacity) >= (space.name == "old" ? 0.9 : 0.75) &&
+  const bool nearly_full = share(space.used, space.capacity) >= (space.name == "old" ? 0.9 : 0.75);
+  return (nearly_full || &pause == &previous + 1) &&
          space.capacity <= old_or_whole_heap(previous.after).capacity;
 }
 
@@ -126,7 +129,7 @@ std::optional<Finding> thrashing(const Run& run) {
   std::span<const Pause* const> worst;
   for (std::size_t first = 0, end = 0; first < fulls.size(); first = end + 1) {
     for (end = first; end < fulls.size(); ++end) {
-      if (!leaves_no_room(*fulls[end], *fulls[std::max(first + 1, end) - 1])) break;
+      if (!leaves_no_room(*fulls[end], *fulls[std::max<std::size_t>(end, 1) - 1])) break;
     }
     if (end - first >= 5 && end - first > worst.size() &&
         paused_share(*fulls[first], *fulls[end - 1]) >= 0.5) {
@@ -140,7 +143,8 @@ std::optional<Finding> thrashing(const Run& run) {
   return Finding{
       Finding::Kind::thrashing, "Thrashing",
       fmt::format(
-          "{} full collections in a row left {} nearly full, the last with {} of {}.{}",
+          "{} full collections in a row left too little room in {}, the last with {} of {} in "
+          "use.{}",
           worst.size(), space.name, format_size(space.used), format_size(space.capacity),
           run.has_instants ? fmt::format(" Pauses took {:.0f}% of that time.", 100 * paused) : ""),
       "The live data hardly fits. Raise -Xmx, or keep less."};

@@ -94,32 +94,35 @@ std::optional<Finding> slow_safepoints(const Run& run) {
       "Look for a long loop that never polls, or for threads that wait for a core."};
 }
 
+// Objects measure the balance better than time, which a worker also spends waiting for a core.
 std::optional<Finding> unbalanced_workers(const Run& run) {
   if (outnumbers_cores(run, run.gc_threads)) return std::nullopt;  // which is the cause
+  constexpr std::uint64_t objects_worth_sharing = 10'000;
   std::size_t count = 0;
   double duration_ms = 0;
-  double busiest_ms = 0;
-  double others_ms = 0;  // of the mean other worker
+  std::uint64_t by_busiest = 0;
+  std::uint64_t by_each_other = 0;
   for (const Pause& pause : run.pauses) {
-    // A short collection is rightly left to one worker.
-    if (pause.workers.size() < 2 || pause.duration_ms < 1) continue;
-    const double most =
-        std::ranges::max_element(pause.workers, {}, &WorkerRecord::busy_ms)->busy_ms;
-    double sum = 0;
-    for (const WorkerRecord& worker : pause.workers) sum += worker.busy_ms;
+    std::uint64_t most = 0;
+    std::uint64_t all = 0;
+    for (const WorkerRecord& worker : pause.workers) {
+      most = std::max(most, worker.objects);
+      all += worker.objects;
+    }
+    if (pause.workers.size() < 2 || all < objects_worth_sharing) continue;
     ++count;
     duration_ms += pause.duration_ms;
-    busiest_ms += most;
-    others_ms += (sum - most) / static_cast<double>(pause.workers.size() - 1);
+    by_busiest += most;
+    by_each_other += (all - most) / (pause.workers.size() - 1);
   }
-  if (busiest_ms < 20 || duration_ms < all_pauses_ms(run) / 2 || others_ms > busiest_ms / 4) {
+  if (duration_ms < std::max(20.0, all_pauses_ms(run) / 2) || by_each_other > by_busiest / 4) {
     return std::nullopt;
   }
   return Finding{
       Finding::Kind::unbalanced_workers, "Unbalanced workers",
-      fmt::format("In the {} collections of 1 ms or more, the busiest worker worked for {:.1f} ms "
-                  "and the average other for {:.1f} ms.",
-                  count, busiest_ms, others_ms),
+      fmt::format("In {} collections that took {:.1f} ms, the busiest worker traced {} objects "
+                  "and the average other {}.",
+                  count, duration_ms, by_busiest, by_each_other),
       "Either the live data is a long chain, which only one worker can follow, or other programs "
       "hold the cores. More GC threads will not help."};
 }

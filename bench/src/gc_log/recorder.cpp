@@ -138,6 +138,9 @@ GcLog Recorder::finish() && {
         fmt::format("{}: the clock starts again {} time{}; the parts are laid end to end.",
                     run.workload, restarts_, plural_s(restarts_)));
   }
+  if (run.runtime.starts_with("gclab ") && run.collector.starts_with("java-")) {
+    run.collector.erase(0, std::string_view{"java-"}.size());
+  }
   set_time_origin();
   run.initial = run.pauses.empty() ? run.final : run.pauses.front().before;
   for (SpaceUsage& space : run.initial) space.used = 0;

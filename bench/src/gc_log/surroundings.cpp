@@ -131,11 +131,14 @@ bool Surroundings::read_preamble(Cursor in) {
     recorder_.collector_is("OpenJ9");
   } else if (in.skip("CommandLine flags:")) {
     read_flags(in.rest());
+  } else if (in.skip("Version: gclab ")) {
+    run.runtime = "gclab " + std::string{in.rest()};
   } else if (in.skip("Version: ") && contains(line, "(release)")) {
     run.runtime = "JDK " + std::string{in.rest().substr(0, in.rest().find(' '))};
   } else if ((in.skip("OpenJDK ") || in.skip("Java HotSpot")) && in.skip_past("(1.")) {
     run.runtime = "JDK 1." + std::string{in.rest().substr(0, in.rest().find(')'))};
-  } else if (in.skip("CPUs: ") && in.skip_past("total, ")) {
+  } else if (in.skip("CPUs: ")) {
+    in.skip_past("total, ");
     run.machine.cores = read_thread_count(in);
   } else if (in.skip("Parallel Workers: ")) {
     run.gc_threads = read_thread_count(in);

@@ -20,7 +20,7 @@ std::string time_in_words(double ms) {
 std::string longest_stop(const Run& run) {
   const std::vector<Stop> stops = stops_of(run);
   const Stop& stop = *std::ranges::max_element(stops, {}, &Stop::duration_ms);
-  std::string text = fmt::format("The longest took {}", time_in_words(stop.duration_ms));
+  std::string text = fmt::format("The longest stop took {}", time_in_words(stop.duration_ms));
   if (run.has_instants) text += fmt::format(", {} into the run", time_in_words(stop.start_ms));
   return text + '.';
 }
@@ -47,8 +47,9 @@ std::string tally_of_wins(const Experiment& experiment, Metric metric) {
   }
   if (judged < 2) return "";
   std::string text = fmt::format("{}, in {} comparisons:", info(metric).label, judged);
+  if (wins.empty()) return text + " no clear winner.";
   for (const auto& [label, count] : wins) text += fmt::format(" {} wins {};", label, count);
-  if (undecided > 0) text += fmt::format(" {} cannot be called;", undecided);
+  if (undecided > 0) text += fmt::format(" no clear winner in {};", undecided);
   text.back() = '.';
   return text;
 }

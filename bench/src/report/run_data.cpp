@@ -35,6 +35,20 @@ Json worker_data(const WorkerRecord& worker, double pause_start_ms) {
                        {"spans", Json::array_of(worker.spans, span_data)}});
 }
 
+// The duration of the stop, if the pause shares it with others.
+Json shared_stop_ms(const std::vector<Pause>& pauses, std::size_t index) {
+  constexpr std::size_t reach = 8;  // more than any stop holds
+  double total_ms = 0;
+  std::size_t count = 0;
+  for (std::size_t i = index - std::min(index, reach); i < std::min(pauses.size(), index + reach);
+       ++i) {
+    if (pauses[i].stop != pauses[index].stop) continue;
+    total_ms += pauses[i].duration_ms;
+    ++count;
+  }
+  return count > 1 ? Json(total_ms) : Json();
+}
+
 // Phases and spans count from the pause's start.
 Json pause_data(const Run& run, std::size_t index) {
   const Pause& pause = run.pauses[index];
@@ -48,6 +62,7 @@ Json pause_data(const Run& run, std::size_t index) {
                             {"reason", unless_empty(pause.reason)},
                             {"start", pause.start_ms},
                             {"duration", pause.duration_ms},
+                            {"sharedStop", shared_stop_ms(run.pauses, index)},
                             {"safepoint", unless_zero(pause.safepoint_ms)},
                             {"lastToStop", unless_empty(pause.last_to_stop)},
                             {"promoted", unless_zero(pause.promoted_bytes)},

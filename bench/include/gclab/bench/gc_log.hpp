@@ -13,6 +13,7 @@ namespace gclab {
 
 struct GcLog {
   // `collector` is "java-serial", "java-parallel", or "java" if the log does not say which.
+  // A log that says it is gclab's own gives "serial" or "parallel".
   // The spaces are as fine as the log's: eden, survivor and old; young and old; or heap.
   // Without time stamps there is no `wall_ms`, and each pause starts where the last one ended.
   Run run;
