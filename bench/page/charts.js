@@ -16,7 +16,7 @@ const colours = {
 };
 
 const spaceColour = (name, index) =>
-  Object.hasOwn(colours, name) ? colours[name] : ["#9aa5b3", "#66737f", "#c5ccd5"][index % 3];
+  Object.hasOwn(colours, name) ? colours[name] : ["#8fa3bd", "#5d7089", "#c5ccd5"][index % 3];
 
 const ageColour = (age, oldest) => `hsl(209 62% ${80 - (62 * (age - 1)) / Math.max(1, oldest - 1)}%)`;
 
