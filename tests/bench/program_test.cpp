@@ -65,7 +65,10 @@ TEST_F(Gclab, RefusesBadInputByName) {
       {"run cache seed=1.5", "seed"},
       {"run cache seed=99999999999999999999999", "out of range"},
       {"run cache trees", "'trees'"},
-      {"run cache --thraeds", "--thraeds"},
+      {"run cache --thraeds 2", "--thraeds"},
+      {"run cache --explian", "--explain?"},
+      {"run cache --json a --json b", "--json is given more than once"},
+      {"run cache --java /opt/jdk", "Java peer"},
       {"run cache --json", "--json needs a value"},
       {"run cache --json= --explain", "--json needs a value"},
       {"run cache --collector zgc", "zgc"},
@@ -109,6 +112,8 @@ TEST_F(Gclab, RecordsARunAndTheCommandThatRepeatsIt) {
 
 TEST_F(Gclab, TheCommandLineBeatsAScenariosFlags) {
   EXPECT_EQ(json_of("eden-first.lua").collector, "serial");
+  EXPECT_EQ(json_of("eden-first.lua --collector serial --collector epsilon").collector, "epsilon");
+  EXPECT_THAT(shell("gclab -XX:+UseParallelGC run eden-first.lua").output, HasSubstr("parallel"));
   const Record run = json_of("eden-first.lua -XX:+UseParallelGC -Xmn5m");
   EXPECT_EQ(run.collector, "parallel");
   EXPECT_EQ(run.initial.front().capacity, 4 * MB);

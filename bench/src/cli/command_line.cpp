@@ -11,6 +11,7 @@
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
+#include <gclab/heap/near_miss.hpp>
 
 #include "cli/version.hpp"
 
@@ -24,6 +25,17 @@ bool is_long_option(const std::string& word) { return word.starts_with("--"); }
 // A mistyped flag goes to the flags' parser too, which knows what it may have meant.
 bool looks_like_jvm_flag(const std::string& word) {
   return is_jvm_flag(word) || (word.size() > 1 && word[0] == '-' && word[1] != '-' && word != "-h");
+}
+
+// CLI11 would first take the 2 of `--thraeds 2` for an operand, and complain of that.
+void require_known_option(const Syntax& syntax, const std::string& name) {
+  Words known{"--help"};
+  for (const Syntax::Option& option : syntax.options) known.push_back(option.name);
+  for (const Syntax::Switch& option : syntax.switches) known.push_back(option.name);
+  if (std::ranges::count(known, name) != 0) return;
+  const auto meant = near_miss(name, known);
+  throw BadInput(fmt::format("unknown option {}{}; see `gclab {} --help`", name,
+                             meant ? " (did you mean " + *meant + "?)" : "", syntax.name));
 }
 
 // Moves the JVM flags to where `syntax` wants them, and returns the other words.
@@ -45,6 +57,7 @@ Words without_jvm_flags(const Syntax& syntax, const Words& words) {
       flags.push_back(*word);
       if (takes_next_word(*word) && word + 1 != words.end()) flags.push_back(*++word);
     } else {
+      if (is_long_option(name)) require_known_option(syntax, name);
       rest.push_back(*word);
     }
   }
@@ -128,6 +141,9 @@ bool parse_arguments(const Syntax& syntax, const Words& words) {
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", app.help());
     return false;
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string text = error.what();
+    throw BadInput(text.substr(0, text.find(':')) + " is given more than once");
   } catch (const CLI::ParseError& error) {
     throw BadInput(fmt::format("{}; see `gclab {} --help`", error.what(), syntax.name));
   }
@@ -135,9 +151,11 @@ bool parse_arguments(const Syntax& syntax, const Words& words) {
 
 }  // namespace
 
-std::optional<std::size_t> parse_command_line(const std::vector<Syntax>& commands,
-                                              const Words& words) {
-  if (words.empty()) throw BadInput("no command given; see `gclab --help`");
+std::optional<std::size_t> parse_command_line(const std::vector<Syntax>& commands, Words words) {
+  const auto name = std::ranges::find_if_not(words, looks_like_jvm_flag);
+  if (name == words.end()) throw BadInput("no command given; see `gclab --help`");
+  std::rotate(words.begin(), name, name + 1);
+  if (words.size() == 2 && words.front() == "help") words = {words.back(), "--help"};
   const std::string& first = words.front();
   if (first == "--help" || first == "-h" || first == "help") {
     print_overview(commands);

@@ -10,9 +10,9 @@
 
 namespace gclab {
 
-// Hands `words` to the syntax that the first of them names, and returns its index. Returns nothing
+// Hands `words` to the syntax that they name, and returns its index. Returns nothing
 // if they asked for help or the version, which it has then printed. Throws BadInput.
 std::optional<std::size_t> parse_command_line(const std::vector<Syntax>& commands,
-                                              const std::vector<std::string>& words);
+                                              std::vector<std::string> words);
 
 }  // namespace gclab

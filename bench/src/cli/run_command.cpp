@@ -30,7 +30,7 @@ class RunCommand final : public Command {
     };
     syntax.options = {
         {"--collector", "NAME", "A collector or peer from `gclab list collectors`",
-         request_.target.as_flag("--collector")},
+         request_.target.as_flag("--collector"), true},
         {"--java", "PATH", "The JVM of a java-* peer", store_in(request_.java)},
         {"--json", "FILE", "Write the result; - is standard output", store_in(json_)},
         {"--html", "FILE", "Write a report", store_in(html_)},
@@ -53,7 +53,8 @@ class RunCommand final : public Command {
                                        : sink_to(std::cout, "standard output");
     const Run run = perform_run(registry, request_);
     write_results(run);
-    if (!output_is_taken) request_.console(run_text(run));
+    const bool began = run.wall_ms || !run.pauses.empty();
+    if (began && !output_is_taken) request_.console(run_text(run));
     return status_after(run);
   }
 

@@ -1,5 +1,8 @@
 #include "cli/target.hpp"
 
+#include <strings.h>
+
+#include <filesystem>
 #include <limits>
 #include <utility>
 
@@ -35,7 +38,7 @@ void Target::declare_in(Syntax& syntax) {
        [this](const std::string& word) { assign_parameter(parameters, word); },
        Syntax::Count::any});
   const auto add_setting = [&](const char* option, const char* value, const char* help) {
-    syntax.options.push_back({option, value, help, as_flag(option)});
+    syntax.options.push_back({option, value, help, as_flag(option), true});
   };
   add_setting("--barrier", "NAME", "The write barrier: slot-log or card-table");
   add_setting("--tenuring", "NAME", "A tenuring rule in place of the collector's own");
@@ -49,6 +52,10 @@ Accept Target::as_flag(std::string option) {
   return [this, prefix = std::move(option) + '='](const std::string& value) {
     flags.push_back(prefix + value);
   };
+}
+
+bool Target::is_scenario() const {
+  return strcasecmp(std::filesystem::path(name).extension().c_str(), ".lua") == 0;
 }
 
 std::string Target::collector() const {

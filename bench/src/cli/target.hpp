@@ -15,8 +15,7 @@ struct Target {
   std::map<std::string, std::int64_t> parameters;  // those given, not yet checked against it
   std::vector<std::string> flags;
 
-  bool is_scenario() const { return name.ends_with(".lua"); }
-
+  bool is_scenario() const;
   std::string collector() const;           // as the last --collector names it, or empty
   std::vector<std::string> files() const;  // that it reads
   std::vector<std::string> assignments() const;

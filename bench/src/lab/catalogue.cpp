@@ -1,9 +1,6 @@
 #include "lab/catalogue.hpp"
 
-#include <fmt/core.h>
-
 #include <gclab/collectors/options/flags.hpp>
-#include <gclab/heap/errors.hpp>
 
 #include "peers/peers.hpp"
 #include "run/perform.hpp"
@@ -26,13 +23,7 @@ ContenderFacts look_up_contender(const Registry& registry, const std::string& na
             target.is_scenario() ? "a peer runs only workloads, not scenarios"
                                  : peer->why_cannot_run(registry.workloads.find(target.name))};
   }
-  if (!registry.collectors.contains(name)) {
-    std::string known;
-    for (const CollectorEntry& each : registry.collectors.collectors()) known += ", " + each.name;
-    for (const Peer& each : all_peers()) known += ", " + each.name;
-    throw BadInput(fmt::format("there is no collector or peer named '{}'; choose from{}", name,
-                               known.substr(1)));
-  }
+  require_contender(registry, name);
   const Options options = parse_flags({"--collector=" + name, "-XX:ParallelGCThreads=2"}).options;
   return {options.gc_threads > 1, true, ""};
 }

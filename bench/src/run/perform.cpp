@@ -16,6 +16,7 @@
 #include "cli/version.hpp"
 #include "lab/job.hpp"
 #include "lab/outcome.hpp"
+#include "peers/java.hpp"
 #include "peers/peers.hpp"
 #include "run/observed_heap.hpp"
 #include "system/shell.hpp"
@@ -162,9 +163,23 @@ Arguments arguments_of(const Registry& registry, const Target& target) {
   return script.parse_arguments(target.assignments());
 }
 
+void require_contender(const Registry& registry, const std::string& name) {
+  if (registry.collectors.contains(name) || find_peer(name) != nullptr) return;
+  std::string known;
+  for (const CollectorEntry& each : registry.collectors.collectors()) known += ", " + each.name;
+  for (const Peer& each : all_peers()) known += ", " + each.name;
+  throw BadInput(fmt::format("there is no collector or peer named '{}'; choose from{}", name,
+                             known.substr(1)));
+}
+
 Run perform_run(const Registry& registry, const RunRequest& request) {
   const Arguments arguments = arguments_of(registry, request.target);
-  const Peer* peer = find_peer(request.target.collector());
+  const std::string collector = request.target.collector();
+  if (!collector.empty()) require_contender(registry, collector);
+  if (!request.java.empty() && find_java_peer(collector) == nullptr) {
+    throw BadInput("--java needs a Java peer, such as --collector java-parallel");
+  }
+  const Peer* peer = find_peer(collector);
   Run run = peer ? run_on_peer(*peer, registry, request, arguments)
                  : HeapRun(registry, request, arguments).perform();
   run.workload = request.target.name;

@@ -12,6 +12,9 @@ namespace gclab {
 // parameter, or a value out of range.
 Arguments arguments_of(const Registry& registry, const Target& target);
 
+// Throws BadInput unless a collector or a peer has this name.
+void require_contender(const Registry& registry, const std::string& name);
+
 // A run that ends out of memory or damaged is returned with that status. Other failures throw.
 Run perform_run(const Registry& registry, const RunRequest& request);
 

@@ -107,9 +107,10 @@ void* Sandbox::reallocate(void* self, void* block, std::size_t old_bytes, std::s
     sandbox.used_bytes_ = others;
     return nullptr;
   }
-  void* moved =
-      new_bytes <= sandbox.host_.max_lua_bytes - others ? std::realloc(block, new_bytes) : nullptr;
+  if (new_bytes > sandbox.host_.max_lua_bytes - others) return nullptr;
+  void* moved = std::realloc(block, new_bytes);
   if (moved) sandbox.used_bytes_ = others + new_bytes;
+  sandbox.system_refused_ |= moved == nullptr;
   return moved;
 }
 
@@ -179,6 +180,7 @@ void Sandbox::run(const std::string& source, const std::string& path) {
 }
 
 void Sandbox::throw_error(int status, const std::string& path) {
+  if (status == LUA_ERRMEM && system_refused_) throw std::bad_alloc();
   if (status == LUA_ERRMEM) {
     throw BadInput(fmt::format(
         "{}: Lua's own memory is exhausted (its limit is {}); keep objects in refs() arrays "

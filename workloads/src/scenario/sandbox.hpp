@@ -46,6 +46,7 @@ class Sandbox {
 
   const ScenarioHost& host_;
   std::size_t used_bytes_ = 0;
+  bool system_refused_ = false;  // memory that was within the limit
   Function print_;
   std::exception_ptr fatal_;      // once set, every instruction raises an error
   std::string out_of_memory_;     // the latest such message
