@@ -141,7 +141,6 @@ ScavengeResult Generations::scavenge(Collection& collection, unsigned tenuring_t
 void Generations::compact(Collection& collection, SoftReferences soft) {
   const std::array<Space*, 4> order{&old_, &eden_, &from(), &to()};
   parts_->compactor.run(collection, order, options_.overflow, soft == SoftReferences::clear);
-  if (from().is_empty() && !to().is_empty()) swap_survivors();
 }
 
 void Generations::resize_old(std::size_t bytes) {

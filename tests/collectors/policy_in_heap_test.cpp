@@ -108,6 +108,15 @@ TEST(Rules, AThroughputGoalGrowsEden) {
   EXPECT_THAT(program.notices, Contains(HasSubstr("GCTimeRatio allows")));
 }
 
+TEST(Rules, ATightPauseGoalShrinksEden) {
+  Program program("-XX:InitialHeapSize=300m -Xmx300m -XX:MaxGCPauseMillis=1");
+  const std::size_t start = program.space("eden").capacity;
+  for (std::size_t i = 0; i < 64; ++i) program.keep(i, MB);
+  program.scavenge();
+  EXPECT_LT(program.space("eden").capacity, start);
+  EXPECT_THAT(program.notices, Contains(HasSubstr("MaxGCPauseMillis is 1")));
+}
+
 TEST(Rules, MetGoalsShrinkEden) {
   Program program("-XX:InitialHeapSize=300m -Xmx300m -XX:GCTimeRatio=0");
   const std::size_t start = program.space("eden").capacity;

@@ -30,7 +30,8 @@ TEST(Tenuring, TheRunningTotalDecides) {
   const std::vector<std::size_t> ages{0, 200 * KB, 200 * KB, 112 * KB, 8};
   Survivors left{.bytes_by_age = ages, .desired_bytes = 512 * KB, .max_threshold = 15};
   EXPECT_EQ(tenure_by_age_table(left).value, 4U);
-  EXPECT_THAT(tenure_by_age_table(left).reason, HasSubstr("512.0 KB desired"));
+  EXPECT_THAT(tenure_by_age_table(left).reason,
+              HasSubstr("take 524296 bytes, more than the 524288 bytes desired"));
   left.max_threshold = 2;
   EXPECT_EQ(tenure_by_age_table(left).value, 2U);
   left = {.bytes_by_age = ages, .desired_bytes = MB, .max_threshold = 15};

@@ -60,8 +60,11 @@ PromotionOutlook GenerationalCollector::outlook() const {
 }
 
 std::string GenerationalCollector::why_eden_refused(std::size_t bytes) const {
-  return fmt::format("eden has {} free, and {} is wanted", format_size(generations_.eden().free()),
-                     format_size(bytes));
+  const std::size_t free = generations_.eden().free();
+  // Other mutators' TLABs may have held the room, until this stop retired them.
+  if (free >= bytes) return fmt::format("eden had no room for {}", format_size(bytes));
+  return fmt::format("eden has {} free, and {} is wanted", format_compared(free, bytes),
+                     format_compared(bytes, free));
 }
 
 std::string GenerationalCollector::why_last_ditch(std::size_t bytes) const {

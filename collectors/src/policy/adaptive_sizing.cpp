@@ -118,9 +118,14 @@ Decision<std::size_t> AdaptiveSizing::eden_size(std::size_t current, std::size_t
   const auto beside_survivors = [&](std::size_t young) {
     return std::max(young, survivors + geometry_.grain) - survivors;
   };
-  return {std::clamp(scaled(current, step.value), beside_survivors(geometry_.young.min),
-                     beside_survivors(geometry_.young.max)),
-          step.reason};
+  const std::size_t least = beside_survivors(geometry_.young.min);
+  const std::size_t most = beside_survivors(geometry_.young.max);
+  const std::size_t size = std::clamp(scaled(current, step.value), least, most);
+  if (current >= least && current <= most) return {size, step.reason};
+  return {size, fmt::format("young is at {} {}, of which the survivor spaces take {}",
+                            current > most ? "most" : "least",
+                            format_size(current > most ? geometry_.young.max : geometry_.young.min),
+                            format_size(survivors))};
 }
 
 Decision<std::size_t> AdaptiveSizing::old_capacity(std::size_t used, std::size_t expected_promotion,

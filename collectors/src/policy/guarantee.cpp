@@ -16,7 +16,7 @@ Decision<bool> to_space_is_occupied(const PromotionOutlook& outlook) {
 
 std::string expectation(const char* which, std::size_t promoted, std::size_t free) {
   return fmt::format("{} scavenge is expected to promote {}, and old has {} free", which,
-                     format_size(promoted), format_size(free));
+                     format_compared(promoted, free), format_compared(free, promoted));
 }
 
 }  // namespace
@@ -26,15 +26,17 @@ Decision<bool> serial_may_scavenge(const PromotionOutlook& outlook, bool handle_
   const std::size_t room = outlook.old_max - outlook.old_used;
   if (room >= outlook.young_used || !handle_promotion_failure) {
     return {room >= outlook.young_used,
-            fmt::format("old has room for {}, and young holds {}{}", format_size(room),
-                        format_size(outlook.young_used),
+            fmt::format("old has room for {}, and young holds {}{}",
+                        format_compared(room, outlook.young_used),
+                        format_compared(outlook.young_used, room),
                         handle_promotion_failure ? "" : " (HandlePromotionFailure is off)")};
   }
-  return {room >= outlook.expected_bytes,
+  const std::size_t expected = std::min(outlook.expected_bytes, outlook.young_used);
+  return {room >= expected,
           fmt::format("a young collection is expected to promote {} of young's {}, and old has "
                       "room for {}",
-                      format_size(std::min(outlook.expected_bytes, outlook.young_used)),
-                      format_size(outlook.young_used), format_size(room))};
+                      format_compared(expected, room), format_size(outlook.young_used),
+                      format_compared(room, expected))};
 }
 
 Decision<bool> parallel_may_scavenge(const PromotionOutlook& outlook) {

@@ -12,7 +12,8 @@ Decision<unsigned> tenure_by_age_table(const Survivors& survivors) {
     total += survivors.bytes_by_age[age];
     if (total > survivors.desired_bytes && age <= survivors.max_threshold) {
       return {age, fmt::format("survivors up to age {} take {}, more than the {} desired", age,
-                               format_size(total), format_size(survivors.desired_bytes))};
+                               format_compared(total, survivors.desired_bytes),
+                               format_compared(survivors.desired_bytes, total))};
     }
   }
   return {survivors.max_threshold,

@@ -90,8 +90,8 @@ class Generations {
   ScavengeResult scavenge(Collection& collection, unsigned tenuring_threshold);
 
   enum class SoftReferences : bool { keep, clear };
-  // Marks, then slides what lives into old, eden, from and to, in that order. If that leaves
-  // objects in to-space but none in from, the two swap.
+  // Marks, then slides what lives into old, eden, from and to, in that order. Objects may be left
+  // in to-space, and no scavenge is possible until another compaction empties it.
   void compact(Collection& collection, SoftReferences soft);
 
   void swap_survivors() { from_index_ = 1 - from_index_; }
