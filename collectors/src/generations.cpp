@@ -45,7 +45,7 @@ struct Generations::Parts {
         full_workers(options.full_workers == options.young_workers
                          ? young_workers
                          : std::make_shared<Workers>(options.full_workers, options.launcher)),
-        scavenger(memory.codec(), remembered, young_workers->pool),
+        scavenger(memory, remembered, young_workers->pool),
         compactor(memory, remembered, full_workers->pool, options.pages) {}
 
   std::shared_ptr<Workers> young_workers;

@@ -1,7 +1,5 @@
 #include <gclab/heap/types.hpp>
 
-#include <limits>
-
 #include <fmt/core.h>
 
 #include <gclab/heap/errors.hpp>
@@ -53,7 +51,7 @@ Header TypeTable::intern(TypeDescription description) {
   for (auto [known, end] = by_name_.equal_range(description.name); known != end; ++known) {
     if (types_[known->second] == description) return header_for(known->second);
   }
-  if (types_.size() > std::numeric_limits<TypeId>::max()) {
+  if (types_.size() == max_types) {
     throw BadInput(fmt::format("cannot define type {}: a heap holds at most {} types",
                                description.name, types_.size()));
   }

@@ -39,6 +39,7 @@ class Marker::Visitor {
     if (((load(block_) | gathered_) >> bit & 1) != 0) return top;
 
     Object* const object = codec_.decode(target);
+    if constexpr (streaming) Traversal::prefetch_around(object);
     const Header header = object->header();
     const std::size_t words = header.size_bytes() / word_bytes;
     if (bit + words <= block_words) {
@@ -51,13 +52,14 @@ class Marker::Visitor {
 
     if (header.is_irregular()) [[unlikely]]
       return marker_.push_irregular(worker_, object, top);
-    for (const Narrow child : std::span(object->first_slot(), header.regular_slots())) {
+    for_each_index(header.regular_slots(), [&](std::size_t index) {
+      const Narrow child = object->first_slot()[index];
       if constexpr (streaming) {
         if (child != 0) *top++ = child;
       } else {
         top = push_unmarked(child, top);
       }
-    }
+    });
     return top;
   }
 

@@ -1,26 +1,80 @@
 // How a worker makes sure that it alone copies an object.
+//
+// The usual way is a compare-and-swap on the header, which takes longer than copying a small
+// object. A worker that streams through neighbouring objects leases their whole granule instead,
+// and claims them with plain stores. The two ways must not meet in one granule:
+//
+//   vacant <-> leased     one worker, plain stores; for one batch at most
+//   vacant  -> contested  any workers, compare-and-swap; for the rest of the scavenge
+//
+// A worker holds at most one lease, and none while it waits for one, so there is no deadlock.
 #pragma once
 
 #include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
 
 #include <gclab/heap/object.hpp>
 
 namespace gclab {
 
-// claim() replaces the header `seen`. If a rival was first, it fails and updates `seen`.
+class Granules {
+ public:
+  enum class State : std::uint8_t { vacant, leased, contested };
+  static constexpr Narrow words = 64 * KB / word_bytes;
 
+  explicit Granules(std::size_t heap_words) : states_(divide_up(heap_words, words)) {}
+
+  // Waits out any lease, and then moves the granule to `wanted` unless it is contested. Returns
+  // its state.
+  State enter(Narrow reference, State wanted);
+  // Release pairs with the acquires here and in enter(): the next worker sees the lessee's claims.
+  void end_lease(Narrow reference) {
+    state_of(reference).store(State::vacant, std::memory_order_release);
+  }
+  bool is_contested(Narrow reference) {
+    return state_of(reference).load(std::memory_order_acquire) == State::contested;
+  }
+
+  void reset();  // between scavenges
+
+ private:
+  std::atomic_ref<State> state_of(Narrow reference) {
+    return std::atomic_ref(states_[reference / words]);
+  }
+
+  std::vector<State> states_;
+  std::atomic<bool> any_contested_ = false;
+};
+
+// In each of the three ways, load() reads an object's header, and claim() then replaces the header
+// `seen`. If a rival was first, it fails and updates `seen`.
+
+// For a worker that has all the work.
 struct SoloClaims {
+  explicit SoloClaims(Granules& /*granules*/) {}
+
   static Header load(Object* object, Narrow /*reference*/) { return object->header(); }
   static bool claim(Object* object, Header& /*seen*/, Header claimed) {
     object->set_header(claimed);
     return true;
   }
+  static void let_go() {}
 };
 
 // Relaxed: a rival takes only the copy's address from the header and never reads the copy, which
 // the winner has yet to write. The end of the trace publishes it.
-struct AtomicClaims {
-  static Header load(Object* object, Narrow /*reference*/) {
+class AtomicClaims {
+ public:
+  explicit AtomicClaims(Granules& granules) : granules_(granules) {}
+
+  Header load(Object* object, Narrow reference) {
+    if (!granules_.is_contested(reference)) [[unlikely]]
+      granules_.enter(reference, Granules::State::contested);
+    return peek(object);
+  }
+  static Header peek(Object* object) {
     return Header{std::atomic_ref(object->header_bits).load(std::memory_order_relaxed)};
   }
   static bool claim(Object* object, Header& seen, Header claimed) {
@@ -31,6 +85,40 @@ struct AtomicClaims {
     seen = Header{bits};
     return false;
   }
+  static void let_go() {}
+
+ private:
+  Granules& granules_;
+};
+
+class LeasedClaims {
+ public:
+  explicit LeasedClaims(Granules& granules) : granules_(granules) {}
+
+  Header load(Object* object, Narrow reference) {
+    if ((reference ^ entered_at_) >= Granules::words) [[unlikely]] {
+      let_go();
+      has_lease_ = granules_.enter(reference, Granules::State::leased) == Granules::State::leased;
+      entered_at_ = reference;
+    }
+    return AtomicClaims::peek(object);
+  }
+  bool claim(Object* object, Header& seen, Header claimed) const {
+    if (has_lease_) [[likely]]
+      return SoloClaims::claim(object, seen, claimed);
+    return AtomicClaims::claim(object, seen, claimed);
+  }
+  // Must come before anything slow, and before the end.
+  void let_go() {
+    if (has_lease_) granules_.end_lease(entered_at_);
+    has_lease_ = false;
+    entered_at_ = 0;  // whose granule holds no object
+  }
+
+ private:
+  Granules& granules_;
+  Narrow entered_at_ = 0;
+  bool has_lease_ = false;
 };
 
 }  // namespace gclab

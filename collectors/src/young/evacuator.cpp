@@ -1,30 +1,44 @@
 #include "young/evacuator.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include <gclab/heap/checks.hpp>
 #include <gclab/heap/virtual_memory.hpp>
 
-#include "young/claims.hpp"
-
 namespace gclab {
 namespace {
 
-constexpr std::size_t copy_step_bytes = 64;
+using Vector [[gnu::vector_size(32)]] = std::uint64_t;
+
+// Through a Vector, because GCC would split a plain memcpy into halves.
+[[gnu::always_inline]] inline void copy_vector(std::byte* to, const std::byte* from) {
+  Vector vector;
+  std::memcpy(&vector, from, sizeof vector);
+  std::memcpy(to, &vector, sizeof vector);
+}
+
+constexpr std::size_t copy_step_bytes = 2 * sizeof(Vector);
 static_assert(copy_step_bytes <= Reservation::readable_slack_bytes);
 
 // Copies in whole vectors, and so up to a step too much, into room that the next copy overwrites.
-// An exact copy costs a mispredicted branch wherever sizes vary.
+// An exact copy costs a mispredicted branch wherever sizes vary. Among scattered objects, though,
+// reading too far costs a cache miss.
+template <bool streaming>
 [[gnu::always_inline]] inline void copy_body(Object* to, Object* from, std::size_t bytes) {
-  const std::size_t body_bytes = bytes - sizeof(Object);
   if constexpr (sanitized_build) {
-    std::memcpy(to->body(), from->body(), body_bytes);
-  } else if (body_bytes <= 32) {
-    std::memcpy(to->body(), from->body(), 32);
+    std::memcpy(to->body(), from->body(), bytes - sizeof(Object));
+  } else if (bytes == sizeof(Object) + word_bytes) {
+    std::memcpy(to->body(), from->body(), word_bytes);
+  } else if (!streaming && bytes <= sizeof(Object) + sizeof(Vector)) {
+    copy_vector(to->body(), from->body());
   } else {
-    for (std::size_t done = 0; done < body_bytes; done += copy_step_bytes) {
-      std::memcpy(to->body() + done, from->body() + done, copy_step_bytes);
-    }
+    std::size_t done = sizeof(Object);
+    do {
+      copy_vector(to->address() + done, from->address() + done);
+      copy_vector(to->address() + done + sizeof(Vector), from->address() + done + sizeof(Vector));
+      done += copy_step_bytes;
+    } while (done < bytes);
   }
 }
 
@@ -34,77 +48,106 @@ Narrow destination_in(Header claimed, Narrow original) {
 
 }  // namespace
 
-// The hot loop. It lives for one batch, so that what it holds stays in registers.
+// The hot loop. It lives for one batch, so that what it holds stays in registers. A stream's
+// branches are predictable and let the processor run ahead; among scattered objects they are not,
+// and arithmetic takes their place.
 template <class Claims, bool streaming>
 class Evacuator::Visitor {
  public:
   explicit Visitor(Evacuator& worker)
-      : worker_(worker), codec_(worker.codec_), boundary_(worker.boundary_) {}
+      : worker_(worker),
+        codec_(worker.codec_),
+        boundary_(worker.boundary_),
+        claims_(worker.granules_) {}
+  ~Visitor() { claims_.let_go(); }
 
   static Narrow target_of(Task task) { return *reinterpret_cast<Narrow*>(task); }
 
   [[gnu::always_inline]] void prefetch(Narrow target) const {
     std::byte* object = codec_.decode(target)->address();
     __builtin_prefetch(object, 1);
-    __builtin_prefetch(object + cache_line_bytes);
+    __builtin_prefetch(object + 64);
   }
 
-  Task* expand(Range range, Task* top) { return worker_.expand(range, top); }
+  Task* expand(Range range, Task* top) {
+    claims_.let_go();
+    return worker_.expand(range, top);
+  }
 
   [[gnu::always_inline]] Task* visit(Task task, Narrow target, Task* top) {
     auto* const slot = reinterpret_cast<Narrow*>(task);
     Object* const object = codec_.decode(target);
-    Header seen = claims_.load(object, target);
+    if constexpr (streaming) Traversal::prefetch_around(object);
+    const Header seen = claims_.load(object, target);
     if (seen.is_claimed()) {
-      worker_.update(slot, destination_in(seen, target));
+      update(slot, destination_in(seen, target));
       return top;
     }
-
     const std::size_t bytes = seen.size_bytes();
-    const bool is_young_enough = seen.age() < worker_.threshold_;
-    const bool survives =
-        is_young_enough && (worker_.survivor_.may_refill() || bytes <= worker_.survivor_.free());
-    Plab& plab = survives ? worker_.survivor_ : worker_.old_;
-    if (bytes + copy_step_bytes > plab.free() || seen.is_irregular()) [[unlikely]] {
-      return worker_.evacuate_slowly(slot, seen, top, claims_);
+    if (!seen.is_irregular()) [[likely]] {
+      const bool is_young_enough = seen.is_younger_than(worker_.threshold_);
+      if (is_young_enough && has_room(worker_.survivor_, bytes))
+        return copy<true>(slot, object, seen, top);
+      const bool may_survive = is_young_enough && worker_.survivor_.might_take(bytes);
+      if (!may_survive && has_room(worker_.old_, bytes)) [[likely]]
+        return copy<false>(slot, object, seen, top);
     }
-
-    Object* const copy = Object::at(plab.top);
-    const Narrow destination = codec_.encode(copy);
-    if (!claims_.claim(object, seen, Header::forwarding_to(destination))) [[unlikely]] {
-      worker_.update(slot, destination_in(seen, target));
-      return top;
-    }
-    plab.top = copy->address() + bytes;
-    ++worker_.evacuated_.objects;
-    if (survives) {
-      copy->set_header(seen.older());
-      worker_.evacuated_.bytes_by_age[seen.age() + 1] += bytes;
-      worker_.update(slot, destination);
-    } else {
-      copy->set_header(seen);
-      worker_.evacuated_.survivor_overflowed |= is_young_enough;
-      *slot = destination;
-    }
-    copy_body(copy, object, bytes);
-    return push_young_slots(copy, object, seen.regular_slots(), top);
+    claims_.let_go();
+    return worker_.evacuate_slowly<Claims>(slot, top);
   }
 
  private:
-  // Reads the original, whose line has arrived, and not the copy, whose stores are in flight. A
-  // stream's branches are predictable and let the processor run ahead; other heaps' are not.
+  static bool has_room(const Plab& plab, std::size_t bytes) {
+    return bytes + copy_step_bytes <= plab.free();
+  }
+
+  template <bool survives>
+  [[gnu::always_inline]] Task* copy(Narrow* slot, Object* object, Header seen, Task* top) {
+    Plab& plab = survives ? worker_.survivor_ : worker_.old_;
+    const std::size_t bytes = seen.size_bytes();
+    Object* const copy = Object::at(plab.top);
+    const Narrow destination = codec_.encode(copy);
+    if (!claims_.claim(object, seen, Header::forwarding_to(destination))) [[unlikely]] {
+      worker_.update(slot, destination_in(seen, *slot));
+      return top;
+    }
+    plab.top = copy->address() + bytes;
+    __builtin_prefetch(copy->address() + 1 * KB, 1);
+    ++worker_.evacuated_.objects;
+    if constexpr (survives) {
+      copy->set_header(seen.older());
+      worker_.evacuated_.bytes_by_age[seen.age() + 1] += bytes;
+      update(slot, destination);
+    } else {
+      copy->set_header(seen);
+      *slot = destination;
+    }
+    copy_body<streaming>(copy, object, bytes);
+    return push_young_slots(copy, object, seen.regular_slots(), top);
+  }
+
+  [[gnu::always_inline]] void update(Narrow* slot, Narrow target) {
+    if (streaming && !worker_.is_in_old(slot)) {
+      *slot = target;
+    } else {
+      worker_.update(slot, target);
+    }
+  }
+
+  // Reads the original, whose line has arrived, and not the copy, whose stores are in flight.
   [[gnu::always_inline]] Task* push_young_slots(Object* copy, Object* original, std::size_t count,
                                                 Task* top) const {
-    for (std::size_t i = 0; i < count; ++i) {
-      const bool is_young = boundary_.is_young(original->first_slot()[i]);
-      const auto task = reinterpret_cast<Task>(copy->first_slot() + i);
+    const auto push = [&](std::size_t index) {
+      const bool is_young = boundary_.is_young(original->first_slot()[index]);
+      const auto task = reinterpret_cast<Task>(copy->first_slot() + index);
       if constexpr (streaming) {
         if (is_young) *top++ = task;
       } else {
         *top = task;
         top += is_young;
       }
-    }
+    };
+    for_each_index(count, push);
     return top;
   }
 
@@ -114,11 +157,12 @@ class Evacuator::Visitor {
   [[no_unique_address]] Claims claims_;
 };
 
-Evacuator::Evacuator(Codec codec, RememberedSet& remembered)
+Evacuator::Evacuator(Codec codec, RememberedSet& remembered, Granules& granules)
     : codec_(codec),
       boundary_(remembered.boundary()),
       old_bytes_(std::size_t{boundary_.first_young()} * word_bytes),
-      remembered_(remembered) {}
+      remembered_(remembered),
+      granules_(granules) {}
 
 void Evacuator::begin(const ScavengePlan& plan) {
   threshold_ = plan.tenuring_threshold;
@@ -130,7 +174,7 @@ void Evacuator::begin(const ScavengePlan& plan) {
 
 void Evacuator::run_batch(TaskStack& stack, bool is_alone) {
   if (traversal_.is_streaming()) {
-    is_alone ? run<SoloClaims, true>(stack) : run<AtomicClaims, true>(stack);
+    is_alone ? run<SoloClaims, true>(stack) : run<LeasedClaims, true>(stack);
   } else {
     is_alone ? run<SoloClaims, false>(stack) : run<AtomicClaims, false>(stack);
   }
@@ -147,47 +191,69 @@ template <class Claims, bool streaming>
   }
 }
 
-// Without a branch, since survivors and promoted objects mix at random. The comparison is unsigned
-// because a root's slot lies outside the heap, on either side.
+// Unsigned, because a root's slot lies outside the heap, on either side.
+[[gnu::always_inline]] inline bool Evacuator::is_in_old(const Narrow* slot) const {
+  return reinterpret_cast<std::uintptr_t>(slot) - reinterpret_cast<std::uintptr_t>(codec_.base()) <
+         old_bytes_;
+}
+
+// Without a branch, since survivors and promoted objects mix at random.
 [[gnu::always_inline]] inline void Evacuator::update(Narrow* slot, Narrow target) {
   *slot = target;
-  const auto offset =
-      reinterpret_cast<std::uintptr_t>(slot) - reinterpret_cast<std::uintptr_t>(codec_.base());
   crossing_[crossing_count_] = slot;
-  crossing_count_ += static_cast<std::size_t>(offset < old_bytes_) &
+  crossing_count_ += static_cast<std::size_t>(is_in_old(slot)) &
                      static_cast<std::size_t>(boundary_.is_young(target));
 }
 
 // Any object, in any state of the buffers. With no room anywhere, the object stays where it is.
 template <class Claims>
-[[gnu::noinline]] Task* Evacuator::evacuate_slowly(Narrow* slot, Header seen, Task* top,
-                                                   Claims claims) {
+[[gnu::noinline]] Task* Evacuator::evacuate_slowly(Narrow* slot, Task* top) {
   const Narrow original = *slot;
   Object* const object = codec_.decode(original);
-  const Header header = seen;
-  const std::size_t bytes = header.size_bytes();
-  const bool is_young_enough = header.age() < threshold_;
-  std::byte* room = is_young_enough ? survivor_.reserve(bytes) : nullptr;
-  const bool survives = room != nullptr;
-  if (!survives) room = old_.reserve(bytes);
-
-  const Header claimed = room ? Header::forwarding_to(codec_.encode(room)) : header.kept();
-  if (!claims.claim(object, seen, claimed)) {
-    if (room != nullptr) (survives ? survivor_ : old_).undo(room, bytes);
-    update(slot, destination_in(seen, original));
+  Claims claims{granules_};
+  const Header header = claims.load(object, original);
+  const Room room = header.is_claimed() ? Room{} : reserve_for(header);
+  const Header claimed =
+      room.address ? Header::forwarding_to(codec_.encode(room.address)) : header.kept();
+  Header seen = header;
+  const bool won = !header.is_claimed() && claims.claim(object, seen, claimed);
+  claims.let_go();
+  update(slot, destination_in(won ? claimed : seen, original));
+  if (!won) {
+    if (room.address != nullptr) room.plab->undo(room.address, header.size_bytes());
     return top;
   }
-  update(slot, destination_in(claimed, original));
+
   ++evacuated_.objects;
-  evacuated_.survivor_overflowed |= is_young_enough && !survives;
-  if (room == nullptr) {
+  if (room.address == nullptr) {
     evacuated_.kept.push_back(original);
     return push_slots_of(object, header, top);
   }
-  if (survives) evacuated_.bytes_by_age[header.age() + 1] += bytes;
-  Object* const copy = Object::create(room, survives ? header.older() : header);
-  std::memcpy(copy->body(), object->body(), bytes - sizeof(Object));
+  const bool survives = room.plab == &survivor_;
+  if (survives) evacuated_.bytes_by_age[header.age() + 1] += header.size_bytes();
+  Object* const copy = Object::create(room.address, survives ? header.older() : header);
+  const BulkCopy body{copy->body(), object->body(), header.size_bytes() - sizeof(Object)};
+  if (header.slot_count() == 0 && body.bytes > BulkCopy::piece_bytes) {
+    defer(body);
+  } else {
+    body.run();
+  }
   return push_slots_of(copy, header, top);
+}
+
+void Evacuator::defer(BulkCopy copy) {
+  for (std::size_t done = 0; done < copy.bytes; done += BulkCopy::piece_bytes) {
+    evacuated_.deferred.push_back(
+        {copy.to + done, copy.from + done, std::min(BulkCopy::piece_bytes, copy.bytes - done)});
+  }
+}
+
+Evacuator::Room Evacuator::reserve_for(Header header) {
+  if (header.is_younger_than(threshold_)) {
+    if (std::byte* address = survivor_.reserve(header.size_bytes())) return {address, &survivor_};
+    evacuated_.survivor_overflowed = true;  // the hot loop overflows only after this has
+  }
+  return {old_.reserve(header.size_bytes()), &old_};
 }
 
 // A soft reference is as strong as any other here: a scavenge is no sign of pressure.

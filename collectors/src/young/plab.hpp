@@ -26,8 +26,8 @@ class Plab : public AllocationBuffer {
   void open(const Destination& destination,
             std::size_t allowance = std::numeric_limits<std::size_t>::max());
 
-  // Whether asking the space could still get more than free().
-  bool may_refill() const { return may_refill_; }
+  // If not, reserve() is sure to fail.
+  bool might_take(std::size_t bytes) const { return may_refill_ || bytes <= free(); }
 
   std::byte* reserve(std::size_t bytes);  // or null
   void undo(std::byte* room, std::size_t bytes);

@@ -15,11 +15,12 @@ std::vector<T> gather_lists(std::vector<Evacuator>& workers, std::vector<T> Evac
 
 }  // namespace
 
-Scavenger::Scavenger(Codec codec, RememberedSet& remembered, WorkPool& pool)
-    : codec_(codec),
+Scavenger::Scavenger(const Reservation& memory, RememberedSet& remembered, WorkPool& pool)
+    : codec_(memory.codec()),
       remembered_(remembered),
       pool_(pool),
-      workers_(pool.gang().size(), Evacuator{codec, remembered}) {}
+      granules_(codec_.encode(memory.end())),
+      workers_(pool.gang().size(), Evacuator{codec_, remembered, granules_}) {}
 
 ScavengeResult Scavenger::run(Collection& collection, const ScavengePlan& plan) {
   const std::size_t old_used = plan.old.space->used();
@@ -32,9 +33,11 @@ ScavengeResult Scavenger::run(Collection& collection, const ScavengePlan& plan) 
     pool_.drain([this](unsigned worker, TaskStack& stack, bool is_alone) {
       workers_[worker].run_batch(stack, is_alone);
     });
+    copy_large_arrays();
   });
   ScavengeResult result;
   collection.phase("finish", [&] {
+    granules_.reset();
     resolve_weak_references();
     const bool failed = release_kept_objects();
     result = sum_up();
@@ -50,6 +53,12 @@ void Scavenger::push_roots(std::span<Narrow> roots, std::byte* old_top) {
   stack.reserve(2 * Range::max_pushes);
   Task* top = Range::push_stripes(remembered_.begin_scan(old_top), stack.top());
   stack.set_top(Range::push_slots(roots, top));
+}
+
+void Scavenger::copy_large_arrays() {
+  const std::vector<BulkCopy> pieces = gather_lists(workers_, &Evacuated::deferred);
+  pool_.gang().for_each(pieces.size(),
+                        [&pieces](unsigned /*worker*/, std::size_t index) { pieces[index].run(); });
 }
 
 void Scavenger::resolve_weak_references() {

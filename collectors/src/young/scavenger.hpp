@@ -14,7 +14,7 @@ namespace gclab {
 
 class Scavenger {
  public:
-  Scavenger(Codec codec, RememberedSet& remembered, WorkPool& pool);
+  Scavenger(const Reservation& memory, RememberedSet& remembered, WorkPool& pool);
 
   // Leaves every slot right and every live header clean, even if promotion fails. It frees
   // nothing: that is for the caller, if promotion did not fail.
@@ -22,6 +22,7 @@ class Scavenger {
 
  private:
   void push_roots(std::span<Narrow> roots, std::byte* old_top);
+  void copy_large_arrays();
   void resolve_weak_references();
   bool release_kept_objects();
   ScavengeResult sum_up();
@@ -29,6 +30,7 @@ class Scavenger {
   Codec codec_;
   RememberedSet& remembered_;
   WorkPool& pool_;
+  Granules granules_;
   std::vector<Evacuator> workers_;
 };
 

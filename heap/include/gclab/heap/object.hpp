@@ -21,16 +21,17 @@ enum : TypeId { filler, bytes, longs, references, weak_reference, soft_reference
 }
 
 inline constexpr std::size_t max_array_length = (std::size_t{1} << 31) - 1;
+inline constexpr std::size_t max_types = 1 << 14;
 inline constexpr unsigned max_age = 15;
 
 // Tracing needs nothing but this word, and never looks up a type.
 //
-//    63        32 31    16 15     8 7   4 3     2    1        0
-//   |   length   |  type  |  slots |  age | scale | kept | forwarded |
+//    63        30 29  16 15    8 7   4 3     2    1        0
+//   | body bytes | type | slots | age | scale | kept | forwarded |
 //
-// The body is `length << scale` bytes, rounded up to a word, and begins with `slots` references.
-// An instance is an array of words in this respect, so sizing an object takes no branch. A
-// forwarded header holds the copy's Narrow in place of the length, and nothing else.
+// The body is rounded up to a word, and begins with `slots` references. An array's length is its
+// body bytes shifted right by `scale`. A forwarded header holds the copy's Narrow in its upper
+// half, and nothing else.
 class Header {
  public:
   // In `slots`: the object has `length` references, and they need more than a simple loop. It is
@@ -66,16 +67,20 @@ class Header {
   }
 
   constexpr std::uint64_t bits() const { return bits_; }
-  constexpr std::size_t length() const { return bits_ >> 32; }
-  constexpr TypeId type() const { return static_cast<TypeId>(bits_ >> 16); }
+  constexpr std::size_t length() const { return body_bytes() >> (bits_ >> 2 & 3); }
+  constexpr TypeId type() const { return static_cast<TypeId>((bits_ >> 16) % max_types); }
   constexpr unsigned age() const { return bits_ >> 4 & max_age; }
+  constexpr bool is_younger_than(unsigned age) const { return (bits_ & 0xFF) < age << 4; }
+  constexpr std::size_t body_bytes() const { return bits_ >> 30; }
   constexpr std::size_t size_bytes() const {
-    return ((length() << (bits_ >> 2 & 3)) + 2 * word_bytes - 1) & ~(word_bytes - 1);
+    return (body_bytes() + 2 * word_bytes - 1) & ~(word_bytes - 1);
   }
 
   constexpr unsigned regular_slots() const { return bits_ >> 8 & irregular; }
   constexpr bool is_irregular() const { return regular_slots() == irregular; }
-  constexpr std::size_t slot_count() const { return is_irregular() ? length() : regular_slots(); }
+  constexpr std::size_t slot_count() const {
+    return is_irregular() ? body_bytes() / sizeof(Narrow) : regular_slots();
+  }
   constexpr bool is_weak() const { return type() == builtin::weak_reference; }
   constexpr bool is_soft() const { return type() == builtin::soft_reference; }
 
@@ -97,7 +102,7 @@ class Header {
 
   static constexpr Header compose(std::uint64_t length, std::uint64_t type, std::uint64_t slots,
                                   std::uint64_t scale) {
-    return Header{length << 32 | type << 16 | slots << 8 | scale << 2};
+    return Header{length << scale << 30 | type << 16 | slots << 8 | scale << 2};
   }
 
   std::uint64_t bits_;

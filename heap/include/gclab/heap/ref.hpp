@@ -117,7 +117,9 @@ class Array {
     }
   }
 
-  std::size_t size() const { return reinterpret_cast<const Object*>(this)[-1].header().length(); }
+  std::size_t size() const {
+    return reinterpret_cast<const Object*>(this)[-1].header().body_bytes() / sizeof(Element);
+  }
   Element* begin() { return reinterpret_cast<Element*>(this); }
   Element* end() { return begin() + size(); }
   Element& at(std::size_t index) {

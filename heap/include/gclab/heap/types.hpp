@@ -81,7 +81,7 @@ class TypeTable {
  public:
   TypeTable();
 
-  // Throws BadInput for a type that a header cannot describe, or for the 65,537th.
+  // Throws BadInput for a type that a header cannot describe, or past max_types.
   Type<void> define(const TypeDescription& description) { return Type<void>{intern(description)}; }
 
   // References that `reference_names` leaves out are numbered.

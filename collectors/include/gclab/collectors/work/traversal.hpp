@@ -4,6 +4,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <utility>
 
 #include <gclab/collectors/work/task.hpp>
 #include <gclab/heap/remembered_set.hpp>
@@ -21,6 +22,17 @@ concept TaskVisitor = requires(V visitor, Task task, Range range, Narrow target,
   { visitor.expand(range, top) } -> std::same_as<Task*>;
 };
 
+// A loop over an object's slots, with the counts of list and tree nodes spelt out.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_index(std::size_t count, Visit visit) {
+  if (count == 2) {
+    visit(0);
+    visit(1);
+  } else {
+    for (std::size_t index = 0; index < count; ++index) visit(index);
+  }
+}
+
 // Objects that were allocated together lie together, and plain depth-first order streams through
 // them. Scattered objects each cost a cache miss, which a prefetch ring between the stack and the
 // visit overlaps with the others'. The ring only slows a stream, so each batch counts how often
@@ -35,6 +47,13 @@ class Traversal {
 
   bool is_streaming() const { return is_streaming_; }
 
+  // For a stream, which may run either way and often doubles back, defeating the hardware's guess.
+  [[gnu::always_inline]] static void prefetch_around(Object* object) {
+    constexpr std::size_t distance_bytes = 2 * KB;
+    __builtin_prefetch(object->address() + distance_bytes);
+    __builtin_prefetch(object->address() - distance_bytes);
+  }
+
   template <TaskVisitor Visitor>
   [[gnu::always_inline]] void stream(TaskStack& stack, Visitor& visitor) {
     stack.reserve(max_pushes_by_batch);
@@ -48,7 +67,9 @@ class Traversal {
         continue;
       }
       const Narrow target = visitor.target_of(task);
-      tally.count(target);
+      if (tally.count(target)) [[unlikely]] {
+        if (++tally.jumps == max_jumps) tally.budget = 0;
+      }
       top = visitor.visit(task, target, top);
     }
     stack.set_top(top);
@@ -79,7 +100,7 @@ class Traversal {
       }
       const Task task = ring[left++ % ring_size];
       const Narrow target = visitor.target_of(task);
-      tally.count(target);
+      tally.jumps += tally.count(target);
       top = visitor.visit(task, target, top);
     }
     while (entered != left) *top++ = ring[--entered % ring_size];
@@ -93,18 +114,20 @@ class Traversal {
   static constexpr std::size_t max_pushes_by_batch =
       (batch_tasks + expand_cost + 1) * max_pushes_by_visit;
 
+  static constexpr std::size_t max_jumps = batch_tasks / 8;  // in a stream
+
   struct Tally {
-    static constexpr Narrow near_words = 256;
+    static constexpr Narrow page_words = 4 * KB / word_bytes;
 
     std::ptrdiff_t budget = batch_tasks;
-    std::size_t far = 0;
+    std::size_t jumps = 0;
     Narrow previous = 0;
 
     bool has_budget() const { return budget > 0; }
-    void count(Narrow target) {
+    // Returns whether the visit is a jump to another page.
+    bool count(Narrow target) {
       --budget;
-      far += target - previous + near_words > 2 * near_words;
-      previous = target;
+      return (target ^ std::exchange(previous, target)) >= page_words;
     }
   };
 
@@ -116,7 +139,7 @@ class Traversal {
   }
 
   void judge(const Tally& tally) {
-    if (!tally.has_budget()) is_streaming_ = tally.far < batch_tasks / 8;
+    if (!tally.has_budget()) is_streaming_ = tally.jumps < max_jumps;
   }
 
   bool is_streaming_ = true;
