@@ -110,6 +110,14 @@ TEST_F(Lab, ShowsTimeoutsAndCrashes) {
               HasSubstr("serial: crashed: killed by signal"));
 }
 
+TEST_F(Lab, AScenarioThatFailsInOneCellStopsNoOther) {
+  save("old.lua", "local x = bytes(8); gc(); assert(where(x) == 'old')");
+  const std::string compare = "gclab compare old.lua --runs 1 --collectors ";
+  EXPECT_THAT(errors_of(compare + "epsilon,serial", 2), HasSubstr("old.lua:1"));
+  EXPECT_THAT(output_of(compare + "serial,epsilon,parallel", 1), HasSubstr("epsilon: crashed"));
+  EXPECT_THAT(results(), SizeIs(3));
+}
+
 TEST_F(Lab, RefusesBadInputBeforeRunningAnything) {
   const std::map<std::string, std::string> cases = {
       {"cash", "cash"},

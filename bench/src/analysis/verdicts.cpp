@@ -40,15 +40,16 @@ Verdict verdict_on(Metric metric, const std::vector<Cell>& cells, std::size_t be
   const std::optional<Interval> interval = (ratio ? *ratio : difference_of(ours, theirs)).interval;
   const Unit unit = info(metric).unit;
   const std::string margin =
-      ratio ? fmt::format("{} against {}", format_ratio(*ratio), rival)
-            : fmt::format("{} against {} for {}", format_value(ours.value, unit),
-                          format_value(theirs.value, unit), rival);
+      ratio ? format_ratio(*ratio)
+            : format_value(ours.value, unit) + " to " + format_value(theirs.value, unit);
 
   if (interval && !interval->contains(ratio ? 1 : 0)) {
-    return {metric, best, leader + " wins", fmt::format("{} wins: {}", leader, margin)};
+    return {metric, best, leader + " wins",
+            fmt::format("{} wins: {} against {}", leader, margin, rival)};
   }
   const char* outcome = interval ? "too close to call" : "too few runs to call";
-  return {metric, {}, outcome, fmt::format("{}: {} has {}", outcome, leader, margin)};
+  return {
+      metric, {}, outcome, fmt::format("{}: {} against {}, {}", outcome, leader, rival, margin)};
 }
 
 void add_ratios(Comparison& comparison) {

@@ -89,6 +89,8 @@ class CompareCommand : public Command {
         syntax.options.end(),
         {{"--collectors", "A,B", "Collectors and peers (default serial,parallel)",
           [this](Word list) { matrix_.contenders = parse_contenders(list); }},
+         {"--collector", "A,B", "The same",
+          [this](Word list) { matrix_.contenders = parse_contenders(list); }},
          {"--threads", "1,2", "Numbers of GC threads",
           [this](Word list) { matrix_.threads = parse_threads(list); }},
          {"--heaps", "256m,2x", "Heap sizes, or multiples of the minimum heap",
@@ -154,10 +156,12 @@ class CompareCommand : public Command {
           jobs.size() - missing.size(), jobs.size(), out_);
     }
     Progress progress(wanted);
+    bool input_is_proven = missing.size() != jobs.size();
     for (const std::size_t i : missing) {
       progress.begin_run(fmt::format("{} under {}", jobs[i].target.name, jobs[i].trial.contender));
-      const Run run = perform(jobs[i], timeout_);
+      const Run run = perform(jobs[i], timeout_, input_is_proven);
       write_file(folder().path_of(jobs[i]), [&run](std::ostream& out) { write_json(out, run); });
+      input_is_proven |= run.status == RunStatus::done;
       progress.end_run(i % cells);
     }
   }

@@ -96,8 +96,14 @@ std::vector<std::string> Job::arguments() const {
   return words;
 }
 
-Run perform(const Job& job, std::optional<double> timeout_seconds) {
-  Run run = perform_anywhere(job, timeout_seconds);
+Run perform(const Job& job, std::optional<double> timeout_seconds, bool input_is_proven) {
+  Run run;
+  try {
+    run = perform_anywhere(job, timeout_seconds);
+  } catch (const BadInput& refusal) {
+    if (!input_is_proven) throw;
+    run = without_result(job, RunStatus::crashed, refusal.what());
+  }
   run.command = shell_command({program_path()}) + ' ' + shell_command(job.arguments());
   run.trial = job.trial;
   return run;

@@ -30,8 +30,9 @@ struct Job {
   std::vector<std::string> arguments() const;
 };
 
-// A run that fails is a result too, with its status. Throws BadInput if the run refused its input.
-Run perform(const Job& job, std::optional<double> timeout_seconds);
+// A run that fails is a result too, with its status. One that refuses its input throws BadInput,
+// unless other runs have proven the input: then the fault is this cell's, and it has crashed.
+Run perform(const Job& job, std::optional<double> timeout_seconds, bool input_is_proven = false);
 
 // The full path of this program.
 std::string program_path();

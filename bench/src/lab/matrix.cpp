@@ -156,6 +156,11 @@ class Planner {
   void check_flags(const Job& job) {
     std::vector<std::string> warnings = parsed_flags(job).warnings;
     if (job.trial.position == 0) warnings.push_back(describe(parsed_flags(job).ineffective));
+    if (matrix_.contenders.size() > 1 &&
+        std::ranges::any_of(job.target.flags, is_collector_switch)) {
+      warnings.emplace_back(
+          "-XX:+Use...GC has no effect here; --collectors chooses the collectors");
+    }
     for (const std::string& warning : warnings) {
       if (warning.empty() || std::ranges::count(plan_.warnings, warning) != 0) continue;
       plan_.warnings.push_back(warning);

@@ -126,6 +126,7 @@ Jvm::Jvm(const std::string& words) {
   const std::size_t start = at + opening.size();
   name_ = "JDK " + banner_.substr(start, banner_.find('"', start) - start);
   for (const std::string& flag : own_flags_) name_ += ' ' + flag;
+  compile();
 }
 
 std::string Jvm::words() const {
@@ -135,24 +136,21 @@ std::string Jvm::words() const {
 }
 
 // In a process of its own: the launcher's source mode would leave the compiler in the heap.
-const TemporaryFolder& Jvm::compiled_classes() {
-  if (classes_) return *classes_;
-  const TemporaryFolder& folder = classes_.emplace();
-  write_file(folder / "Workloads.java", [](std::ostream& out) { out << embedded::workloads_java; });
-  write_file(folder / "Peer.java", [](std::ostream& out) { out << embedded::peer_java; });
+void Jvm::compile() const {
+  write_file(classes_ / "Workloads.java",
+             [](std::ostream& out) { out << embedded::workloads_java; });
+  write_file(classes_ / "Peer.java", [](std::ostream& out) { out << embedded::peer_java; });
   const ProcessResult javac =
       run_process({program_, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-m",
-                   "jdk.compiler/com.sun.tools.javac.Main", "-d", folder.path(),
-                   folder / "Workloads.java", folder / "Peer.java"});
+                   "jdk.compiler/com.sun.tools.javac.Main", "-d", classes_.path(),
+                   classes_ / "Workloads.java", classes_ / "Peer.java"});
   if (javac.exit_status != 0) {
-    classes_.reset();
     throw BadInput(fmt::format("'{}' cannot compile the Java workloads; {}\n{}", program_,
                                how_to_get_java, javac.describe_end()));
   }
-  return folder;
 }
 
-Run Jvm::run(const JavaRequest& request) {
+Run Jvm::run(const JavaRequest& request) const {
   const JavaPeer& peer = *find_java_peer(request.peer);
   const ParsedFlags parsed = parse_jvm_flags(request);
   Run run;
@@ -168,15 +166,14 @@ Run Jvm::run(const JavaRequest& request) {
   run.runtime = name_;
   run.machine = this_machine();
 
-  const TemporaryFolder& classes = compiled_classes();
-  const std::string log = classes / "gc.log";
+  const std::string log = classes_ / "gc.log";
   std::vector<std::string> words{program_};
   words.insert(words.end(), run.flags.begin(), run.flags.end());
   words.insert(
       words.end(),
       {"-XX:-DisableExplicitGC", "-XX:-ExplicitGCInvokesConcurrent",  // the marker must be there
        fmt::format("-Xlog:gc,gc+heap,gc+cpu:file=\"{}\":uptimenanos,level,tags:filecount=0", log),
-       "-cp", classes.path(), "Peer", request.workload});
+       "-cp", classes_.path(), "Peer", request.workload});
   for (const auto& [key, value] : run.parameters) words.push_back(fmt::format("{}={}", key, value));
 
   const ProcessResult process = run_process(words, request.timeout_seconds);

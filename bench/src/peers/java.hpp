@@ -47,7 +47,8 @@ struct JavaRequest {
 class Jvm {
  public:
   // `words` is a program or a JDK's folder, then any flags for this JVM alone, as in
-  // "/opt/jdk/bin/java -XX:+UseCompactObjectHeaders". Throws BadInput if it does not start.
+  // "/opt/jdk/bin/java -XX:+UseCompactObjectHeaders". Throws BadInput unless it starts and
+  // compiles the workloads.
   explicit Jvm(const std::string& words);
 
   // In the constructor's form, and good from any folder.
@@ -60,16 +61,16 @@ class Jvm {
   const std::string& banner() const { return banner_; }
 
   // A run that fails is returned with its status. `command` is left for the caller.
-  Run run(const JavaRequest& request);
+  Run run(const JavaRequest& request) const;
 
  private:
-  const TemporaryFolder& compiled_classes();
+  void compile() const;
 
   std::string program_;
   std::vector<std::string> own_flags_;
   std::string name_;
   std::string banner_;
-  std::optional<TemporaryFolder> classes_;
+  TemporaryFolder classes_;  // and the log of the run in hand
 };
 
 // Keeps the pauses after the System.gc() that ends the warm-up, with instants counted from its

@@ -70,6 +70,12 @@ std::vector<std::string> side_by_side_row(const Comparison& comparison, Metric m
   return row;
 }
 
+// "p50", "p99" and "Longest" stand beside "Total pause", and need not repeat it.
+std::string column_heading(Metric metric) {
+  const std::string_view label = info(metric).label;
+  return std::string(metric == Metric::total_pause ? label : label.substr(0, label.find(" pause")));
+}
+
 void print_metric_group(std::ostream& out, const Comparison& comparison,
                         const MetricGroup& metrics) {
   const auto shows_margin = [](Metric metric) {
@@ -78,7 +84,7 @@ void print_metric_group(std::ostream& out, const Comparison& comparison,
   };
   TextTable table;
   std::vector<std::string> header{""};
-  for (const Metric metric : metrics) header.emplace_back(info(metric).label);
+  for (const Metric metric : metrics) header.push_back(column_heading(metric));
   table.add_row(header);
   for (const Cell& cell : comparison.cells) {
     if (cell.metrics.empty()) continue;
