@@ -42,6 +42,17 @@ class Mutator : public MutatorThread {
 
   // An instance of a type described at run time, all null and zero. See field() and data().
   Ref<void> make(Type<void> type) { return {make_zeroed(type.header()), stamp()}; }
+  // Likewise, but for its first references.
+  template <class... T>
+  Ref<void> make(Type<void> type, Ref<T>... references) {
+    check(sizeof...(T) <= type.header().slot_count(), "a type has fewer references than given");
+    if (type.header().size_bytes() > tlab_.free()) [[unlikely]]
+      return make_from_roots(type, protect(references)...);
+    const Narrow values[] = {codec_.encode_nullable(references.object())...};
+    Object* object = make_zeroed(type.header());  // in the TLAB: nothing moves, and no barrier
+    std::memcpy(object->first_slot(), values, sizeof values);
+    return {object, stamp()};
+  }
 
   // All null or zero. Throws BadInput past max_array_length.
   template <class Element>
@@ -146,6 +157,14 @@ class Mutator : public MutatorThread {
     return {object, stamp()};
   }
 
+  template <class... T>
+  [[gnu::noinline]] Ref<void> make_from_roots(Type<void> type, const Root<T>&... references) {
+    Object* object = make_zeroed(type.header());
+    Narrow* slot = object->first_slot();
+    (barrier_.write(slot++, codec_.encode_nullable(references.get().object())), ...);
+    return {object, stamp()};
+  }
+
   template <class T, class... Args>
   [[gnu::always_inline]] void initialise(std::byte* body, const Args&... args) const {
 #pragma GCC diagnostic push
@@ -202,6 +221,25 @@ inline Field<void>& field(Ref<void> instance, std::size_t index) {
 inline std::span<std::byte> data(Ref<void> instance) {
   Object* object = instance.object();
   return {object->body() + object->slots().size_bytes(), object->end()};
+}
+template <class T>
+T read_data(Ref<void> instance, std::size_t offset = 0) {
+  check(offset + sizeof(T) <= data(instance).size(), "a read passes the end of an object");
+  T value;
+  std::memcpy(&value, data(instance).data() + offset, sizeof(T));
+  return value;
+}
+template <class T>
+void write_data(Ref<void> instance, T value, std::size_t offset = 0) {
+  check(offset + sizeof(T) <= data(instance).size(), "a write passes the end of an object");
+  std::memcpy(data(instance).data() + offset, &value, sizeof(T));
+}
+
+// For a switch over an object's type, and for its description in the TypeTable.
+inline TypeId type_id(Ref<void> object) { return object.object()->header().type(); }
+template <class T>
+TypeId type_id(Type<T> type) {
+  return type.header().type();
 }
 
 }  // namespace gclab
