@@ -1,6 +1,6 @@
 find_package(TBB REQUIRED)
 
-gclab_library(collectors)
+gclab_library(collectors WARM builtin+policy COLD options)
 target_link_libraries(gclab_collectors PUBLIC gclab::heap PRIVATE TBB::tbb)
 
 # ThreadSanitizer cannot see the synchronisation inside libtbb, so it must not see TBB's inline

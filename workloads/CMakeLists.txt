@@ -2,5 +2,5 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Lua REQUIRED IMPORTED_TARGET lua5.4-c++)
 
-gclab_library(workloads)
+gclab_library(workloads WARM scenario)
 target_link_libraries(gclab_workloads PUBLIC gclab::heap PRIVATE PkgConfig::Lua)
