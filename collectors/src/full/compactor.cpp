@@ -10,6 +10,18 @@
 #include <gclab/heap/checks.hpp>
 
 namespace gclab {
+namespace {
+
+// Reads that skip dead words throw the hardware's prefetcher off.
+constexpr std::size_t prefetch_distance_words = 4 * block_words;
+
+[[gnu::always_inline]] inline void prefetch_block(const std::uint64_t* block) {
+#pragma GCC unroll 8
+  for (std::size_t word = 0; word < block_words; word += cache_line_bytes / word_bytes)
+    __builtin_prefetch(block + word);
+}
+
+}  // namespace
 
 Compactor::Compactor(const Reservation& memory, RememberedSet& remembered, WorkPool& pool,
                      PageOptions pages)
@@ -109,6 +121,9 @@ void Compactor::move(const Piece& piece) const {
     if (block == piece.end / block_words) wanted &= bits_below(piece.end % block_words);
     std::uint64_t bits = blocks[block] & std::exchange(wanted, ~std::uint64_t{0});
     const std::uint64_t* from = word_at(block * block_words);
+    if (bits == 0) continue;
+    prefetch_block(from + prefetch_distance_words);
+    prefetch_block(to + prefetch_distance_words);
     if (bits == ~std::uint64_t{0}) {
       std::memmove(to, from, block_words * word_bytes);
       to += block_words;
