@@ -18,7 +18,8 @@ const colours = {
 const spaceColour = (name, index) =>
   Object.hasOwn(colours, name) ? colours[name] : ["#8fa3bd", "#5d7089", "#c5ccd5"][index % 3];
 
-const ageColour = (age, oldest) => `hsl(209 62% ${80 - (62 * (age - 1)) / Math.max(1, oldest - 1)}%)`;
+const ageColour = (age, oldest) =>
+  `hsl(209 62% ${80 - (62 * (age - 1)) / Math.max(1, oldest - 1)}%)`;
 
 // A contender keeps its colour and marker in every chart, and shares neither with a generation.
 const contenderStyle = (() => {
@@ -32,11 +33,19 @@ const contenderStyle = (() => {
   };
 })();
 
-Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: colours.faint });
+Object.assign(Chart.defaults, {
+  animation: false,
+  maintainAspectRatio: false,
+  color: colours.faint,
+});
 Object.assign(Chart.defaults.font, { family: getComputedStyle(document.body).fontFamily });
 Chart.defaults.borderColor = colours.grid;
 Chart.defaults.plugins.legend.align = "end";
-Object.assign(Chart.defaults.plugins.legend.labels, { usePointStyle: true, boxWidth: 7, boxHeight: 7 });
+Object.assign(Chart.defaults.plugins.legend.labels, {
+  usePointStyle: true,
+  boxWidth: 7,
+  boxHeight: 7,
+});
 
 const formatTick = (value) => value.toLocaleString("en", { maximumSignificantDigits: 9 });
 
@@ -62,15 +71,16 @@ function axisWithTicks(type, title, ticksWithin, callback = formatTick) {
 }
 
 // Ticks at powers of ten, and at 2 and 5 times them if there is room.
-function logAxis(title) {
-  return axisWithTicks("logarithmic", title, ({ min, max }) => {
+function logAxis(title, format = formatTick) {
+  const ticksWithin = ({ min, max }) => {
     const steps = max / min > 500 ? [1] : [1, 2, 5];
     const ticks = [];
     for (let power = Math.floor(Math.log10(min)); 10 ** power <= max; power++) {
       ticks.push(...steps.map((step) => step * 10 ** power));
     }
     return ticks;
-  });
+  };
+  return axisWithTicks("logarithmic", title, ticksWithin, format);
 }
 
 // From zero, unless the values are so far apart that the small ones would vanish.

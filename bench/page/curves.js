@@ -6,12 +6,19 @@ function curveFigure(id, title, datasets, scales, describePoint) {
   if (datasets.length === 0) return undefined;
   const plugins = {
     legend: { display: datasets.length > 1 },
-    tooltip: { callbacks: { label: ({ dataset, raw }) => `${dataset.label}: ${describePoint(raw)}` } },
+    tooltip: {
+      callbacks: { label: ({ dataset, raw }) => `${dataset.label}: ${describePoint(raw)}` },
+    },
   };
   const interaction = { mode: "nearest", intersect: false };
   const height = 250 + 10 * Math.max(0, datasets.length - 3);
   const options = { scales, plugins, interaction };
-  return { id, title, height, chart: { type: "scatter", data: { datasets }, options, plugins: [errorBars] } };
+  return {
+    id,
+    title,
+    height,
+    chart: { type: "scatter", data: { datasets }, options, plugins: [errorBars] },
+  };
 }
 
 // The tail is stretched: x is 10 at the 90th percentile, 100 at the 99th, and so on.
@@ -26,11 +33,23 @@ function percentileFigure(rows) {
   const percent = (x) => formatTick(100 - 100 / x);
   const ticks = max > 200 ? [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7] : [1, 2, 4, 10, 20, 100];
   const scales = {
-    x: { ...axisWithTicks("logarithmic", "Percentile of stops (%)", () => ticks, percent), min: 1, max },
-    y: valueAxis("Stop (ms)", points.map((point) => point.y)),
+    x: {
+      ...axisWithTicks("logarithmic", "Percentile of stops (%)", () => ticks, percent),
+      min: 1,
+      max,
+    },
+    y: valueAxis(
+      "Stop (ms)",
+      points.map((point) => point.y),
+    ),
   };
-  return curveFigure("percentiles", "Pause percentiles", datasets, scales,
-    ({ x, y }) => `${formatTime(y)} at ${formatTick(+(100 - 100 / x).toFixed(4))}%`);
+  return curveFigure(
+    "percentiles",
+    "Pause percentiles",
+    datasets,
+    scales,
+    ({ x, y }) => `${formatTime(y)} at ${formatTick(+(100 - 100 / x).toFixed(4))}%`,
+  );
 }
 
 function utilisationFigure(rows) {
@@ -38,13 +57,19 @@ function utilisationFigure(rows) {
     const points = data.runs[row.run].utilisation?.map(([x, share]) => ({ x, y: 100 * share }));
     return points ? contenderSeries(row.label, points, { pointRadius: 0 }) : [];
   });
+  const windowLength = (ms) => (ms < 1000 ? `${formatTick(ms)} ms` : `${formatTick(ms / 1000)} s`);
   const windows = datasets.flatMap((set) => set.data.map((point) => point.x));
   const scales = {
-    x: { ...logAxis("Window (ms)"), min: least(windows), max: greatest(windows) },
+    x: { ...logAxis("Window", windowLength), min: least(windows), max: greatest(windows) },
     y: linearAxis("Left to the program (%)", { min: 0, max: 100 }),
   };
-  return curveFigure("utilisation", "Minimum mutator utilisation", datasets, scales,
-    ({ x, y }) => `at least ${formatNumber(y)}% of any ${formatTime(x)}`);
+  return curveFigure(
+    "utilisation",
+    "Minimum mutator utilisation",
+    datasets,
+    scales,
+    ({ x, y }) => `at least ${formatNumber(y)}% of any ${formatTime(x)}`,
+  );
 }
 
 function latencyFigure(rows) {
@@ -52,15 +77,27 @@ function latencyFigure(rows) {
   const datasets = rows
     .filter((row) => figureOf(row, metrics[0].key))
     .map((row) =>
-      contenderSeries(row.label, metrics.map(({ key }, x) => pointWithInterval(x, figureOf(row, key)))),
+      contenderSeries(
+        row.label,
+        metrics.map(({ key }, x) => pointWithInterval(x, figureOf(row, key))),
+      ),
     );
   const name = (x) => metrics[x].label.replace("Request ", "");
   const scales = {
-    x: { ...axisWithTicks("linear", "Percentile of requests", () => [...metrics.keys()], name), min: -0.2, max: metrics.length - 0.8 },
-    y: valueAxis("Latency (ms)", datasets.flatMap((set) => set.data.map((point) => point.y))),
+    x: {
+      ...axisWithTicks("linear", "Percentile of requests", () => [...metrics.keys()], name),
+      min: -0.2,
+      max: metrics.length - 0.8,
+    },
+    y: logAxis("Latency (ms)"),
   };
-  return curveFigure("latency", "Request latency", datasets, scales,
-    ({ x, y }) => `${formatTime(y)} at ${name(x)}`);
+  return curveFigure(
+    "latency",
+    "Request latency",
+    datasets,
+    scales,
+    ({ x, y }) => `${formatTime(y)} at ${name(x)}`,
+  );
 }
 
 // One metric of each row, as a bar with its interval.
@@ -82,7 +119,12 @@ function barFigure(rows, key) {
     y: linearAxis(`${metric.label} (${unit.name})`, { beginAtZero: true }),
   };
   const chart = { type: "bar", data: { datasets }, options: { scales }, plugins: [errorBars] };
-  return { id: key.replaceAll("_", "-"), title: metric.label, height: 250 + 10 * Math.max(0, told.length - 3), chart };
+  return {
+    id: key.replaceAll("_", "-"),
+    title: metric.label,
+    height: 250 + 10 * Math.max(0, told.length - 3),
+    chart,
+  };
 }
 
 function showCurves(view) {
@@ -98,7 +140,10 @@ function showCurves(view) {
   ]);
   const repeated = detailed.some((row) => row.repetitions > 1);
   find("#pauses-compared > .note").textContent = [
-    repeated && "Percentiles and utilisation are those of each row's run with the median total pause.",
+    repeated &&
+      "Percentiles and utilisation are those of each row's run with the median total pause.",
     view.rows.length > mostCurves && `The first ${mostCurves} rows are drawn.`,
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -35,7 +35,7 @@ const formatCount = (value) => value.toLocaleString("en", { maximumFractionDigit
 function unitFor(kind, largest) {
   const [name, size] = {
     count: ["", 1],
-    ms: largest >= 10000 ? ["s", 1000] : ["ms", 1],
+    ms: largest >= 7200e3 ? ["h", 3600e3] : largest >= 10e3 ? ["s", 1000] : ["ms", 1],
     share: ["%", 0.01],
     bytes: largest >= 4 * GB ? ["GB", GB] : largest >= MB ? ["MB", MB] : ["KB", KB],
     rate: ["MB/s", MB],

@@ -97,8 +97,18 @@ function start() {
   const measured = (key) => data.views.some((view) => view.rows.some((row) => figureOf(row, key)));
   const firstWhole = data.views.findIndex((view) => view.rows.every((row) => !row.failure));
   const metrics = costMetrics.filter(measured).map((key) => [key, metricNamed(key).label]);
-  offer(find("#view"), data.views.map((view, i) => [i, view.title]), asked.get("view") ?? firstWhole, showView);
-  offer(find("#run"), data.runs.map((run, i) => [i, run.name]), 0, showRun);
+  offer(
+    find("#view"),
+    data.views.map((view, i) => [i, view.title]),
+    asked.get("view") ?? firstWhole,
+    showView,
+  );
+  offer(
+    find("#run"),
+    data.runs.map((run, i) => [i, run.name]),
+    0,
+    showRun,
+  );
   offer(find("#metric"), metrics, asked.get("metric"), () =>
     showCosts(Number(find("#view").value), find("#metric").value),
   );

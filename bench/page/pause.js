@@ -43,7 +43,12 @@ function phasesFigure(run) {
   };
   const shares = barValues((value) => `${((100 * value * unit.size) / total).toFixed(1)}%`);
   const chart = { type: "bar", data: { labels, datasets }, options, plugins: [shares] };
-  return { id: "phases", title: "Phases of all the run's pauses", height: 90 + 19 * labels.length, chart };
+  return {
+    id: "phases",
+    title: "Phases of all the run's pauses",
+    height: 90 + 19 * labels.length,
+    chart,
+  };
 }
 
 // Writes each phase's name into its bar, where it fits.
@@ -74,21 +79,39 @@ function lanesFigure(pause) {
   const lane = (index) => `worker ${index}`;
   const spans = (state) =>
     workers.flatMap((worker, i) =>
-      worker.spans.filter(([each]) => each === state).map(([, start, ms]) => bar(lane(i), start, ms, state)),
+      worker.spans
+        .filter(([each]) => each === state)
+        .map(([, start, ms]) => bar(lane(i), start, ms, state)),
     );
   const work = ({ busy, objects, steals }) =>
     `in all busy ${formatTime(busy)}, ${formatCount(objects)} objects, ${formatCount(steals)} steals`;
   // An earlier set is drawn over a later one.
   const datasets = [
-    ["phase", colours[pause.kind], phases.map(([name, start, ms]) => bar("phases", start, ms, name))],
+    [
+      "phase",
+      colours[pause.kind],
+      phases.map(([name, start, ms]) => bar("phases", start, ms, name)),
+    ],
     ["busy", colours.busy, spans("busy")],
     ["stealing", colours.stealing, spans("stealing")],
-    ["idle", colours.idle, workers.map((worker, i) => bar(lane(i), 0, pause.duration, work(worker)))],
+    [
+      "idle",
+      colours.idle,
+      workers.map((worker, i) => bar(lane(i), 0, pause.duration, work(worker))),
+    ],
   ]
     .filter(([label, , bars]) => bars.length > 0 || (label !== "phase" && workers.length > 0))
     .map(([label, backgroundColor, bars]) => ({
-      label, backgroundColor, data: bars, grouped: false, pointStyle: "rect", barPercentage: 0.95, maxBarThickness: 30,
-      borderColor: "#fff", borderSkipped: false, borderWidth: { left: label === "phase" ? 1 : 0 },
+      label,
+      backgroundColor,
+      data: bars,
+      grouped: false,
+      pointStyle: "rect",
+      barPercentage: 0.95,
+      maxBarThickness: 30,
+      borderColor: "#fff",
+      borderSkipped: false,
+      borderWidth: { left: label === "phase" ? 1 : 0 },
     }));
   const labels = [...(phases.length > 0 ? ["phases"] : []), ...workers.map((_, i) => lane(i))];
   const describe = ({ dataset, raw }) =>
@@ -119,12 +142,15 @@ function pauseSentences(pause, timed) {
     .filter((name) => name in before)
     .map((name) => `${name} ${formatBytes(before[name])} → ${formatBytes(after[name])}`);
   const waited = pause.lastToStop ? `, longest for ${pause.lastToStop}` : "";
-  const ages = (pause.ages ?? []).flatMap((bytes, age) => (bytes > 0 ? `${formatBytes(bytes)} at ${age}` : []));
+  const ages = (pause.ages ?? []).flatMap((bytes, age) =>
+    bytes > 0 ? `${formatBytes(bytes)} at ${age}` : [],
+  );
   const joined = (...parts) => parts.filter(Boolean).join(" ");
   return [
     joined(
       `It took ${formatTime(pause.duration)}${timed ? `, ${formatTime(pause.start)} into the run` : ""}.`,
-      pause.sharedStop && `It is one of the collections in a stop of ${formatTime(pause.sharedStop)}.`,
+      pause.sharedStop &&
+        `It is one of the collections in a stop of ${formatTime(pause.sharedStop)}.`,
       pause.safepoint && `Reaching the safepoint took ${formatTime(pause.safepoint)}${waited}.`,
     ),
     pause.reason && `Reason: ${pause.reason}.`,

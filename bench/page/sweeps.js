@@ -1,8 +1,16 @@
 // An experiment's charts, one for each workload: cost against heap size, speed-up against threads.
 
 const costMetrics = [
-  "total_pause_ms", "max_pause_ms", "p99_pause_ms", "wall_ms", "cpu_ms", "wall_overhead",
-  "cpu_overhead", "throughput", "peak_resident_bytes", "request_p99_ms",
+  "total_pause_ms",
+  "max_pause_ms",
+  "p99_pause_ms",
+  "wall_ms",
+  "cpu_ms",
+  "wall_overhead",
+  "cpu_overhead",
+  "throughput",
+  "peak_resident_bytes",
+  "request_p99_ms",
 ];
 const mostSweeps = 12;
 
@@ -30,31 +38,49 @@ function costFigure(sweep, key) {
       .filter((row) => !row.failure && figureOf(row, key))
       .map((row) => ({ row, x: relative ? view.heapMultiple : view.heapBytes / MB })),
   );
+  if (measured.length === 0) return undefined;
   const metric = metricNamed(key);
   const unit = unitFor(metric.unit, greatest(measured.map(({ row }) => figureOf(row, key).value)));
   const datasets = groupBy(measured, ({ row }) => row.label)
     .slice(0, mostCurves)
     .map(([label, points]) =>
-      contenderSeries(label, points.map(({ row, x }) => pointWithInterval(x, figureOf(row, key), unit.size))),
+      contenderSeries(
+        label,
+        points.map(({ row, x }) => pointWithInterval(x, figureOf(row, key), unit.size)),
+      ),
     );
   const sizes = [...new Set(measured.map(({ x }) => +x.toPrecision(4)))].sort((a, b) => a - b);
-  const margin = 0.04 * (sizes.at(-1) - sizes[0] || 1);
+  const [min, max] = [sizes[0] / 1.06, sizes.at(-1) * 1.06];
+  const spaced = sizes.reduce(
+    (kept, size) => (size / kept.at(-1) < (max / min) ** 0.09 ? kept : [...kept, size]),
+    [],
+  );
+  const title = relative ? "Heap (multiples of the minimum)" : "Heap (MB)";
   const scales = {
-    x: {
-      ...axisWithTicks("linear", relative ? "Heap (multiples of the minimum)" : "Heap (MB)", () => sizes),
-      min: sizes[0] - margin,
-      max: sizes.at(-1) + margin,
-    },
-    y: valueAxis(`${metric.label} (${unit.name})`, datasets.flatMap((set) => set.data.map(({ y }) => y))),
+    x: { ...axisWithTicks("logarithmic", title, () => spaced), min, max },
+    y: valueAxis(
+      `${metric.label} (${unit.name})`,
+      datasets.flatMap((set) => set.data.map(({ y }) => y)),
+    ),
   };
-  return curveFigure(`cost-${data.sweeps.indexOf(sweep)}`, sweep.title, datasets, scales,
-    ({ x, y }) => `${formatNumber(y)} ${unit.name} in ${formatTick(x)}${relative ? "×" : " MB"}`);
+  return curveFigure(
+    `cost-${data.sweeps.indexOf(sweep)}`,
+    sweep.title,
+    datasets,
+    scales,
+    ({ x, y }) => `${formatNumber(y)} ${unit.name} in ${formatTick(x)}${relative ? "×" : " MB"}`,
+  );
 }
 
 function showCosts(viewIndex, key) {
   const sweeps = sweepsShown(viewIndex);
   const section = find("#heap-sizes");
-  showFigures(section, sweeps.map((sweep) => costFigure(sweep, key)));
+  showFigures(
+    section,
+    sweeps.map((sweep) => costFigure(sweep, key)),
+  );
+  // The list of costs must stay within reach, even where this one was not measured.
+  section.hidden &&= !sweeps.some((sweep) => costFigure(sweep, costMetrics[0]));
   const crossovers = sweeps.flatMap((sweep) =>
     sweep.crossovers
       .filter((text) => text.startsWith(metricNamed(key).label))
@@ -71,7 +97,10 @@ function measuredSpeedUps(sweep) {
   const nameOf = ({ contender, heap }) => (severalHeaps ? `${contender}, ${heap}` : contender);
   return groupBy(sweep.speedUps, nameOf).map(([name, measured]) => {
     const points = measured
-      .map((point) => ({ ...pointWithInterval(point.threads, estimate(point.speedUp)), hollow: point.oversubscribed }))
+      .map((point) => ({
+        ...pointWithInterval(point.threads, estimate(point.speedUp)),
+        hollow: point.oversubscribed,
+      }))
       .concat({ x: measured[0].baseThreads, y: 1 })
       .sort((a, b) => a.x - b.x);
     const fill = ({ raw }) => (raw?.hollow ? "#fff" : contenderStyle(name).colour);
@@ -83,8 +112,14 @@ function speedUpFigure(sweep) {
   const datasets = measuredSpeedUps(sweep).slice(0, mostCurves);
   const guide = (label, points, colour, borderDash) =>
     datasets.push({
-      label, data: points, borderColor: colour, borderDash, borderWidth: 1.5,
-      showLine: true, pointRadius: 0, pointStyle: "line",
+      label,
+      data: points,
+      borderColor: colour,
+      borderDash,
+      borderWidth: 1.5,
+      showLine: true,
+      pointRadius: 0,
+      pointStyle: "line",
     });
   if (sweep.predicted.length > 0) {
     const points = sweep.predicted.map(([x, y]) => ({ x, y }));
@@ -93,15 +128,35 @@ function speedUpFigure(sweep) {
   if (datasets.length === 0) return undefined;
   const points = datasets.flatMap((set) => set.data);
   const most = Math.max(2, greatest(points.map(({ x }) => x)));
-  guide("linear", [{ x: 1, y: 1 }, { x: most, y: most }], "#b9c0ca", []);
+  guide(
+    "linear",
+    [
+      { x: 1, y: 1 },
+      { x: most, y: most },
+    ],
+    "#b9c0ca",
+    [],
+  );
 
   const powersOfTwo = () => Array.from({ length: 17 }, (_, power) => 2 ** (power - 8));
-  const axis = (title, min, max) => ({ ...axisWithTicks("logarithmic", title, powersOfTwo), min, max });
+  const axis = (title, min, max) => ({
+    ...axisWithTicks("logarithmic", title, powersOfTwo),
+    min,
+    max,
+  });
   const lowest = Math.min(1, least(points.map(({ y }) => y)));
   const highest = Math.max(most, greatest(points.map(({ y }) => y)));
-  const scales = { x: axis("GC threads", 0.95, most * 1.05), y: axis("Speed-up (×)", lowest * 0.8, highest * 1.1) };
-  return curveFigure(`speed-up-${data.sweeps.indexOf(sweep)}`, sweep.title, datasets, scales,
-    ({ x, y }) => `${formatNumber(y)}× on ${x}`);
+  const scales = {
+    x: axis("GC threads", 0.95, most * 1.05),
+    y: axis("Speed-up (×)", lowest * 0.8, highest * 1.1),
+  };
+  return curveFigure(
+    `speed-up-${data.sweeps.indexOf(sweep)}`,
+    sweep.title,
+    datasets,
+    scales,
+    ({ x, y }) => `${formatNumber(y)}× on ${x}`,
+  );
 }
 
 function showSpeedUps(viewIndex) {

@@ -1,8 +1,18 @@
 // The top of the page for one view: its answer, its table and its findings.
 
 const headlineMetrics = [
-  "young", "full", "total_pause_ms", "p50_pause_ms", "p99_pause_ms", "max_pause_ms", "throughput",
-  "wall_ms", "cpu_ms", "peak_resident_bytes", "allocated_bytes_per_s", "request_p99_ms",
+  "young",
+  "full",
+  "total_pause_ms",
+  "p50_pause_ms",
+  "p99_pause_ms",
+  "max_pause_ms",
+  "throughput",
+  "wall_ms",
+  "cpu_ms",
+  "peak_resident_bytes",
+  "allocated_bytes_per_s",
+  "request_p99_ms",
 ];
 const mostRows = 500;
 
@@ -46,7 +56,9 @@ function tableNote(view) {
       `Means of ${fewest < repetitions ? "up to " : ""}${repetitions} runs, with 95% confidence intervals.`,
     view.verdicts?.some((verdict) => "winner" in verdict) && "A clear winner is in bold.",
     view.rows.length > mostRows && `The first ${mostRows} of ${view.rows.length} rows are shown.`,
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function showTable(view) {
@@ -68,7 +80,11 @@ function showFindings(view) {
   const rows = view.rows.filter((row) => "run" in row);
   const blocks = rows.flatMap((row) =>
     data.runs[row.run].findings.map(({ title, evidence, remedy }) => {
-      const heading = element("b", {}, view.rows.length > 1 ? `${title}: ${row.label}. ` : `${title}. `);
+      const heading = element(
+        "b",
+        {},
+        view.rows.length > 1 ? `${title}: ${row.label}. ` : `${title}. `,
+      );
       return element(
         "div",
         { className: "finding" },
@@ -78,7 +94,9 @@ function showFindings(view) {
     }),
   );
   const healthy = blocks.length === 0 && rows.length === view.rows.length;
-  find("#findings").replaceChildren(...(healthy ? [element("p", { className: "note" }, "No findings.")] : blocks));
+  find("#findings").replaceChildren(
+    ...(healthy ? [element("p", { className: "note" }, "No findings.")] : blocks),
+  );
 }
 
 function showSummary(view) {

@@ -33,7 +33,9 @@ class Timeline {
     if (inView.length <= mostPointsInView) return inView;
     const longest = new Map();
     for (const pause of inView) {
-      const stretch = Math.floor(((this.startOf(pause) - from) / (to - from)) * (mostPointsInView / 2));
+      const stretch = Math.floor(
+        ((this.startOf(pause) - from) / (to - from)) * (mostPointsInView / 2),
+      );
       const key = pause.kind + stretch;
       if (!(longest.get(key)?.duration >= pause.duration)) longest.set(key, pause);
     }
@@ -45,8 +47,17 @@ class Timeline {
     const x = linearAxis(this.timed ? `Time (${this.unit.name})` : "Collection", { min, max });
     x.ticks.maxTicksLimit = 12;
     const sameWidth = (axis) => (axis.width = 62); // so that the charts' times line up
-    const options = { scales: { x, y: { ...y, afterFit: sameWidth } }, plugins: { tooltip: { enabled: false } } };
-    return { id, title, height: 220, chart: { type: "scatter", data: { datasets }, options }, ...more };
+    const options = {
+      scales: { x, y: { ...y, afterFit: sameWidth } },
+      plugins: { tooltip: { enabled: false } },
+    };
+    return {
+      id,
+      title,
+      height: 220,
+      chart: { type: "scatter", data: { datasets }, options },
+      ...more,
+    };
   }
 
   // Each of `layers` is {label, colour, values}, with a value in bytes for each of `xs`.
@@ -77,17 +88,29 @@ class Timeline {
     ].filter(({ used }) => used && spaces.every((name) => Object.hasOwn(used, name)));
     if (moments.length < 2 || spaces.length === 0) return undefined;
 
-    const unit = unitFor("bytes", greatest(moments.map(({ used, capacity }) => capacity ?? sum(Object.values(used)))));
+    const unit = unitFor(
+      "bytes",
+      greatest(moments.map(({ used, capacity }) => capacity ?? sum(Object.values(used)))),
+    );
     const layers = spaces.map((name, i) => ({
       label: name,
       colour: name === "young" ? colours.eden : spaceColour(name, i),
       values: moments.map(({ used }) => used[name]),
     }));
-    const datasets = this.stack(layers.reverse(), moments.map(({ x }) => x), unit);
-    const capacities = moments.filter((moment) => moment.capacity).map(({ x, capacity }) => ({ x, y: capacity / unit.size }));
+    const datasets = this.stack(
+      layers.reverse(),
+      moments.map(({ x }) => x),
+      unit,
+    );
+    const capacities = moments
+      .filter((moment) => moment.capacity)
+      .map(({ x, capacity }) => ({ x, y: capacity / unit.size }));
     if (capacities.length > 0) datasets.push(stepLine("capacity", capacities, [5, 4]));
     const y = linearAxis(`In use (${unit.name})`, { beginAtZero: true });
-    return this.figure("occupancy", "Occupancy of each space", datasets, y, { wide: true, height: 250 });
+    return this.figure("occupancy", "Occupancy of each space", datasets, y, {
+      wide: true,
+      height: 250,
+    });
   }
 
   pausesFigure(pauses) {
@@ -119,7 +142,10 @@ class Timeline {
       (kept.length < pauseCount
         ? ` Of ${formatCount(pauseCount)} collections this page holds ${formatCount(kept.length)}: the longest of all and of each stretch.`
         : "");
-    const y = valueAxis("Collection (ms)", pauses.map((pause) => pause.duration));
+    const y = valueAxis(
+      "Collection (ms)",
+      pauses.map((pause) => pause.duration),
+    );
     const figure = this.figure("pauses", "Pauses", datasets, y, { wide: true, note });
     figure.chart.options.interaction = { mode: "nearest", intersect: false };
     figure.chart.options.plugins.tooltip = {
@@ -139,7 +165,11 @@ class Timeline {
       values: told.map((pause) => pause.ages[i + 1] ?? 0),
     }));
     const unit = unitFor("bytes", greatest(told.map((pause) => sum(pause.ages))));
-    const datasets = this.stack(layers, told.map((pause) => this.endOf(pause)), unit);
+    const datasets = this.stack(
+      layers,
+      told.map((pause) => this.endOf(pause)),
+      unit,
+    );
     for (const set of datasets) set.stepped = true;
     const y = linearAxis(`Survivors (${unit.name})`, { beginAtZero: true });
     return this.figure("ages", "Survivors by age", datasets, y);
@@ -160,7 +190,12 @@ class Timeline {
     const section = find("#timeline");
     const [ages, threshold] = [this.agesFigure(pauses), this.thresholdFigure(pauses)];
     if (threshold && !ages) Object.assign(threshold, { wide: true, height: 170 });
-    showFigures(section, [this.occupancyFigure(pauses), this.pausesFigure(pauses), ages, threshold]);
+    showFigures(section, [
+      this.occupancyFigure(pauses),
+      this.pausesFigure(pauses),
+      ages,
+      threshold,
+    ]);
     section.hidden &&= data.runs.length === 1;
     section.querySelectorAll("canvas").forEach((canvas) => this.listenTo(canvas));
     find("#zoom-reset").disabled = this.range === this.whole;
@@ -194,7 +229,8 @@ class Timeline {
     const chart = Chart.getChart(canvas);
     const selection = element("div", { className: "selection" });
     const leftOf = (event) => event.clientX - canvas.getBoundingClientRect().left;
-    const valueAt = (left) => Math.min(this.range[1], Math.max(this.range[0], chart.scales.x.getValueForPixel(left)));
+    const valueAt = (left) =>
+      Math.min(this.range[1], Math.max(this.range[0], chart.scales.x.getValueForPixel(left)));
     let pressed;
     const release = () => {
       pressed = undefined;
@@ -234,8 +270,16 @@ class Timeline {
 
 function stepLine(label, points, borderDash = []) {
   return {
-    label, data: points, borderDash, borderColor: colours.ink, borderWidth: 1.3, stepped: true,
-    showLine: true, pointRadius: 0, pointHoverRadius: 0, pointStyle: "line",
+    label,
+    data: points,
+    borderDash,
+    borderColor: colours.ink,
+    borderWidth: 1.3,
+    stepped: true,
+    showLine: true,
+    pointRadius: 0,
+    pointHoverRadius: 0,
+    pointStyle: "line",
   };
 }
 

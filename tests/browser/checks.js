@@ -35,7 +35,11 @@ function checkFigures() {
 
 function drag(canvas, from, to) {
   const box = canvas.getBoundingClientRect();
-  for (const [type, { x, y }] of [["pointerdown", from], ["pointermove", to], ["pointerup", to]]) {
+  for (const [type, { x, y }] of [
+    ["pointerdown", from],
+    ["pointermove", to],
+    ["pointerup", to],
+  ]) {
     canvas.dispatchEvent(new PointerEvent(type, { clientX: box.left + x, clientY: box.top + y }));
   }
 }

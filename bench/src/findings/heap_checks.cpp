@@ -19,7 +19,7 @@ using Pauses = std::vector<const Pause*>;
 Pauses measured_pauses(const Run& run, bool (*wanted)(const Pause&)) {
   Pauses pauses;
   for (const Pause& pause : run.pauses) {
-    if (!pause.after.empty() && wanted(pause)) pauses.push_back(&pause);
+    if (wanted(pause) && !pause.after.empty()) pauses.push_back(&pause);
   }
   return pauses;
 }
@@ -160,6 +160,7 @@ std::optional<Finding> premature_promotion(const Run& run) {
   std::size_t died_in_old = 0;
   std::size_t live_in_old = 0;
   for (const Pause& pause : run.pauses) {
+    if (pause.before.size() < 2) continue;
     const SpaceUsage* before = find_space(pause.before, "old");
     const SpaceUsage* after = find_space(pause.after, "old");
     if (before == nullptr || after == nullptr) continue;

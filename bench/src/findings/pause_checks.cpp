@@ -80,10 +80,10 @@ std::optional<Finding> metadata_collections(const Run& run) {
 std::optional<Finding> slow_safepoints(const Run& run) {
   if (run.pauses.empty()) return std::nullopt;
   const Pause& worst = *std::ranges::max_element(run.pauses, {}, &Pause::safepoint_ms);
+  if (worst.safepoint_ms < 10) return std::nullopt;
   double waited_ms = 0;
   for (const Pause& pause : run.pauses) waited_ms += pause.safepoint_ms;
-  const bool matters = worst.safepoint_ms >= 100 || waited_ms >= 0.1 * all_pauses_ms(run);
-  if (worst.safepoint_ms < 10 || !matters) return std::nullopt;
+  if (worst.safepoint_ms < 100 && waited_ms < 0.1 * all_pauses_ms(run)) return std::nullopt;
   return Finding{
       Finding::Kind::slow_safepoints, "Slow safepoints",
       fmt::format("Waiting for mutators to stop took {:.1f} ms in all, and {:.1f} ms{} before "
@@ -115,7 +115,7 @@ std::optional<Finding> unbalanced_workers(const Run& run) {
     by_busiest += most;
     by_each_other += (all - most) / (pause.workers.size() - 1);
   }
-  if (duration_ms < std::max(20.0, all_pauses_ms(run) / 2) || by_each_other > by_busiest / 4) {
+  if (duration_ms < 20 || by_each_other > by_busiest / 4 || duration_ms < all_pauses_ms(run) / 2) {
     return std::nullopt;
   }
   return Finding{

@@ -14,7 +14,10 @@ constexpr Metric headline_metrics[] = {Metric::total_pause, Metric::max_pause, M
                                        Metric::request_p99};
 
 std::string time_in_words(double ms) {
-  return ms < 10'000 ? format_value(ms, Unit::milliseconds) : fmt::format("{:.1f} s", ms / 1000);
+  if (ms < 10'000) return format_value(ms, Unit::milliseconds);
+  const double seconds = ms / 1000;
+  return seconds < 7200 ? fmt::format("{:.1f} s", seconds)
+                        : fmt::format("{:.1f} h", seconds / 3600);
 }
 
 std::string longest_stop(const Run& run) {

@@ -3,16 +3,29 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace gclab {
 namespace {
 
+std::size_t index_of(double percent, std::size_t count) {
+  constexpr double rounding_slack = 1e-9;  // 99.9% of 1000 is rank 999, not 1000
+  const double rank = std::ceil(percent / 100 * static_cast<double>(count) - rounding_slack);
+  return std::clamp<std::size_t>(static_cast<std::size_t>(rank), 1, count) - 1;
+}
+
 Distribution distribution_of(std::vector<double> durations) {
   const double total = std::accumulate(durations.begin(), durations.end(), 0.0);
-  std::sort(durations.begin(), durations.end());
-  return {durations.size(),          total,
-          percentile(durations, 50), percentile(durations, 90),
-          percentile(durations, 99), percentile(durations, 100)};
+  // Only the ranks that are asked for need be in place: a log may have millions of pauses.
+  auto unplaced = durations.begin();
+  const auto select = [&](double percent) {
+    if (durations.empty()) return 0.0;
+    const auto nth =
+        durations.begin() + static_cast<std::ptrdiff_t>(index_of(percent, durations.size()));
+    std::nth_element(std::exchange(unplaced, nth), nth, durations.end());
+    return *nth;
+  };
+  return {durations.size(), total, select(50), select(90), select(99), select(100)};
 }
 
 // A log has no count of its own, but what the heap gained between pauses was allocated.
@@ -70,11 +83,7 @@ std::vector<Stop> stops_of(const Run& run) {
 }
 
 double percentile(std::span<const double> sorted, double percent) {
-  if (sorted.empty()) return 0;
-  constexpr double rounding_slack = 1e-9;  // 99.9% of 1000 is rank 999, not 1000
-  const double rank =
-      std::ceil(percent / 100 * static_cast<double>(sorted.size()) - rounding_slack);
-  return sorted[std::clamp<std::size_t>(static_cast<std::size_t>(rank), 1, sorted.size()) - 1];
+  return sorted.empty() ? 0 : sorted[index_of(percent, sorted.size())];
 }
 
 std::optional<double> elapsed_ms(const Run& run) {
