@@ -32,7 +32,7 @@ class Mutator : public MutatorThread {
  public:
   explicit Mutator(Heap& heap, std::string name = {})
       : MutatorThread(heap, std::move(name)), barrier_(suited(heap.collector())) {}
-  ~Mutator() { barrier_.flush(); }
+  virtual ~Mutator() { barrier_.flush(); }
 
   // The arguments initialise T's members in order, a Ref for each Field. The rest are zero.
   template <class T, class... Args>

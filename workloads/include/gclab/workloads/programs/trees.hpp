@@ -37,7 +37,7 @@ class Trees {
   };
   using NodeRef = RefIn<M, Node>;
 
-  // Inlined into its caller, so that leaves, which are half of all nodes, cost no call.
+  // Both recursions test for a leaf in the caller, so that half of all nodes cost no call.
   [[gnu::always_inline]] NodeRef build(int depth) {
     return depth == 0 ? m_.make(node_) : build_branch(depth);
   }
@@ -60,11 +60,16 @@ class Trees {
     return count;
   }
 
-  std::uint64_t consume_unpolled(NodeRef node) {
+  [[gnu::always_inline]] std::uint64_t consume_unpolled(NodeRef node) {
     const NodeRef left = m_.load(node->left);
-    const NodeRef right = m_.load(node->right);
+    const std::uint64_t below = left ? consume_children(left, m_.load(node->right)) : 0;
     m_.release(node);
-    return left ? 1 + consume_unpolled(left) + consume_unpolled(right) : 1;
+    return 1 + below;
+  }
+
+  std::uint64_t consume_children(NodeRef left, NodeRef right) {
+    const std::uint64_t count = consume_unpolled(left);
+    return count + consume_unpolled(right);
   }
 
   M& m_;
