@@ -22,6 +22,11 @@ constexpr const char* handle_type = "object";
 
 using Handle = Global<void>;  // null once released
 
+// Final, since Mutator's destructor is not virtual.
+struct ScriptMutator final : Mutator<> {
+  using Mutator::Mutator;
+};
+
 class Scenario {
  public:
   explicit Scenario(const ScenarioHost& host) : host_(host), sandbox_(host) {
@@ -238,7 +243,7 @@ class Scenario {
   std::vector<std::string> flags_;
   std::string flags_position_;  // "file:line: "
   std::size_t flag_bytes_ = 0;
-  std::optional<Mutator<>> mutator_;
+  std::optional<ScriptMutator> mutator_;
   std::deque<Sandbox::Function> functions_;
   Sandbox sandbox_;
 };
