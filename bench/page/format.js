@@ -46,7 +46,7 @@ function unitFor(kind, largest) {
 
 function formatValue(value, kind, unit = unitFor(kind, value)) {
   if (kind === "count") return formatCount(value);
-  const space = kind === "share" || kind === "multiple" ? "" : " ";
+  const space = kind === "share" || kind === "multiple" ? "" : "\u00a0";
   return formatNumber(value / unit.size) + space + unit.name;
 }
 

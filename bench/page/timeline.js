@@ -49,6 +49,7 @@ class Timeline {
     const sameWidth = (axis) => (axis.width = 62); // so that the charts' times line up
     const options = {
       scales: { x, y: { ...y, afterFit: sameWidth } },
+      layout: { autoPadding: false, padding: { right: 22 } },
       plugins: { tooltip: { enabled: false } },
     };
     return {

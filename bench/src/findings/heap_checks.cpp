@@ -85,8 +85,8 @@ SpaceUsage old_or_whole_heap(const Occupancy& spaces) {
 // between.
 bool leaves_no_room(const Pause& pause, const Pause& previous) {
   const SpaceUsage space = old_or_whole_heap(pause.after);
-  const bool nearly_full = share(space.used, space.capacity) >= (space.name == "old" ? 0.9 : 0.75);
-  return (nearly_full || &pause == &previous + 1) &&
+  const double nearly_full = space.name == "old" ? 0.9 : 0.75;
+  return share(space.used, space.capacity) >= (&pause == &previous + 1 ? 0.5 : nearly_full) &&
          space.capacity <= old_or_whole_heap(previous.after).capacity;
 }
 

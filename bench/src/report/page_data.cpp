@@ -59,10 +59,10 @@ class PageBuilder {
 
   Json build(std::span<const std::string> notes) {
     add_side_by_side();
+    const auto has_machine = [](const Study& study) { return study.machine != Machine{}; };
+    const bool several_machines = std::ranges::count_if(experiment_.studies, has_machine) > 1;
     for (const Study& study : experiment_.studies) {
-      const std::string where = experiment_.studies.size() > 1 && study.machine != Machine{}
-                                    ? describe(study.machine)
-                                    : "";
+      const std::string where = several_machines ? describe(study.machine) : "";
       for (const SuiteMean& mean : study.means) add_mean(mean, where);
       for (const Sweep& sweep : study.sweeps) add_sweep(sweep, where);
     }
