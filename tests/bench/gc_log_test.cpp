@@ -18,7 +18,6 @@ namespace {
 
 using testing::Contains;
 using testing::ElementsAre;
-using testing::Field;
 using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
@@ -81,11 +80,11 @@ TEST_F(RealLogs, ShowTheirLeaksAndNoOthers) {
   };
   for (const char* name :
        {"jdk25-serial-leak-program-output.log", "jdk8-serial-heap-at-gc-truncated.log"}) {
-    EXPECT_THAT(findings_of(name), Contains(Field(&Finding::kind, Finding::Kind::leak))) << name;
-    EXPECT_THAT(findings_of(name), Contains(Field(&Finding::kind, Finding::Kind::thrashing)));
+    EXPECT_THAT(findings_of(name), Contains(testing::Field(&Finding::kind, Finding::Kind::leak))) << name;
+    EXPECT_THAT(findings_of(name), Contains(testing::Field(&Finding::kind, Finding::Kind::thrashing)));
   }
   for (const char* name : {"jdk17-serial-age-safepoint.log", "jdk25-parallel-crlf-comma.log"}) {
-    EXPECT_THAT(findings_of(name), Not(Contains(Field(&Finding::kind, Finding::Kind::leak))));
+    EXPECT_THAT(findings_of(name), Not(Contains(testing::Field(&Finding::kind, Finding::Kind::leak))));
   }
 }
 
