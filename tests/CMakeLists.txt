@@ -30,3 +30,4 @@ foreach(page README.md docs/getting-started.md)
   add_test(NAME Manual.${page}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/run $<TARGET_FILE:gclab> ${PROJECT_SOURCE_DIR}/${page})
 endforeach()
+add_test(NAME Scripts.InstallOnlyWhatIsMissing COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/run)

@@ -14,7 +14,7 @@ void WorkerLog::add_span(WorkerSpan::State state, double start_ms, double end_ms
   // Totals are exact, but the picture drops gaps too short to see. The more spans there are, the
   // more it drops, which bounds a long collection's record.
   std::vector<WorkerSpan>& spans = record_.spans;
-  const double visible_ms = 0.01 * static_cast<double>(1 + spans.size() * spans.size() / 64);
+  const double visible_ms = 0.01 * (1 + static_cast<double>(spans.size() * spans.size()) / 64);
   if (!is_busy && end_ms - start_ms < visible_ms) return;
   if (!spans.empty() && spans.back().state == state &&
       start_ms - spans.back().start_ms - spans.back().duration_ms < visible_ms) {
