@@ -8,7 +8,6 @@
 #include <filesystem>
 #include <fstream>
 #include <set>
-#include <sstream>
 #include <thread>
 
 #include <fmt/core.h>
@@ -56,26 +55,9 @@ struct Reading {
   std::exception_ptr error;
 };
 
-Reading read_log(std::streambuf& bytes, const std::string& name, bool may_skip) {
-  try {
-    std::istream in(&bytes);
-    GcLog log = read_gc_log(in, name);
-    return {std::move(log.run), std::move(log.notes), {}};
-  } catch (const BadInput& error) {
-    if (!may_skip) throw;
-    return {{}, {fmt::format("Skipped: {}", error.what())}, {}};
-  }
-}
-
-Reading read_result(std::streambuf& bytes, const std::string& name, bool may_skip) {
-  try {
-    std::ostringstream text;
-    text << &bytes;
-    return {parse_run(text.view(), name), {}, {}};
-  } catch (const NotAResult& error) {
-    if (!may_skip) throw;
-    return {{}, {fmt::format("Skipped: {}", error.what())}, {}};
-  }
+Reading read_log(std::istream& in, const std::string& name) {
+  GcLog log = read_gc_log(in, name);
+  return {std::move(log.run), std::move(log.notes), {}};
 }
 
 Reading read_input(const InputFile& file) {
@@ -86,8 +68,15 @@ Reading read_input(const InputFile& file) {
     throw BadInput(fmt::format("cannot read '{}': {}", name, std::strerror(errno)));
   }
   PeekableBuffer bytes(source);
-  return looks_like_result(file.path, bytes.ahead()) ? read_result(bytes, name, file.from_folder)
-                                                     : read_log(bytes, name, file.from_folder);
+  std::istream in(&bytes);
+  const bool is_result = looks_like_result(file.path, bytes.ahead());
+  try {
+    return is_result ? Reading{read_run(in, name), {}, {}} : read_log(in, name);
+  } catch (const BadInput& error) {
+    const bool is_damaged = is_result && !dynamic_cast<const NotAResult*>(&error);
+    if (is_damaged || !file.from_folder) throw;
+    return {{}, {fmt::format("skipped: {}", error.what())}, {}};
+  }
 }
 
 std::vector<std::string> inputs_in_folder(const std::string& folder) {

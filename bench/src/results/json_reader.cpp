@@ -2,7 +2,8 @@
 // than a document tree; each pause is converted as it ends and its nodes are dropped.
 #include <algorithm>
 #include <charconv>
-#include <limits>
+#include <cmath>
+#include <sstream>
 #include <utility>
 #include <variant>
 
@@ -172,7 +173,7 @@ struct NewerFormat {
 // Handles the events of nlohmann's SAX interface.
 class RunReader {
  public:
-  Run read(std::string_view json) && {
+  Run read(std::istream& json) && {
     nlohmann::json::sax_parse(json, this);
     if (!std::holds_alternative<JsonNode::Object>(nodes_.front().value)) throw NoPauses{};
     RecordReader reader(nodes_.front());
@@ -196,7 +197,10 @@ class RunReader {
     return std::in_range<std::int64_t>(value) ? number_integer(static_cast<std::int64_t>(value))
                                               : add(static_cast<double>(value));
   }
-  bool number_float(double value, const std::string& /*text*/) { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) {
+    const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p53;  // as in "2.0"
+    return is_whole ? number_integer(static_cast<std::int64_t>(value)) : add(value);
+  }
   bool string(const std::string& value) { return add(value); }
   bool binary(const nlohmann::json::binary_t& /*value*/) { return null(); }
   bool key(const std::string& key) {
@@ -253,6 +257,11 @@ class RunReader {
 }  // namespace
 
 Run parse_run(std::string_view json, const std::string& source) {
+  std::istringstream in{std::string(json)};
+  return read_run(in, source);
+}
+
+Run read_run(std::istream& json, const std::string& source) {
   try {
     return RunReader().read(json);
   } catch (const NewerFormat& newer) {

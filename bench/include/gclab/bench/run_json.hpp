@@ -21,6 +21,7 @@ struct NotAResult : BadInput {
 };
 
 // Throws NotAResult, or BadInput, naming `source`, for a damaged result or one of a newer format.
+Run read_run(std::istream& json, const std::string& source);
 Run parse_run(std::string_view json, const std::string& source);
 
 // `text` as a JSON string, in its quotation marks.
