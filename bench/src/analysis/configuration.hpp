@@ -18,14 +18,14 @@ struct Work {
   std::string workload;
   std::map<std::string, std::int64_t> parameters;
 
-  auto operator<=>(const Work&) const = default;
+  auto operator<=>(const Work&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct HeapSize {
   std::size_t bytes = 0;  // 0 where no experiment set it
   double multiple = 0;    // of the minimum heap, where it was given so
 
-  auto operator<=>(const HeapSize&) const = default;
+  auto operator<=>(const HeapSize&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Configuration {
@@ -39,7 +39,7 @@ struct Configuration {
   std::vector<std::string> flags;  // but for those that choose the above, or only log
   std::string build;
 
-  auto operator<=>(const Configuration&) const = default;
+  auto operator<=>(const Configuration&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 Configuration configuration_of(const Run& run);

@@ -117,10 +117,11 @@ Jvm::Jvm(const std::string& words) {
   banner_ = process.errors;
   const std::string_view opening = "version \"";
   const std::size_t at = banner_.find(opening);
-  if (process.exit_status != 0 && process.exit_status != 127 && !own_flags_.empty()) {
+  const int status = process.exit_status.value_or(-1);
+  if (status != 0 && status != not_started_status && !own_flags_.empty()) {
     throw BadInput(fmt::format("the JVM '{}' does not start: {}", words, process.describe_end()));
   }
-  if (process.exit_status != 0 || at == std::string::npos) {
+  if (status != 0 || at == std::string::npos) {
     throw BadInput(fmt::format("there is no working JVM at '{}'; {}", program_, how_to_get_java));
   }
   const std::size_t start = at + opening.size();

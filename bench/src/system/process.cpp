@@ -107,7 +107,7 @@ class ChildProcess {
     dup2(errors_.writer(), STDERR_FILENO);
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
     execvp(argv[0], argv);
-    _exit(127);
+    _exit(not_started_status);
   }
 
   void read_available(int wait_ms) {

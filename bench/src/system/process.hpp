@@ -8,6 +8,8 @@
 
 namespace gclab {
 
+inline constexpr int not_started_status = 127;  // as in a shell
+
 struct ProcessResult {
   std::optional<int> exit_status;  // empty if a signal ended it
   int signal = 0;
@@ -21,7 +23,7 @@ struct ProcessResult {
 };
 
 // `words[0]` is looked up on PATH unless it has a slash. The child has no standard input, and dies
-// with this process. One that cannot be started ends with status 127, as in a shell. Throws
+// with this process. One that cannot be started ends with not_started_status. Throws
 // Interrupted on Ctrl-C, within an Interruption.
 ProcessResult run_process(const std::vector<std::string>& words,
                           std::optional<double> timeout_seconds = {});

@@ -21,7 +21,7 @@ struct Machine {
   std::string system;
   std::map<std::string, std::string> other;  // whatever else a stored result says of it
 
-  auto operator<=>(const Machine&) const = default;
+  auto operator<=>(const Machine&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 Machine this_machine();
