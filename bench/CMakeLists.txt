@@ -15,11 +15,13 @@ target_link_libraries(gclab_bench
   PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 gclab_embed(gclab_bench workloads_java java/Workloads.java)
+gclab_embed(gclab_bench shapes_java java/Shapes.java)
 gclab_embed(gclab_bench peer_java java/Peer.java)
 
 add_executable(gclab main.cpp)
 gclab_compile_options(gclab)
 target_link_libraries(gclab PRIVATE gclab::bench)
+gclab_link_jemalloc(gclab)
 set_target_properties(gclab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(GCLAB_INSTALL)
   install(TARGETS gclab)

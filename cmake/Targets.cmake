@@ -39,6 +39,14 @@ function(gclab_compile_options target)
   endif()
 endfunction()
 
+# jemalloc replaces malloc for a whole process, so only executables link it. Sanitizers need theirs.
+function(gclab_link_jemalloc executable)
+  if(NOT GCLAB_SANITIZE)
+    find_library(GCLAB_JEMALLOC jemalloc DOC "From the package libjemalloc-dev" REQUIRED)
+    target_link_libraries(${executable} PRIVATE ${GCLAB_JEMALLOC})
+  endif()
+endfunction()
+
 # gclab_unite(<list> <name> <base>) replaces the sources in <list>, which lie under the include
 # directory <base>, with one that includes them all. Most of a small file's compile time goes to
 # the standard headers. CMake's own UNITY_BUILD cannot give each unit its own flags.

@@ -12,6 +12,13 @@ public final class Peer {
     return ProcessHandle.current().info().totalCpuDuration().get().toNanos() / 1000;
   }
 
+  static long run(String name, Map<String, Long> parameters) throws InterruptedException {
+    switch (name) {
+      case "shapes": return Shapes.run(parameters);
+      default: return Workloads.runOnAllMutators(name, parameters);
+    }
+  }
+
   public static void main(String[] args) throws InterruptedException {
     Runtime runtime = Runtime.getRuntime();
     Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {
@@ -28,12 +35,12 @@ public final class Peer {
       parameters.put(pair[0], Long.parseLong(pair[1]));
     }
     cpuMicros(); // loads its classes
-    Workloads.runOnAllMutators(args[0], parameters);
+    run(args[0], parameters);
 
     System.gc();
     long cpuBefore = cpuMicros();
     long start = System.nanoTime();
-    long checksum = Workloads.runOnAllMutators(args[0], parameters);
+    long checksum = run(args[0], parameters);
     long wall = (System.nanoTime() - start) / 1000;
     long cpu = cpuMicros() - cpuBefore;
     System.out.println(String.format("checksum %016x wall_us %s cpu_us %s", checksum, wall, cpu));

@@ -8,4 +8,4 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 add_executable(gclab-workload main.cpp)
-target_link_libraries(gclab-workload PRIVATE gclab::bench)
+target_link_libraries(gclab-workload PRIVATE gclab::bench jemalloc) # which only that peer needs

@@ -2,6 +2,7 @@
 //
 //   gclab-workload compare ring slots=100000
 #include <gclab/bench/program.hpp>
+#include <gclab/workloads/peers/peers.hpp>
 
 using namespace gclab;
 
@@ -51,5 +52,6 @@ class Ring {
 int main(int argc, char** argv) {
   Registry registry = built_ins();
   registry.workloads.add<Ring>();
+  compile_for_peers<Ring>(registry.workloads);  // jemalloc and boehm
   return run_program(registry, argc, argv);
 }

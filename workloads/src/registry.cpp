@@ -22,6 +22,10 @@ void WorkloadRegistry::add(Workload workload) {
   workloads_.push_back(std::move(workload));
 }
 
+void WorkloadRegistry::set_peer_programs(std::string_view workload, PeerPrograms programs) {
+  const_cast<Workload&>(find(workload)).peer_programs = std::move(programs);
+}
+
 const Workload& WorkloadRegistry::find(std::string_view name) const {
   const auto found = std::ranges::find(workloads_, name, &Workload::name);
   if (found != workloads_.end()) return *found;

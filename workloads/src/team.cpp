@@ -37,7 +37,7 @@ WorkloadResult Team::run(const Program& program) {
   }
   for (std::thread& thread : others) thread.join();
   if (error_) std::rethrow_exception(error_);
-  return result_;
+  return std::move(result_);
 }
 
 void Team::run_member(const Program& program, unsigned index) noexcept {
@@ -66,6 +66,11 @@ void Team::wait_for_all() {
   }
   met_.wait(lock, [&] { return meetings_ != meeting || error_; });
   if (error_) std::rethrow_exception(error_);
+}
+
+void Team::note_latencies(std::vector<double> latencies_ms) {
+  const std::lock_guard lock(mutex_);
+  result_.latencies_ms = std::move(latencies_ms);
 }
 
 void Team::note_finish(std::uint64_t checksum) {

@@ -36,6 +36,16 @@ std::string assign_argument(const Workload& workload, const std::string& word,
 
 }  // namespace
 
+Parameter choice(std::string name, const std::vector<std::string>& options,
+                 const std::string& fallback) {
+  std::string legend;
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    legend += fmt::format("{}{} {}", i == 0 ? "" : ", ", i, options[i]);
+  }
+  return {std::move(name), std::ranges::find(options, fallback) - options.begin(), 0,
+          std::ssize(options) - 1, legend};
+}
+
 Arguments Workload::parse_arguments(const std::vector<std::string>& words) const {
   Arguments arguments;
   for (const Parameter& parameter : parameters) arguments[parameter.name] = parameter.fallback;

@@ -41,6 +41,8 @@ class RunCommand final : public Command {
     syntax.switches = {
         {"--explain", "Give the reason for each decision", &request_.explain},
         {"--histogram", "Count objects and bytes by type", &request_.inspection.histogram},
+        {"--predict-speed-up", "Model how far the live heap's shape lets tracing scale",
+         &request_.inspection.predict_speed_up},
     };
     request_.target.declare_in(syntax);
     return syntax;

@@ -7,9 +7,10 @@ namespace gclab {
 
 struct Inspection {
   bool histogram = false;
+  bool predict_speed_up = false;
   std::string heap_dump;  // a file, or none
 
-  bool is_wanted() const { return histogram || !heap_dump.empty(); }
+  bool is_wanted() const { return histogram || predict_speed_up || !heap_dump.empty(); }
 };
 
 }  // namespace gclab

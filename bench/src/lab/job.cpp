@@ -92,6 +92,7 @@ std::vector<std::string> Job::arguments() const {
   std::vector<std::string> words = Target{target.name, target.parameters, flags()}.words();
   words.insert(words.begin(), "run");
   words.insert(words.end(), {"--collector", collector});
+  if (predicts_speed_up && trial.repetition == 1) words.emplace_back("--predict-speed-up");
   if (jvm) words.insert(words.end(), {"--java", jvm->words()});
   return words;
 }

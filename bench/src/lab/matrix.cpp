@@ -61,6 +61,7 @@ class Planner {
     std::set<Work> seen;
     auto unknown = varied.front().parameters;
     for (const Workload& workload : registry_.workloads.workloads()) {
+      if (!workload.is_in_suite) continue;
       const auto is_known = [&](const auto& parameter) {
         return std::ranges::count(workload.parameters, parameter.first, &Parameter::name) != 0;
       };
@@ -72,8 +73,9 @@ class Planner {
       }
     }
     if (unknown.empty()) return suite;
-    throw BadInput(fmt::format("no workload has a parameter '{}'; see `gclab list workloads`",
-                               unknown.begin()->first));
+    throw BadInput(
+        fmt::format("no workload of the suite has a parameter '{}'; see `gclab list workloads`",
+                    unknown.begin()->first));
   }
 
   void check_size() const {
@@ -131,6 +133,8 @@ class Planner {
   void add_with_each_thread_count(Job job, bool has_threads) {
     for (const unsigned threads : has_threads ? or_unset(matrix_.threads) : std::vector{0U}) {
       job.trial.threads = threads;
+      job.predicts_speed_up = threads != 0 && threads == matrix_.threads.front() &&
+                              registry_.collectors.contains(job.collector);
       job.trial.position = static_cast<unsigned>(plan_.cells.size());
       plan_.cells.push_back(job);
     }

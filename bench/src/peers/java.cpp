@@ -21,6 +21,7 @@ namespace gclab {
 namespace embedded {
 extern const std::string_view workloads_java;
 extern const std::string_view peer_java;
+extern const std::string_view shapes_java;
 }  // namespace embedded
 
 namespace {
@@ -77,22 +78,25 @@ const JavaPeer* find_java_peer(std::string_view name) {
 }
 
 std::string why_java_cannot_run(const std::string& workload) {
-  if (embedded::workloads_java.find("case \"" + workload + "\":") != std::string_view::npos)
-    return "";
+  for (const std::string_view source : {embedded::workloads_java, embedded::peer_java}) {
+    if (source.find("case \"" + workload + "\":") != std::string_view::npos) return "";
+  }
   return "it has no twin written in Java";
 }
 
 void drop_warm_up(Run& run) {
   std::vector<Pause>& pauses = run.pauses;
-  const auto marker = std::find_if(pauses.rbegin(), pauses.rend(), [](const Pause& pause) {
-    return pause.kind == PauseKind::full && pause.cause == "System.gc()";
-  });
-  if (marker == pauses.rend()) {
+  std::vector<std::vector<Pause>::iterator> requested;
+  for (auto pause = pauses.begin(); pause != pauses.end(); ++pause) {
+    if (pause->kind == PauseKind::full && pause->cause == "System.gc()") requested.push_back(pause);
+  }
+  if (requested.empty()) {
     throw std::runtime_error("the JVM's log lacks the System.gc() that ends its warm-up");
   }
+  const auto marker = requested[requested.size() / 2];  // the workload's own lie on both sides
   const double origin_ms = marker->start_ms + marker->duration_ms;
   run.initial = marker->after;
-  pauses.erase(pauses.begin(), marker.base());
+  pauses.erase(pauses.begin(), marker + 1);
   for (std::size_t i = 0; i < pauses.size(); ++i) {
     pauses[i].stop = i;
     pauses[i].start_ms -= origin_ms;
@@ -141,10 +145,11 @@ void Jvm::compile() const {
   write_file(classes_ / "Workloads.java",
              [](std::ostream& out) { out << embedded::workloads_java; });
   write_file(classes_ / "Peer.java", [](std::ostream& out) { out << embedded::peer_java; });
+  write_file(classes_ / "Shapes.java", [](std::ostream& out) { out << embedded::shapes_java; });
   const ProcessResult javac =
       run_process({program_, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-m",
                    "jdk.compiler/com.sun.tools.javac.Main", "-d", classes_.path(),
-                   classes_ / "Workloads.java", classes_ / "Peer.java"});
+                   classes_ / "Workloads.java", classes_ / "Shapes.java", classes_ / "Peer.java"});
   if (javac.exit_status != 0) {
     throw BadInput(fmt::format("'{}' cannot compile the Java workloads; {}\n{}", program_,
                                how_to_get_java, javac.describe_end()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/interruption.hpp"
+#include "peers/in_process.hpp"
 #include "peers/java.hpp"
 
 namespace gclab {
@@ -16,8 +17,7 @@ Run run_java_peer(const RunRequest& request, const Workload& workload, const Arg
 }
 
 std::vector<Peer> make_peers() {
-  std::vector<Peer> peers;
-  peers.reserve(java_peers.size());
+  std::vector<Peer> peers{jemalloc_peer(), boehm_peer()};
   for (const JavaPeer& java : java_peers) {
     peers.push_back({std::string(java.name), std::string(java.description), run_java_peer,
                      [](const Workload& workload) { return why_java_cannot_run(workload.name); },

@@ -3,6 +3,8 @@
 #include <iostream>
 #include <utility>
 
+#include "inspect/ideal_tracing.hpp"
+
 namespace gclab {
 
 ObservedHeap::ObservedHeap(std::unique_ptr<Heap> heap, ParsedFlags flags, const RunRequest& request,
@@ -41,7 +43,10 @@ void ObservedHeap::on_out_of_memory(const HeapView& /*heap*/) {
 void ObservedHeap::at_end(MutatorThread& mutator) {
   recorder_.stop_clocks();
   if (!request_.inspection.is_wanted()) return;
-  mutator.inspect([this](const HeapView& view) { inspector_.at_end(view); });
+  mutator.inspect([this](const HeapView& view) {
+    inspector_.at_end(view);
+    if (request_.inspection.predict_speed_up) run_.predicted_speed_up = predict_speed_up(view);
+  });
 }
 
 void ObservedHeap::finish() {

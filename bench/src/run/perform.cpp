@@ -94,12 +94,12 @@ class HeapRun {
     const Workload& workload = registry_.workloads.find(request_.target.name);
     ObservedHeap& observed = open_heap({.heap_bytes = workload.default_heap_bytes(arguments_)});
     const Interruption interruption([&observed] { cancel_if_interrupted(observed.heap()); });
-    const WorkloadResult result = with_stacks_of(observed.options().thread_stack_bytes, [&] {
+    WorkloadResult result = with_stacks_of(observed.options().thread_stack_bytes, [&] {
       observed.start();
       return registry_.workloads.run(workload, arguments_, observed.heap(),
                                      [&observed](MutatorThread& first) { observed.at_end(first); });
     });
-    run_.checksum = result.checksum;
+    record_result(run_, std::move(result));
   }
 
   void run_script() {
@@ -133,8 +133,9 @@ Run run_on_peer(const Peer& peer, const Registry& registry, const RunRequest& re
     throw BadInput(peer.name + " is a peer and runs only workloads; a scenario needs a collector");
   }
   if (request.explain || request.inspection.is_wanted()) {
-    throw BadInput(peer.name +
-                   " is a peer; --explain, --histogram and --heap-dump need a collector");
+    throw BadInput(
+        peer.name +
+        " is a peer; --explain, --histogram, --heap-dump and --predict-speed-up need a collector");
   }
   const Workload& workload = registry.workloads.find(request.target.name);
   if (const std::string reason = peer.why_cannot_run(workload); !reason.empty()) {

@@ -1,8 +1,10 @@
 #include "run/recorder.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <string>
 
+#include <gclab/bench/run_statistics.hpp>
 #include <gclab/heap/units.hpp>
 
 namespace gclab {
@@ -15,6 +17,16 @@ std::size_t peak_resident_bytes() {
     if (word == "VmHWM:") status >> kilobytes;
   }
   return kilobytes * KB;
+}
+
+void record_result(Run& run, WorkloadResult result) {
+  run.checksum = result.checksum;
+  std::vector<double>& ms = result.latencies_ms;
+  if (ms.empty()) return;
+  std::ranges::sort(ms);
+  run.latency = {ms.size(),          percentile(ms, 50),   percentile(ms, 90),
+                 percentile(ms, 99), percentile(ms, 99.9), percentile(ms, 99.99),
+                 ms.back()};
 }
 
 Recorder::Recorder(const Heap& heap, Run& run) : heap_(heap), run_(run) {
@@ -42,6 +54,7 @@ void Recorder::stop_clocks() {
   run_.wall_ms = heap_.clock().now_ms() - start_ms_;
   const CpuTime cpu = CpuTime::now();
   run_.cpu_ms = cpu.user_ms + cpu.system_ms - start_cpu_.user_ms - start_cpu_.system_ms;
+  run_.peak_resident_bytes = peak_resident_bytes();
 }
 
 void Recorder::finish() {
@@ -49,7 +62,6 @@ void Recorder::finish() {
   run_.final = heap_.occupancy();
   run_.allocated_bytes = heap_.allocated_bytes();
   run_.side_table_bytes = heap_.collector().side_table_bytes();
-  run_.peak_resident_bytes = peak_resident_bytes();
 }
 
 }  // namespace gclab

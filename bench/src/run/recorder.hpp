@@ -3,11 +3,15 @@
 
 #include <gclab/bench/run.hpp>
 #include <gclab/heap/heap.hpp>
+#include <gclab/workloads/team.hpp>
 
 namespace gclab {
 
 // The most memory that this program has had resident.
 std::size_t peak_resident_bytes();
+
+// The checksum, and the latency of any requests.
+void record_result(Run& run, WorkloadResult result);
 
 class Recorder final : public Listener {
  public:

@@ -74,6 +74,17 @@ std::string latency_row(const RequestLatency& latency) {
                   time_text(latency.p9999_ms), time_text(latency.max_ms)));
 }
 
+std::string prediction_rows(const std::vector<PredictedSpeedUp>& points) {
+  std::string workers;
+  std::string limits;
+  for (const PredictedSpeedUp& point : points) {
+    workers += fmt::format("{:<7}", point.workers);
+    limits += fmt::format("{:<7.1f}", point.speed_up);
+  }
+  return summary_row("Tracers", workers + "ideal workers, at the end of the run") +
+         summary_row("Speed-up", limits + "at most: a model of the heap's shape");
+}
+
 }  // namespace
 
 std::string run_text(const Run& run) {
@@ -81,6 +92,7 @@ std::string run_text(const Run& run) {
   std::ostringstream text;
   text << headline_of(run) << pause_rows(summary) << time_row(run, summary) << memory_rows(run);
   if (run.latency) text << latency_row(*run.latency);
+  if (!run.predicted_speed_up.empty()) text << prediction_rows(run.predicted_speed_up);
   if (run.checksum) text << summary_row("Checksum", fmt::format("{:016x}", *run.checksum));
   print_findings(text, diagnose(run));
   return text.str();

@@ -1,13 +1,15 @@
 // The memory-model seam: a workload is written once, as a class template over its model.
 //
 // A model M is one thread's allocator. It is made from a Member, and supplies
-//   the types   Ref<T>, Field<T>, Root<T>, Array<E>, Type<T> and Blocking,
-//   and         define, make, make_array, load, store, copy, poll and cast, as a Mutator does,
+//   the types   Ref<T>, Field<T>, Root<T>, Global<T>, Array<E>, Type<T> and Blocking,
+//   and         define, make, make_array, load, store, copy, poll, collect and cast, as a Mutator
+//               does, with fields and data for an instance of a type described at run time,
 //   and         release(ref), which frees under malloc and is nothing under a collector, where
 //               `frees` is false.
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,6 +25,8 @@ template <class M, class T>
 using FieldIn = typename M::template Field<T>;
 template <class M, class T>
 using RootIn = typename M::template Root<T>;
+template <class M, class T>
+using GlobalIn = typename M::template Global<T>;
 template <class M, class T>
 using TypeIn = typename M::template Type<T>;
 template <class M>
@@ -42,6 +46,8 @@ class Managed final : public Mutator<Barrier> {
   using Field = gclab::Field<T>;
   template <class T>
   using Root = gclab::Root<T>;
+  template <class T>
+  using Global = gclab::Global<T>;
   template <class Element>
   using Array = gclab::Array<Element>;
   template <class T>
@@ -55,6 +61,14 @@ class Managed final : public Mutator<Barrier> {
   Type<T> define(std::string name, std::vector<std::string> references = {}) {
     return this->heap().types().template define<T>(std::move(name), std::move(references));
   }
+  Type<void> define(const TypeDescription& type) { return this->heap().types().define(type); }
+
+  static std::span<Field<void>> fields(Ref<void> instance) {
+    Object* object = instance.object();
+    return {reinterpret_cast<Field<void>*>(object->first_slot()), object->header().regular_slots()};
+  }
+  static std::byte* data(Ref<void> instance) { return gclab::data(instance).data(); }
+
   template <class T>
   static Ref<T> cast(Ref<void> object) {
     return object.as<T>();

@@ -29,6 +29,9 @@ class WorkloadRegistry {
         {W<Managed<Barrier>>::describe().name, &Barrier::suits, &run_program<W, Managed<Barrier>>});
   }
 
+  // See compile_for_peers(). Throws BadInput if the workload has not been added.
+  void set_peer_programs(std::string_view workload, PeerPrograms programs);
+
   const std::vector<Workload>& workloads() const { return workloads_; }
   const Workload& find(std::string_view name) const;  // throws BadInput
 

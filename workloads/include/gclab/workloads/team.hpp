@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <type_traits>
+#include <vector>
 
 #include <gclab/heap/clock.hpp>
 #include <gclab/heap/heap.hpp>
@@ -28,13 +30,11 @@ struct Member {
   Random random() const { return Random{static_cast<std::uint64_t>(argument("seed")) + index}; }
 };
 
-// A workload's program, bound to a memory model.
-using Program = std::function<void(const Member&)>;
-
 struct WorkloadResult {
   std::uint64_t checksum = 0;  // the sum of the mutators'
   double wall_ms = 0;          // until the last one finished
   double cpu_ms = 0;
+  std::vector<double> latencies_ms;  // of its requests, if it serves any
 };
 
 class Team {
@@ -55,6 +55,16 @@ class Team {
   const Arguments& arguments() const { return arguments_; }
   unsigned size() const { return size_; }
   Heap& heap() const { return *heap_; }
+
+  // The one T that all members share. It outlives them.
+  template <class T>
+  T& shared() {
+    const std::lock_guard lock(mutex_);
+    if (!shared_) shared_ = std::make_shared<T>();
+    return *static_cast<T*>(shared_.get());
+  }
+
+  void note_latencies(std::vector<double> latencies_ms);  // once
 
   // Waits for all members. Throws if one has failed.
   template <class Model>
@@ -91,6 +101,7 @@ class Team {
   unsigned waiting_ = 0;
   std::uint64_t meetings_ = 0;
   std::exception_ptr error_;
+  std::shared_ptr<void> shared_;
   WorkloadResult result_;
 };
 

@@ -1,4 +1,4 @@
-// What a workload is, apart from its program.
+// What a workload is, apart from its programs for gclab's own heap.
 #pragma once
 
 #include <cstddef>
@@ -20,8 +20,23 @@ struct Parameter {
   std::string description;
 };
 
+// One out of several options, given by its number from 0.
+Parameter choice(std::string name, const std::vector<std::string>& options,
+                 const std::string& fallback);
+
 // A value for every parameter of a workload, `seed` and `mutators` included.
 using Arguments = std::map<std::string, std::int64_t>;
+
+struct Member;
+
+// A workload's program, bound to a memory model.
+using Program = std::function<void(const Member&)>;
+
+// Empty unless compile_for_peers() was called.
+struct PeerPrograms {
+  Program jemalloc;
+  Program boehm;
+};
 
 struct Workload {
   std::string name;
@@ -31,6 +46,8 @@ struct Workload {
   std::function<double(const Arguments&)> live_bytes;
   // Why malloc and free cannot run it; empty if its program releases what it drops.
   std::string needs_collector = {};
+  bool is_in_suite = true;  // that `all` stands for
+  PeerPrograms peer_programs = {};
 
   // Completes `key=value` words with the defaults. Throws BadInput, naming all that are wrong.
   Arguments parse_arguments(const std::vector<std::string>& words) const;

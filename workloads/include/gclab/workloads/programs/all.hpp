@@ -5,6 +5,9 @@
 #include <gclab/workloads/programs/gcbench.hpp>
 #include <gclab/workloads/programs/graph.hpp>
 #include <gclab/workloads/programs/queue.hpp>
+#include <gclab/workloads/programs/server.hpp>
+#include <gclab/workloads/programs/shapes.hpp>
+#include <gclab/workloads/programs/synthetic.hpp>
 #include <gclab/workloads/programs/trees.hpp>
 #include <gclab/workloads/programs/trie.hpp>
 
@@ -22,6 +25,9 @@ void for_each(Visit visit) {
   visit(Tag<Trie>{});
   visit(Tag<Graph>{});
   visit(Tag<Queue>{});
+  visit(Tag<Synthetic>{});
+  visit(Tag<Server>{});
+  visit(Tag<Shapes>{});
 }
 
 }  // namespace gclab::programs
