@@ -75,6 +75,14 @@ TEST_F(Analysis, ACollectorTiesWithItself19TimesIn20) {
   EXPECT_NEAR(ties, 570, 16);
 }
 
+TEST_F(Analysis, AWinnerMustBeatANoisyThirdToo) {
+  simulate("best", 100, 0);
+  simulate("second", 110, 0);
+  simulate("noisy", 90, 0);
+  runs.back().pauses[0].duration_ms = 300;
+  EXPECT_THAT(total_pause_verdict().text, HasSubstr("too close to call: best against noisy"));
+}
+
 TEST_F(Analysis, OneRunDecidesNothing) {
   simulate("serial", 100);
   simulate("parallel", 1);

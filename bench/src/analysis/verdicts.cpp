@@ -28,13 +28,12 @@ std::vector<std::size_t> ranking(const std::vector<Cell>& cells, Metric metric) 
   return ranked;
 }
 
-// The best wins if its interval against the runner-up leaves out "no difference".
-Verdict verdict_on(Metric metric, const std::vector<Cell>& cells, std::size_t best,
-                   std::size_t runner_up) {
+// The best wins a duel if their interval leaves out "no difference".
+Verdict duel(Metric metric, const std::vector<Cell>& cells, std::size_t best, std::size_t other) {
   const Estimate& ours = cells[best].metrics.at(metric);
-  const Estimate& theirs = cells[runner_up].metrics.at(metric);
+  const Estimate& theirs = cells[other].metrics.at(metric);
   const std::string& leader = cells[best].label;
-  const std::string& rival = cells[runner_up].label;
+  const std::string& rival = cells[other].label;
 
   const std::optional<Estimate> ratio = ratio_of(ours, theirs);
   const std::optional<Interval> interval = (ratio ? *ratio : difference_of(ours, theirs)).interval;
@@ -50,6 +49,16 @@ Verdict verdict_on(Metric metric, const std::vector<Cell>& cells, std::size_t be
   const char* outcome = interval ? "too close to call" : "too few runs to call";
   return {
       metric, {}, outcome, fmt::format("{}: {} against {}, {}", outcome, leader, rival, margin)};
+}
+
+// A winner must beat every other cell: a noisy third may be closer than the runner-up.
+Verdict verdict_on(Metric metric, const std::vector<Cell>& cells,
+                   std::span<const std::size_t> ranked) {
+  for (const std::size_t other : ranked.subspan(1)) {
+    Verdict verdict = duel(metric, cells, ranked[0], other);
+    if (!verdict.winner) return verdict;
+  }
+  return duel(metric, cells, ranked[0], ranked[1]);
 }
 
 void add_ratios(Comparison& comparison) {
@@ -82,7 +91,7 @@ void judge(Comparison& comparison) {
   for (const Metric metric : judged_metrics) {
     const std::vector<std::size_t> ranked = ranking(comparison.cells, metric);
     if (ranked.size() < 2) continue;
-    comparison.verdicts.push_back(verdict_on(metric, comparison.cells, ranked[0], ranked[1]));
+    comparison.verdicts.push_back(verdict_on(metric, comparison.cells, ranked));
   }
 }
 
