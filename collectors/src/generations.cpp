@@ -84,6 +84,8 @@ std::size_t Generations::side_table_bytes() const {
          (shares_workers ? 0 : parts_->full_workers->pool.touched_bytes());
 }
 
+void Generations::expect_stop() { parts_->young_workers->gang.rouse(); }
+
 std::byte* Generations::allocate_in_old(std::size_t bytes, Expansion expansion) {
   return cut_from_old(bytes, bytes, expansion).data();
 }

@@ -30,6 +30,7 @@ bool Stop::try_run(MutatorThread& requester, const std::function<void(Stop&)>& w
       heap.cancel(std::current_exception());
     }
   };
+  heap.collector().expect_stop();
   if (!heap.safepoint_.try_stop(requester, heap.options().safepoint_patience, name_the_late)) {
     requester.poll();
     return false;
@@ -41,8 +42,9 @@ bool Stop::try_run(MutatorThread& requester, const std::function<void(Stop&)>& w
   } catch (...) {
     error = std::current_exception();
   }
-  heap.safepoint_.resume();
+  // The clock stops first: a mutator that wakes may take this thread's core for a while.
   if (Pause* last = stop.last_pause()) stop.charge_time_to(*last);
+  heap.safepoint_.resume();
   // No other stop can collect before this thread parks, so events arrive in order.
   stop.publish();
   if (error) std::rethrow_exception(error);

@@ -1,11 +1,31 @@
 #include <gclab/collectors/work/gang.hpp>
 
+#include <sched.h>
+
 #include <atomic>
+#include <limits>
 #include <utility>
 
 #include <gclab/collectors/work/backoff.hpp>
 
 namespace gclab {
+namespace {
+
+// When mutators have kept every core busy, Linux often wakes a helper on the leader's core and
+// leaves it queued there for a whole tick, while the cores of the parked mutators idle. So the
+// leader yields once if no helper has come, and the first helper moves off the leader's core.
+constexpr double helper_overdue_ms = 0.25;
+
+void move_off(int cpu) {
+  cpu_set_t allowed;
+  if (sched_getcpu() != cpu || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(cpu, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+}  // namespace
 
 void WorkerLog::add_span(WorkerSpan::State state, double start_ms, double end_ms) {
   const bool is_busy = state == WorkerSpan::State::busy;
@@ -60,6 +80,7 @@ struct Gang::Gate {
 // Carries a share in the gate to a helper.
 struct Gang::Ticket {
   std::shared_ptr<Gate> gate;
+  int cpu_to_avoid;                     // or -1
   std::atomic<bool> is_issued = false;  // repeats the launcher's ordering where TSan can see it
 };
 
@@ -67,13 +88,18 @@ Gang::Gang(unsigned size, std::shared_ptr<Launcher> launcher)
     : launcher_(launcher || size == 1 ? std::move(launcher) : make_tbb_launcher(size - 1)),
       gate_(std::make_shared<Gate>(size)),
       logs_(size) {
-  for (unsigned helper = 1; helper < size; ++helper) summon();  // to start their threads now
+  rouse();  // to start their threads now
+}
+
+void Gang::rouse() {
+  for (unsigned helper = 1; expects_work_ && helper < size(); ++helper) summon();
 }
 
 void Gang::end_collection(Pause& pause) {
   pause.workers.resize(std::max(pause.workers.size(), logs_.size()));
   for (std::size_t worker = 0; worker < logs_.size(); ++worker) {
     const WorkerRecord done = logs_[worker].take();
+    if (worker == 0) expects_work_ = done.busy_ms > 4 * summon_after_ms;
     WorkerRecord& total = pause.workers[worker];  // a pause may hold a young and a full collection
     total.objects += done.objects;
     total.steals += done.steals;
@@ -84,6 +110,7 @@ void Gang::end_collection(Pause& pause) {
 
 void Gang::run(const std::function<void(unsigned)>& job) {
   gate_->job = &job;
+  overdue_at_ms_ = now_ms() + helper_overdue_ms;
   gate_->state.store(Gate::open, std::memory_order_release);
   job(0);
   gate_->state.fetch_and(~Gate::open, std::memory_order_relaxed);
@@ -93,18 +120,27 @@ void Gang::run(const std::function<void(unsigned)>& job) {
 
 void Gang::summon() {
   unsigned summoned = gate_->summoned.load(std::memory_order_relaxed);
+  if (summoned != 0) make_way_if_overdue();
   if (summoned + 1 == size()) return;
   if (!gate_->summoned.compare_exchange_strong(summoned, summoned + 1, std::memory_order_relaxed))
     return;
-  auto* ticket = new Ticket{gate_};
+  auto* ticket = new Ticket{gate_, summoned == 0 ? sched_getcpu() : -1};
   ticket->is_issued.store(true, std::memory_order_release);
   launcher_->launch(&help, ticket);
+}
+
+void Gang::make_way_if_overdue() {
+  const bool is_lone_leader = gate_->state.load(std::memory_order_relaxed) == Gate::open;
+  if (!is_lone_leader || now_ms() < overdue_at_ms_) return;
+  overdue_at_ms_ = std::numeric_limits<double>::infinity();
+  std::this_thread::yield();
 }
 
 void Gang::help(void* ticket) noexcept {
   const std::unique_ptr<Ticket> owned(static_cast<Ticket*>(ticket));
   static_cast<void>(owned->is_issued.load(std::memory_order_acquire));
   Gate& gate = *owned->gate;
+  if (owned->cpu_to_avoid >= 0) move_off(owned->cpu_to_avoid);
   const bool entered = gate.try_enter();
   if (entered) gate.work();
   gate.summoned.fetch_sub(1, std::memory_order_relaxed);

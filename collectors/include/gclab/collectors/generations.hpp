@@ -78,6 +78,7 @@ class Generations {
   std::vector<NamedSpace> spaces() const;
   RememberedSet* remembered_set() { return remembered_.get(); }
   std::size_t side_table_bytes() const;
+  void expect_stop();
 
   enum class Expansion : bool { forbidden, allowed };
   // Room, or null. Any thread may call it. Growth stays even if the object still does not fit.

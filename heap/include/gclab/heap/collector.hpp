@@ -68,6 +68,9 @@ class Collector {
 
   virtual void collect(Stop& stop, const Request& request) = 0;
 
+  // A mutator is about to stop the world, on the stop's time. Several may call it at once.
+  virtual void expect_stop() {}
+
   // What write barriers feed. Null if the collector needs no barrier.
   virtual RememberedSet* remembered_set() { return nullptr; }
 

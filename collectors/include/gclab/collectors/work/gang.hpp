@@ -53,6 +53,9 @@ class Gang {
   // Within a job: calls for one more helper, unless all are here or on their way.
   void summon();
 
+  // Wakes the helpers ahead of a job, if the last collection was long enough to use them.
+  void rouse();
+
   // Calls `visit` once for each index below `count`. Indices are claimed in rising order.
   void for_each(std::size_t count, const std::function<void(unsigned worker, std::size_t)>& visit);
 
@@ -69,12 +72,15 @@ class Gang {
   struct Gate;
   struct Ticket;
 
+  void make_way_if_overdue();
   static void help(void* ticket) noexcept;
 
   std::shared_ptr<Launcher> launcher_;
   std::shared_ptr<Gate> gate_;  // a late helper may reach it after the gang is gone
   std::vector<WorkerLog> logs_;
   Clock clock_;
+  bool expects_work_ = true;
+  double overdue_at_ms_ = 0;  // when the leader next makes way for a missing helper
 };
 
 }  // namespace gclab
