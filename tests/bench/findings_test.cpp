@@ -110,6 +110,8 @@ TEST_F(Findings, NameTheMutatorThatWasSlowToStop) {
   Pause& slow = add(PauseKind::young, 1);
   slow.duration_ms = 50;
   slow.safepoint_ms = 45;
+  slow.workers.resize(1);
+  EXPECT_THAT(kinds(), IsEmpty());
   slow.last_to_stop = "mutator 3";
   EXPECT_THAT(kinds(), ElementsAre(Kind::slow_safepoints));
   EXPECT_THAT(evidence(), HasSubstr("45.0 ms for mutator 3"));

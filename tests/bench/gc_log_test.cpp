@@ -191,6 +191,8 @@ TEST(GcLog, CountsTheLinesItSkips) {
       "java.lang.OutOfMemoryError: Java heap space\n[Full GC [Tenured");
   EXPECT_EQ(log.notes.front(), "gc.log: skipped 3 of 5 lines.");
   EXPECT_TRUE(log.run.out_of_memory);
+  EXPECT_FALSE(
+      read_log("Using Serial\n 45:  8  256  java.lang.OutOfMemoryError").run.out_of_memory);
 }
 
 TEST(GcLog, TellsTheProgramsOutputFromTheJvmsWhereTheyShareALine) {

@@ -37,6 +37,11 @@ Culprits full_collections_that(const Run& run, bool (*matches)(const Pause&)) {
   return culprits;
 }
 
+// A JVM does not say whom it waited for. gclab's heap does, and if for nobody, the time is its own.
+double wait_for_mutators_ms(const Pause& pause) {
+  return pause.workers.empty() || !pause.last_to_stop.empty() ? pause.safepoint_ms : 0;
+}
+
 bool outnumbers_cores(const Run& run, std::int64_t threads) {
   return run.machine.cores > 0 && threads > run.machine.cores;
 }
@@ -79,10 +84,10 @@ std::optional<Finding> metadata_collections(const Run& run) {
 
 std::optional<Finding> slow_safepoints(const Run& run) {
   if (run.pauses.empty()) return std::nullopt;
-  const Pause& worst = *std::ranges::max_element(run.pauses, {}, &Pause::safepoint_ms);
-  if (worst.safepoint_ms < 10) return std::nullopt;
+  const Pause& worst = *std::ranges::max_element(run.pauses, {}, wait_for_mutators_ms);
+  if (wait_for_mutators_ms(worst) < 10) return std::nullopt;
   double waited_ms = 0;
-  for (const Pause& pause : run.pauses) waited_ms += pause.safepoint_ms;
+  for (const Pause& pause : run.pauses) waited_ms += wait_for_mutators_ms(pause);
   if (worst.safepoint_ms < 100 && waited_ms < 0.1 * all_pauses_ms(run)) return std::nullopt;
   return Finding{
       Finding::Kind::slow_safepoints, "Slow safepoints",

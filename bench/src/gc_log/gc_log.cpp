@@ -70,7 +70,8 @@ class Reader {
   void read_text(std::string_view text) {
     if (text.empty() || unified_.read(text) || brackets_.read(text)) return;
     recorder_.skip_lines();
-    if (contains(text, "java.lang.OutOfMemoryError")) recorder_.run().out_of_memory = true;
+    // With its message, since a class histogram lists the bare name.
+    if (contains(text, "java.lang.OutOfMemoryError:")) recorder_.run().out_of_memory = true;
   }
 
   Recorder recorder_;
