@@ -16,6 +16,7 @@ foreach(gclab_component IN LISTS gclab_FIND_COMPONENTS)
   if(gclab_component STREQUAL "lab" AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/gclab-bench.cmake)
     find_dependency(PkgConfig)
     pkg_check_modules(Lua REQUIRED QUIET IMPORTED_TARGET lua5.4-c++)
+    pkg_check_modules(Boehm REQUIRED QUIET IMPORTED_TARGET bdw-gc)
     include(${CMAKE_CURRENT_LIST_DIR}/gclab-workloads.cmake)
     include(${CMAKE_CURRENT_LIST_DIR}/gclab-bench.cmake)
   elseif(gclab_component STREQUAL "conformance"
