@@ -171,9 +171,11 @@ void MutatorThread::run_out_of_memory(const std::string& message) {
 
 Blocking::Blocking(MutatorThread& mutator) : mutator_(mutator) {
   mutator.epoch_.advance();
-  mutator.heap_.safepoint_.park(mutator);
+  if (mutator.blocking_scopes_++ == 0) mutator.heap_.safepoint_.park(mutator);
 }
 
-Blocking::~Blocking() { mutator_.heap_.safepoint_.unpark(mutator_); }
+Blocking::~Blocking() {
+  if (--mutator_.blocking_scopes_ == 0) mutator_.heap_.safepoint_.unpark(mutator_);
+}
 
 }  // namespace gclab

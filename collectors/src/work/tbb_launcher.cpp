@@ -1,36 +1,105 @@
 // The only file that includes oneTBB. See collectors/CMakeLists.txt.
 #include <gclab/collectors/work/launcher.hpp>
 
-#include <optional>
+#include <pthread.h>
 
+#include <map>
+#include <mutex>
+#include <optional>
+#include <system_error>
+#include <vector>
+
+#include <fmt/core.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <gclab/heap/errors.hpp>
+
 namespace gclab {
 namespace {
+
+// TBB ends the process when it cannot start a worker, so try as many threads like its own first.
+void require_room_for(unsigned workers) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(
+      &attributes, tbb::global_control::active_value(tbb::global_control::thread_stack_size));
+  const auto wait_for_rest = [](void* gate) -> void* {
+    const std::lock_guard passed(*static_cast<std::mutex*>(gate));
+    return nullptr;
+  };
+  std::vector<pthread_t> threads(workers);
+  unsigned started = 0;
+  int refusal = 0;
+  std::mutex gate;
+  gate.lock();
+  while (started < workers && refusal == 0) {
+    refusal = pthread_create(&threads[started], &attributes, wait_for_rest, &gate);
+    started += refusal == 0;
+  }
+  gate.unlock();
+  for (unsigned index = 0; index < started; ++index) pthread_join(threads[index], nullptr);
+  pthread_attr_destroy(&attributes);
+  if (refusal == 0) return;
+  throw OutOfMemory(fmt::format(
+      "the system refused to start GC thread {} of {} ({}); lower -XX:ParallelGCThreads, or raise "
+      "the process's limits",
+      started + 2, workers + 1, std::generic_category().message(refusal)));
+}
+
+using Arena = std::unique_ptr<tbb::task_arena>;
+
+// A dropped arena holds on to its workers until they tire of spinning, which takes long on a busy
+// machine. Heaps that come and go would pile up hundreds of threads, so they reuse arenas.
+class SpareArenas {
+ public:
+  Arena take(unsigned threads) {
+    const std::lock_guard lock(mutex_);
+    if (auto spare = arenas_.extract(threads)) return std::move(spare.mapped());
+    require_room_for(threads);
+    return std::make_unique<tbb::task_arena>(static_cast<int>(threads), 0);
+  }
+  void put(unsigned threads, Arena arena) {
+    const std::lock_guard lock(mutex_);
+    arenas_.emplace(threads, std::move(arena));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<unsigned, Arena> arenas_;
+};
+
+// Never destroyed, since a static heap may end later.
+SpareArenas& spare_arenas() {
+  static auto* const spares = new SpareArenas;
+  return *spares;
+}
 
 // Calls are enqueued and never waited for, so the collecting thread runs no TBB task: it may
 // itself be in one, even a cancelled one.
 class TbbLauncher final : public Launcher {
  public:
-  explicit TbbLauncher(unsigned threads) : arena_(static_cast<int>(threads), 0) {
+  explicit TbbLauncher(unsigned threads) : threads_(threads), arena_(spare_arenas().take(threads)) {
     // TBB keeps to one thread a core unless told otherwise. The lowest such setting in a process
     // wins, so every heap asks for the same: TBB's own most.
     constexpr std::size_t most_threads = 257;
     if (static_cast<int>(threads) >= tbb::info::default_concurrency()) {
       oversubscription_.emplace(tbb::global_control::max_allowed_parallelism, most_threads);
     }
-    arena_.initialize();
+    arena_->initialize();
   }
 
+  ~TbbLauncher() override { spare_arenas().put(threads_, std::move(arena_)); }
+
   void launch(Entry entry, void* argument) override {
-    arena_.enqueue([entry, argument] { entry(argument); });
+    arena_->enqueue([entry, argument] { entry(argument); });
   }
 
  private:
   std::optional<tbb::global_control> oversubscription_;
-  tbb::task_arena arena_;
+  unsigned threads_;
+  Arena arena_;
 };
 
 }  // namespace

@@ -72,11 +72,13 @@ class MutatorThread : public RootStack {
   const std::string name_;
   const std::thread::id thread_ = std::this_thread::get_id();
   std::function<void()> before_stop_;
+  unsigned blocking_scopes_ = 0;
   const unsigned number_;  // last: taking it attaches the thread
 };
 
 // A scope for a call that may block, such as a lock, a join or I/O. Collections go ahead without
 // this thread, which must not touch the heap, its Roots or any Global's object meanwhile.
+// Scopes may nest.
 class Blocking {
  public:
   explicit Blocking(MutatorThread& mutator);

@@ -15,7 +15,8 @@ class Launcher {
   virtual void launch(Entry entry, void* argument) = 0;
 };
 
-// A oneTBB arena of its own, with room for `threads` calls at once.
+// A oneTBB arena of its own, with room for `threads` calls at once. Throws OutOfMemory if the
+// system has no room for that many threads.
 std::shared_ptr<Launcher> make_tbb_launcher(unsigned threads);
 
 }  // namespace gclab
