@@ -1,0 +1,206 @@
+// Workers, deques and termination, on real threads. docs/testing.md lists the stress cases.
+#include <sched.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include <gmock/gmock.h>
+#include <oneapi/tbb/task_group.h>
+
+#include <gclab/collectors/work/work_pool.hpp>
+
+#include "support/launchers.hpp"
+#include "support/rig.hpp"
+
+namespace gclab {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::Each;
+
+std::string with_workers(unsigned count) {
+  return "-Xms16m -Xmx16m -XX:ParallelGCThreads=" + std::to_string(count);
+}
+
+// Takes a fresh graph through both kinds of collection.
+void expect_graph_survives(Rig& rig) {
+  constexpr std::size_t nodes = 20'000;
+  Mutator mutator(rig.heap);
+  const Root<Refs<>> mesh{mutator, rig.make_mesh(mutator, nodes)};
+  const std::uint64_t before = rig.digest(mesh.get());
+  collect_young(mutator);
+  collect_maximal(mutator);
+  EXPECT_EQ(rig.digest(mesh.get()), before);
+  EXPECT_EQ(rig.used(), nodes * test_node_bytes + Refs<>::header(nodes).size_bytes());
+}
+
+void expect_graph_survives_sharing(Rig& rig) {
+  EXPECT_TRUE(eventually([&rig] {
+    expect_graph_survives(rig);
+    return rig.has_shared(PauseKind::young) && rig.has_shared(PauseKind::full);
+  }));
+}
+
+class WorkerCount : public ::testing::TestWithParam<unsigned> {};
+
+TEST_P(WorkerCount, LeavesTheSameGraphOnTbbAndOnPlainThreads) {
+  const std::array<std::shared_ptr<Launcher>, 2> launchers{
+      std::make_shared<CourteousLauncher>(GetParam()), std::make_shared<ThreadLauncher>()};
+  for (const std::shared_ptr<Launcher>& launcher : launchers) {
+    Rig rig(with_workers(GetParam()), launcher);
+    GetParam() == 1 ? expect_graph_survives(rig) : expect_graph_survives_sharing(rig);
+    EXPECT_EQ(rig.pauses.back().workers.size(), GetParam());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Workers, WorkerCount, ::testing::Values(1, 2, 3, 8, 64));
+
+TEST(Workers, ShareOneCpu) {
+  std::jthread([] {  // whose affinity its helpers inherit
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    Rig rig(with_workers(8), std::make_shared<ThreadLauncher>());
+    EXPECT_TRUE(eventually([&rig] {
+      expect_graph_survives(rig);
+      return rig.has_shared(PauseKind::young) || rig.has_shared(PauseKind::full);
+    }));
+  });
+}
+
+TEST(Workers, ThatNeverComeAreNotWaitedFor) {
+  const auto launcher = std::make_shared<AbsentLauncher>();
+  Rig rig(with_workers(8), launcher);
+  expect_graph_survives(rig);
+  EXPECT_EQ(launcher->calls(), 7);
+  EXPECT_FALSE(rig.has_shared(PauseKind::young) || rig.has_shared(PauseKind::full));
+}
+
+TEST(Workers, ThatComeLateJoinWhateverIsUnderWay) {
+  Rig rig(with_workers(4), std::make_shared<ThreadLauncher>(300us));
+  expect_graph_survives_sharing(rig);
+}
+
+TEST(Workers, ServeACollectionFromATbbTaskEvenIfItIsCancelled) {
+  for (const bool cancels : {false, true}) {
+    Rig rig(with_workers(3), std::make_shared<CourteousLauncher>(2));
+    tbb::task_group group;
+    const tbb::task_group_status status = group.run_and_wait([&] {
+      if (cancels) group.cancel();
+      expect_graph_survives_sharing(rig);
+    });
+    EXPECT_EQ(status, cancels ? tbb::canceled : tbb::complete);
+    EXPECT_FALSE(rig.pauses.empty());
+  }
+}
+
+TEST(Deque, PopsTheNewestAndGivesThievesTheOldestAcrossWrapArounds) {
+  Deque<4> deque;
+  EXPECT_EQ(deque.pop(), std::nullopt);  // at index 0
+  EXPECT_EQ(deque.steal(), std::nullopt);
+  for (Task first = 0; first < 40; first += 4) {
+    deque.push(std::array{first, first + 1, first + 2, first + 3});
+    EXPECT_EQ(deque.size(), 4);
+    EXPECT_EQ(deque.steal(), first);
+    EXPECT_EQ(deque.pop(), first + 3);
+    EXPECT_EQ(deque.steal(), first + 1);
+    EXPECT_EQ(deque.pop(), first + 2);
+    EXPECT_EQ(deque.pop(), std::nullopt);
+    EXPECT_EQ(deque.size(), 0);
+  }
+}
+
+TEST(Deque, HandsOutEachTaskOnceWhileThievesFightForTheLast) {
+  constexpr Task round_tasks = 1024;
+  Deque<2> deque;
+  std::vector<std::atomic<int>> taken(round_tasks);
+  std::atomic<int> steals = 0;
+  const auto steal = [&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      if (const auto task = deque.steal()) ++taken[*task], ++steals;
+    }
+  };
+  int rounds = 0;
+  {
+    const std::array thieves{std::jthread(steal), std::jthread(steal)};
+    for (; steals < 2000; ++rounds) {
+      for (Task task = 0; task < round_tasks; task += 2) {
+        deque.push(std::array{task, task + 1});
+        if (task == 0) std::this_thread::yield();  // or one CPU would see few steals
+        while (const auto own = deque.pop()) ++taken[*own];
+      }
+    }
+  }
+  EXPECT_THAT(std::vector<int>(taken.begin(), taken.end()), Each(rounds));
+}
+
+// The first tasks are many times what a deque holds, and each of them has two children.
+TEST(WorkPool, SharesOverflowedWorkAndEndsOnlyWhenAllIsDone) {
+  constexpr Task parents = 5000;
+  const auto launcher = std::make_shared<ThreadLauncher>();
+  EXPECT_TRUE(eventually([&] {
+    Gang gang(4, launcher);  // freed while helpers are on their way
+    WorkPool pool(gang);
+    pool.leader_stack().reserve(parents);
+    for (Task task = 0; task < parents; ++task) pool.leader_stack().push(task);
+
+    std::vector<int> runs(3 * parents);
+    std::atomic<Task> stolen_parents = 0;
+    std::atomic<int> inside = 0;
+    pool.drain([&](unsigned worker, TaskStack& stack, bool is_alone) {
+      const int others = inside++;
+      stack.reserve(2);
+      const Task task = stack.top()[-1];
+      stack.set_top(stack.top() - 1);
+      ++runs[task];
+      if (task < parents) {
+        stack.push(parents + 2 * task);
+        stack.push(parents + 2 * task + 1);
+        stolen_parents += worker != 0;
+      }
+      if (task % 64 == 0) std::this_thread::sleep_for(worker == 0 ? 200us : 20us);
+      const int others_at_end = --inside;
+      EXPECT_FALSE(is_alone && others + others_at_end != 0);
+    });
+    EXPECT_THAT(runs, Each(1));
+    return stolen_parents > 1024;  // two deques full
+  }));
+}
+
+TEST(Gang, DealsEachIndexOnce) {
+  Gang gang(4, std::make_shared<ThreadLauncher>());
+  EXPECT_TRUE(eventually([&gang] {
+    std::vector<int> visits(1001);
+    std::atomic<bool> was_helped = false;
+    gang.for_each_item(std::span(visits), 10, [&](unsigned worker, int& count) {
+      ++count;
+      if (worker != 0) was_helped = true;
+      if (&count == &visits[500]) std::this_thread::sleep_for(100us);
+    });
+    EXPECT_THAT(visits, Each(1));
+    return was_helped.load();
+  }));
+}
+
+#ifdef __SANITIZE_THREAD__
+// oneTBB is kept out of ThreadSanitizer's sight. This shows that its workers are not.
+TEST(PlantedRaceDeathTest, IsReportedOnTbbWorkers) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto race = [] {
+    Gang gang(2);
+    int shared = 0;
+    std::atomic<bool> was_helped = false;
+    gang.run([&](unsigned worker) {
+      ++shared;
+      if (worker != 0) was_helped.store(true, std::memory_order_relaxed);
+      while (!was_helped.load(std::memory_order_relaxed)) gang.summon();
+    });
+    std::exit(0);
+  };
+  EXPECT_EXIT(race(), ::testing::ExitedWithCode(66), "data race");
+}
+#endif
+
+}  // namespace
+}  // namespace gclab
