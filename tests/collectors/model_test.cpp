@@ -18,15 +18,6 @@ using ::testing::ThrowsMessage;
 
 enum class Flaw { none, counts_before_reading_deque, steals_before_activating };
 
-// Makes every store a release, as a deque without its fence would.
-template <class T>
-struct UnfencedAtomic : ModelAtomic<T> {
-  using ModelAtomic<T>::ModelAtomic;
-  void store(T value, std::memory_order /*order*/ = {}) {
-    ModelAtomic<T>::store(value, std::memory_order_release);
-  }
-};
-
 // A task is the set of the leaves that it stands for. Doing it splits off the lowest.
 template <template <class> class Atomic>
 class Trace {

@@ -229,4 +229,13 @@ class ModelAtomic {
   std::uint8_t cell_;
 };
 
+// Makes every store a release, as a deque without its fence would.
+template <class T>
+struct UnfencedAtomic : ModelAtomic<T> {
+  using ModelAtomic<T>::ModelAtomic;
+  void store(T value, std::memory_order /*order*/ = {}) {
+    ModelAtomic<T>::store(value, std::memory_order_release);
+  }
+};
+
 }  // namespace gclab
