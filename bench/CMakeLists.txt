@@ -34,3 +34,7 @@ list(TRANSFORM page_scripts REPLACE ".+" "page/\\0.js")
 gclab_embed(gclab_bench page_html page/report.html)
 gclab_embed(gclab_bench page_style page/report.css)
 gclab_embed(gclab_bench page_scripts ${GCLAB_CHART_JS} ${page_scripts})
+
+if(GCLAB_TESTS)
+  add_subdirectory(micro)
+endif()

@@ -1,0 +1,99 @@
+// What a program pays outside pauses: allocation and the write barriers.
+#include <cstdint>
+
+#include <gclab/heap/card_table.hpp>
+#include <gclab/workloads/model.hpp>
+#include <gclab/workloads/peers/jemalloc.hpp>
+
+#include "micro.hpp"
+
+namespace gclab::micro {
+namespace {
+
+constexpr std::size_t objects_per_mutator = 4'000'000;
+constexpr std::size_t pair_bytes = 16;  // under both models
+
+// Allocates pairs, each of which dies when the next is made.
+template <class M>
+class Churn {
+ public:
+  Churn(M& model, const Member& /*member*/) : m_(model) {}
+
+  std::uint64_t run() {
+    for (std::size_t i = 0; i < objects_per_mutator; ++i) {
+      const RefIn<M, Pair> pair = m_.make(pair_);
+      benchmark::DoNotOptimize(&pair->first);
+      m_.release(pair);
+    }
+    return 0;
+  }
+
+ private:
+  struct Pair {
+    FieldIn<M, Pair> first, second;
+  };
+
+  M& m_;
+  const TypeIn<M, Pair> pair_ = m_.template define<Pair>("Pair");
+};
+
+// The time is the wall clock's, collections included, over the objects of all mutators.
+template <class M>
+void churn(benchmark::State& state, Heap* heap) {
+  for ([[maybe_unused]] auto iteration : state) {
+    Team team{{{"mutators", state.range(0)}}, heap};
+    set_iteration_ms(state, team.run(run_program<Churn, M>).wall_ms);
+  }
+  const std::size_t objects = objects_per_mutator * static_cast<std::size_t>(state.range(0));
+  report_rates(state, objects, objects * pair_bytes);
+}
+
+void allocate_in_heap(benchmark::State& state) {
+  churn<Managed<SlotLogBarrier>>(state, make_steady_heap("-Xms128m -Xmx128m -Xmn80m").get());
+}
+
+void allocate_with_jemalloc(benchmark::State& state) {
+  const std::string missing = why_jemalloc_is_missing();
+  if (!missing.empty()) return state.SkipWithError(missing.c_str());
+  churn<JemallocModel>(state, nullptr);
+}
+
+void by_mutators(benchmark::internal::Benchmark* benchmark) {
+  benchmark->ArgName("mutators")->Arg(1)->Arg(2)->UseManualTime()->Unit(benchmark::kMillisecond);
+}
+
+BENCHMARK(allocate_in_heap)->Name("allocate/gclab")->Apply(by_mutators);
+BENCHMARK(allocate_with_jemalloc)->Name("allocate/jemalloc")->Apply(by_mutators);
+
+enum class Store : std::uint8_t { young_to_young, old_to_old, old_to_young };
+
+// Stores into scattered slots of an array that fits the cache. Only old_to_young is recorded.
+template <class Barrier, Store Kind>
+void store(benchmark::State& state) {
+  constexpr std::size_t slots = 64 * KB;
+  constexpr std::size_t stride = 1021;  // odd, so that it comes to every slot
+  const std::string barrier = std::is_same_v<Barrier, CardBarrier> ? "card-table" : "slot-log";
+  const auto heap = make_steady_heap("-Xms32m -Xmx32m --barrier=" + barrier);
+  Mutator<Barrier> mutator{*heap};
+  const Root<Refs<>> array{mutator, mutator.make_refs(slots)};
+  Root<void> value{mutator, mutator.make_bytes(0)};
+  if (Kind != Store::young_to_young) mutator.collect();
+  if (Kind == Store::old_to_young) value = mutator.make_bytes(0);
+  for ([[maybe_unused]] auto iteration : state) {
+    for (std::size_t i = 0; i < slots; ++i) {
+      mutator.store(array->at(i * stride % slots), value.get());
+      benchmark::ClobberMemory();
+    }
+  }
+  state.counters["per_store"] = time_per(slots);
+}
+
+BENCHMARK(store<SlotLogBarrier, Store::young_to_young>)->Name("barrier/slot-log/young_to_young");
+BENCHMARK(store<SlotLogBarrier, Store::old_to_old>)->Name("barrier/slot-log/old_to_old");
+BENCHMARK(store<SlotLogBarrier, Store::old_to_young>)->Name("barrier/slot-log/old_to_young");
+BENCHMARK(store<CardBarrier, Store::young_to_young>)->Name("barrier/card-table/young_to_young");
+BENCHMARK(store<CardBarrier, Store::old_to_old>)->Name("barrier/card-table/old_to_old");
+BENCHMARK(store<CardBarrier, Store::old_to_young>)->Name("barrier/card-table/old_to_young");
+
+}  // namespace
+}  // namespace gclab::micro
