@@ -37,7 +37,9 @@ class Collections final : private Listener {
   }
 
  private:
-  void on_pause(const Pause& pause) override { last_ = pause; }
+  void on_pause(const Pause& pause) override {
+    if (pause.mutator == mutator_.number()) last_ = pause;
+  }
 
   MutatorThread& mutator_;
   Pause last_;
@@ -169,7 +171,7 @@ void time_to_safepoint(benchmark::State& state, void (*step)(Mutator<>&)) {
 }
 
 void as_safepoint(benchmark::internal::Benchmark* benchmark) {
-  benchmark->Iterations(500)->UseManualTime()->Unit(benchmark::kMicrosecond);
+  benchmark->Iterations(200)->UseManualTime()->Unit(benchmark::kMicrosecond);
 }
 
 BENCHMARK_CAPTURE(time_to_safepoint, polling, [](Mutator<>& other) {
