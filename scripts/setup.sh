@@ -54,7 +54,7 @@ build() (
     ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
     cmake -S "$root" --preset "$preset" --fresh >/dev/null
   fi
-  NINJA_STATUS='[%f/%t] ' ninja -C "$folder" -j "$(nproc)" "$@" | show_progress "$folder"
+  NINJA_STATUS='[%f/%t] ' ninja -C "$folder" -j "$(nproc)" "$@" 2>&1 | show_progress "$folder"
 ) >&2 </dev/null
 
 # show_progress FOLDER: passes on the compiler's messages, and counts Ninja's steps on a terminal.
