@@ -8,7 +8,7 @@ set(gclab_flags -Wall -Wextra -Wconversion)
 if(GCLAB_WERROR)
   list(APPEND gclab_flags -Werror)
 endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR GCLAB_LINT)
   list(APPEND gclab_flags -Wno-sign-conversion) # which GCC's -Wconversion leaves out in C++
 endif()
 
