@@ -44,9 +44,9 @@ std::size_t number_in(const std::string& path, int index = 0) {
 
 unsigned available_cpus() {
   cpu_set_t mask;
-  auto cpus = static_cast<std::size_t>(
-      sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
-                                                    : sysconf(_SC_NPROCESSORS_ONLN));
+  auto cpus = static_cast<std::size_t>(sched_getaffinity(0, sizeof mask, &mask) == 0
+                                           ? CPU_COUNT(&mask)
+                                           : sysconf(_SC_NPROCESSORS_ONLN));
   const auto limit_to = [&cpus](std::size_t quota, std::size_t period) {
     if (quota != 0 && period != 0) cpus = std::min(cpus, divide_up(quota, period));
   };

@@ -58,7 +58,7 @@ TEST_F(RealLogs, GiveTheExpectedTotals) {
       continue;
     }
     SCOPED_TRACE(name);
-    const Summary summary = summarise(read_log(text_of(name)).run);
+    const RunSummary summary = summarise(read_log(text_of(name)).run);
     EXPECT_EQ(summary.young.count, young);
     EXPECT_EQ(summary.full.count, full);
     EXPECT_NEAR(summary.stops.total_ms, total_ms, 0.01);
@@ -154,9 +154,9 @@ TEST(GcLog, TakesTimeFromAnyDecorator) {
       {"[2026-12-31T23:59:59.000+0000]", "[2027-01-01T01:00:01.000+0100]"},
       {"no newline[1.000s][gc]", "web | [3.000s][gc]"}};
   for (const auto& [first, second] : stamps) {
-    const gclab::Run run = read_log(first + " GC(0) Pause Young (Ergonomics) 6M->1M(9M) 5.000ms\n" +
-                                    second + " GC(1) Pause Young (Ergonomics) 6M->1M(9M) 5.000ms\n")
-                               .run;
+    std::string log = first + " GC(0) Pause Young (Ergonomics) 6M->1M(9M) 5.000ms\n";
+    log += second + " GC(1) Pause Young (Ergonomics) 6M->1M(9M) 5.000ms\n";
+    const gclab::Run run = read_log(log).run;
     ASSERT_EQ(run.pauses.size(), 2U) << first;
     EXPECT_NEAR(run.pauses[1].start_ms - run.pauses[0].start_ms, 2000, 0.01) << first;
     EXPECT_LE(run.wall_ms, 3000) << first;

@@ -160,7 +160,7 @@ TEST_F(Gclab, ItsOwnLogsReadBackToItsOwnPauses) {
                       "-XX:+PrintTenuringDistribution '-Xlog:all=trace:unified.log' " + style +
                       " --collector " + collector,
                   3);
-      const Summary recorded = summarise(run);
+      const RunSummary recorded = summarise(run);
       for (const char* name : {"classic.log", "unified.log"}) {
         SCOPED_TRACE(run.command + ": " + name);
         std::ifstream file(folder_ / name);

@@ -87,7 +87,7 @@ TEST(RunSummary, CountsCollectionsButRanksStops) {
   run.wall_ms = 200;
   run.allocated_bytes = 1000;
 
-  const Summary summary = summarise(run);
+  const RunSummary summary = summarise(run);
   EXPECT_EQ(summary.young.count, 3U);
   EXPECT_EQ(summary.young.p50_ms, 3);
   EXPECT_EQ(summary.full.max_ms, 10);
@@ -104,7 +104,7 @@ TEST(MutatorUtilisation, EqualsTheWorstOfAllWindows) {
   std::mt19937 random(1);
   const auto below = [&](unsigned bound) { return static_cast<int>(random() % bound); };
   for (int round = 0; round < 100; ++round) {
-    std::vector<Stop> stops;
+    std::vector<StopInterval> stops;
     std::vector<int> stopped(elapsed);
     for (int at = below(20), length = 0; at + (length = 1 + below(9)) <= elapsed;
          at += length + below(25)) {

@@ -50,7 +50,7 @@ constexpr auto metric_table = std::to_array<MetricInfo>({
 // Each figure's values, one for each run that tells it.
 class Samples {
  public:
-  void add_run(const Run& run, const Summary& summary) {
+  void add_run(const Run& run, const RunSummary& summary) {
     add_pauses(summary);
     add_costs(run, summary);
     add_utilisation(run);
@@ -76,7 +76,7 @@ class Samples {
     add(max, pauses.max_ms);
   }
 
-  void add_pauses(const Summary& summary) {
+  void add_pauses(const RunSummary& summary) {
     add(Metric::young_count, summary.young.count);
     add(Metric::full_count, summary.full.count);
     add(Metric::total_pause, summary.stops.total_ms);
@@ -87,7 +87,7 @@ class Samples {
       add_percentiles(summary.full, Metric::full_p50, Metric::full_p99, Metric::full_max);
   }
 
-  void add_costs(const Run& run, const Summary& summary) {
+  void add_costs(const Run& run, const RunSummary& summary) {
     add(Metric::throughput, summary.throughput);
     add(Metric::wall_time, run.wall_ms);
     add(Metric::cpu_time, run.cpu_ms);
@@ -101,7 +101,7 @@ class Samples {
   void add_utilisation(const Run& run) {
     const std::optional<double> elapsed = elapsed_ms(run);
     if (!elapsed || !run.has_instants) return;
-    const std::vector<Stop> stops = stops_of(run);
+    const std::vector<StopInterval> stops = stops_of(run);
     add(Metric::mmu_1ms, minimum_mutator_utilisation(stops, *elapsed, 1));
     add(Metric::mmu_10ms, minimum_mutator_utilisation(stops, *elapsed, 10));
     add(Metric::mmu_100ms, minimum_mutator_utilisation(stops, *elapsed, 100));
@@ -136,7 +136,7 @@ Measurements measure(std::span<const Run> runs, std::span<const std::size_t> ind
   std::vector<std::pair<double, std::size_t>> by_total_pause;
   for (const std::size_t index : indexes) {
     if (runs[index].status != RunStatus::done) continue;
-    const Summary summary = summarise(runs[index]);
+    const RunSummary summary = summarise(runs[index]);
     samples.add_run(runs[index], summary);
     by_total_pause.emplace_back(summary.stops.total_ms, index);
   }

@@ -21,8 +21,8 @@ std::string time_in_words(double ms) {
 }
 
 std::string longest_stop(const Run& run) {
-  const std::vector<Stop> stops = stops_of(run);
-  const Stop& stop = *std::ranges::max_element(stops, {}, &Stop::duration_ms);
+  const std::vector<StopInterval> stops = stops_of(run);
+  const StopInterval& stop = *std::ranges::max_element(stops, {}, &StopInterval::duration_ms);
   std::string text = fmt::format("The longest stop took {}", time_in_words(stop.duration_ms));
   if (run.has_instants) text += fmt::format(", {} into the run", time_in_words(stop.start_ms));
   return text + '.';
@@ -60,7 +60,7 @@ std::string tally_of_wins(const Experiment& experiment, Metric metric) {
 }  // namespace
 
 std::string answer_for(const Run& run, const std::string& name) {
-  const Summary summary = summarise(run);
+  const RunSummary summary = summarise(run);
   const std::size_t stops = summary.stops.count;
   std::string text = name + " never paused.";
   if (stops > 0) {

@@ -42,7 +42,7 @@ Json estimate_data(const Estimate& estimate) {
 
 // A failed run has no place in a comparison, but alone its pauses are what one wants to see.
 std::map<Metric, Estimate> figures_until_failure(const Run& run) {
-  const Summary summary = summarise(run);
+  const RunSummary summary = summarise(run);
   std::map<Metric, Estimate> figures;
   figures[Metric::young_count].value = static_cast<double>(summary.young.count);
   figures[Metric::full_count].value = static_cast<double>(summary.full.count);

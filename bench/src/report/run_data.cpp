@@ -124,10 +124,10 @@ Json pauses_within(const Run& run, std::size_t budget_bytes) {
 }
 
 // Pairs of a percentile and a duration, closer together towards the tail.
-Json percentile_curve(const std::vector<Stop>& stops) {
+Json percentile_curve(const std::vector<StopInterval>& stops) {
   std::vector<double> sorted;
   sorted.reserve(stops.size());
-  for (const Stop& stop : stops) sorted.push_back(stop.duration_ms);
+  for (const StopInterval& stop : stops) sorted.push_back(stop.duration_ms);
   std::ranges::sort(sorted);
   Json curve = Json::array();
   const auto count = static_cast<double>(sorted.size());
@@ -139,11 +139,12 @@ Json percentile_curve(const std::vector<Stop>& stops) {
 }
 
 // Pairs of a window's length and the minimum mutator utilisation, up to the whole run.
-Json utilisation_curve(const Run& run, const std::vector<Stop>& stops) {
+Json utilisation_curve(const Run& run, const std::vector<StopInterval>& stops) {
   constexpr int steps = 48;
   const double elapsed = elapsed_ms(run).value_or(0);
   if (stops.empty() || elapsed <= 0 || !run.has_instants) return {};
-  const double longest = std::ranges::max_element(stops, {}, &Stop::duration_ms)->duration_ms;
+  const double longest =
+      std::ranges::max_element(stops, {}, &StopInterval::duration_ms)->duration_ms;
   if (longest <= 0) return {};
   // Up to the longest stop, some window holds nothing else.
   Json curve = Json::array({Json::array({longest / 2, 0})});
@@ -196,7 +197,7 @@ Json finding_data(const Finding& finding) {
 }  // namespace
 
 Json run_data(const Run& run, std::size_t pause_budget_bytes) {
-  const std::vector<Stop> stops = stops_of(run);
+  const std::vector<StopInterval> stops = stops_of(run);
   return Json::object({{"collector", unless_empty(run.collector)},
                        {"threads", unless_zero(run.gc_threads)},
                        {"flags", Json::array_of(run.flags).or_null_if_empty()},

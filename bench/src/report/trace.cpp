@@ -76,7 +76,7 @@ class TraceWriter {
 
   // A stop holds every mutator, from the request until they may all run again.
   void write_mutators() {
-    const std::vector<Stop> stops = stops_of(run_);
+    const std::vector<StopInterval> stops = stops_of(run_);
     const std::size_t mutators = mutators_of(run_);
     for (std::size_t i = 0; i < mutators; ++i) {
       const std::size_t track = first_mutator_track + i;
@@ -85,7 +85,7 @@ class TraceWriter {
       const auto run_until = [&](double end_ms) {
         if (end_ms > resumed_ms) slice(track, "running", resumed_ms, end_ms - resumed_ms);
       };
-      for (const Stop& stop : stops) {
+      for (const StopInterval& stop : stops) {
         run_until(stop.start_ms);
         slice(track, "stopped", stop.start_ms, stop.duration_ms);
         resumed_ms = stop.start_ms + stop.duration_ms;

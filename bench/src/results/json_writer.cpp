@@ -77,7 +77,7 @@ class JsonWriter {
     }
   }
 
-  void write_summary(const Summary& summary) {
+  void write_summary(const RunSummary& summary) {
     write_key("summary");
     write_object([&] {
       always("young", summary.young.count);

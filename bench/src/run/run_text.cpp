@@ -32,7 +32,7 @@ std::string headline_of(const Run& run) {
   return text + '\n';
 }
 
-std::string pause_rows(const Summary& summary) {
+std::string pause_rows(const RunSummary& summary) {
   if (summary.stops.count == 0) return summary_row("Collections", "none");
   const Distribution& stops = summary.stops;
   return summary_row("Collections",
@@ -42,7 +42,7 @@ std::string pause_rows(const Summary& summary) {
                                            time_text(stops.p99_ms), time_text(stops.max_ms)));
 }
 
-std::string time_row(const Run& run, const Summary& summary) {
+std::string time_row(const Run& run, const RunSummary& summary) {
   std::string text;
   if (run.wall_ms) add_item(text, time_text(*run.wall_ms));
   if (summary.throughput) {
@@ -88,7 +88,7 @@ std::string prediction_rows(const std::vector<PredictedSpeedUp>& points) {
 }  // namespace
 
 std::string run_text(const Run& run) {
-  const Summary summary = summarise(run);
+  const RunSummary summary = summarise(run);
   std::ostringstream text;
   text << headline_of(run) << pause_rows(summary) << time_row(run, summary) << memory_rows(run);
   if (run.latency) text << latency_row(*run.latency);

@@ -54,7 +54,7 @@ std::optional<std::size_t> bytes_promoted(const Run& run) {
 // The stopped time before an instant. Successive instants must not decrease.
 class StoppedTime {
  public:
-  explicit StoppedTime(std::span<const Stop> stops) : ahead_(stops) {}
+  explicit StoppedTime(std::span<const StopInterval> stops) : ahead_(stops) {}
 
   double before(double instant) {
     while (!ahead_.empty() && ahead_.front().start_ms + ahead_.front().duration_ms <= instant) {
@@ -65,14 +65,14 @@ class StoppedTime {
   }
 
  private:
-  std::span<const Stop> ahead_;
+  std::span<const StopInterval> ahead_;
   double passed_ms_ = 0;
 };
 
 }  // namespace
 
-std::vector<Stop> stops_of(const Run& run) {
-  std::vector<Stop> stops;
+std::vector<StopInterval> stops_of(const Run& run) {
+  std::vector<StopInterval> stops;
   const Pause* previous = nullptr;
   for (const Pause& pause : run.pauses) {
     if (!previous || previous->stop != pause.stop) stops.push_back({pause.start_ms, 0});
@@ -92,18 +92,18 @@ std::optional<double> elapsed_ms(const Run& run) {
   return run.pauses.back().start_ms + run.pauses.back().duration_ms;
 }
 
-Summary summarise(const Run& run) {
+RunSummary summarise(const Run& run) {
   std::vector<double> stops;
   std::vector<double> young;
   std::vector<double> full;
   double cpu_ms = 0;
-  for (const Stop& stop : stops_of(run)) stops.push_back(stop.duration_ms);
+  for (const StopInterval& stop : stops_of(run)) stops.push_back(stop.duration_ms);
   for (const Pause& pause : run.pauses) {
     (pause.kind == PauseKind::young ? young : full).push_back(pause.duration_ms);
     cpu_ms += pause.user_ms + pause.system_ms;
   }
 
-  Summary summary;
+  RunSummary summary;
   summary.stops = distribution_of(std::move(stops));
   summary.young = distribution_of(std::move(young));
   summary.full = distribution_of(std::move(full));
@@ -121,14 +121,14 @@ Summary summarise(const Run& run) {
 
 // Sliding a window until it opens at a stop's start, or meets the run's end, loses no stopped
 // time, so only those positions need trying.
-double minimum_mutator_utilisation(std::span<const Stop> stops, double elapsed_ms,
+double minimum_mutator_utilisation(std::span<const StopInterval> stops, double elapsed_ms,
                                    double window_ms) {
   window_ms = std::min(window_ms, elapsed_ms);
   if (window_ms <= 0) return 1;
   StoppedTime at_opening(stops);
   StoppedTime at_closing(stops);
   double worst_ms = 0;
-  for (const Stop& stop : stops) {
+  for (const StopInterval& stop : stops) {
     const double opens = std::clamp(stop.start_ms, 0.0, elapsed_ms - window_ms);
     worst_ms = std::max(worst_ms, at_closing.before(opens + window_ms) - at_opening.before(opens));
   }

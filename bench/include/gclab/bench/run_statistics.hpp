@@ -11,12 +11,12 @@
 namespace gclab {
 
 // A time during which no mutator ran: one collection, or several back to back.
-struct Stop {
+struct StopInterval {
   double start_ms = 0;
   double duration_ms = 0;
 };
 
-std::vector<Stop> stops_of(const Run& run);
+std::vector<StopInterval> stops_of(const Run& run);
 
 // By nearest rank, so always a value that occurred. 0 if there are no values.
 double percentile(std::span<const double> sorted, double percent);
@@ -31,7 +31,7 @@ struct Distribution {
 };
 
 // What the run's source does not tell is empty.
-struct Summary {
+struct RunSummary {
   Distribution stops;
   Distribution young;  // of collections, not stops
   Distribution full;
@@ -41,14 +41,14 @@ struct Summary {
   std::optional<double> promotion_rate;
 };
 
-Summary summarise(const Run& run);
+RunSummary summarise(const Run& run);
 
 // The time that the run covers: its wall_ms, or for a log up to the end of its last pause.
 std::optional<double> elapsed_ms(const Run& run);
 
 // The least share of any window of this length, within [0, elapsed_ms], that is outside the stops.
 // A window longer than the run is the whole run. Takes time linear in the stops.
-double minimum_mutator_utilisation(std::span<const Stop> stops, double elapsed_ms,
+double minimum_mutator_utilisation(std::span<const StopInterval> stops, double elapsed_ms,
                                    double window_ms);
 
 }  // namespace gclab
