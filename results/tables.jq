@@ -12,7 +12,7 @@ def by_work($experiment): map(select(.experiment == $experiment)) | group_by(.wo
 # over repetitions of their figure over ours.
 def duel($theirs; $ours; $metric):
   (runs_of($ours) | sort_by(.repetition) | map(.[$metric])) as $mine
-  | runs_of($theirs) | group_by(.contender)
+  | select($mine != []) | runs_of($theirs) | group_by(.contender)
   | map(sort_by(.repetition)
         | {work: .[0].work, contender: .[0].contender, theirs: (map(.[$metric]) | median),
            ours: ($mine | median), ratio: ([map(.[$metric]), $mine] | transpose | map(.[0] / .[1]) | median)})
