@@ -15,7 +15,7 @@ def duel($theirs; $ours; $metric):
   | select($mine != []) | runs_of($theirs) | group_by(.contender)
   | map(sort_by(.repetition)
         | {work: .[0].work, contender: .[0].contender, theirs: (map(.[$metric]) | median),
-           ours: ($mine | median), ratio: ([map(.[$metric]), $mine] | transpose | map(.[0] / .[1]) | median)})
+           ours: ($mine | median), ratio: ([map(.[$metric]), $mine] | transpose | map(select(all) | .[0] / .[1]) | median)})
   | min_by(.ratio) | values;
 
 def hotspot: "java-parallel.*";
