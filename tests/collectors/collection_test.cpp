@@ -268,6 +268,7 @@ TEST_P(Stress, CyclesDuplicateRootsAndNoRootsAtAll) {
   for (int i = 1; i < 100; ++i) last = mutator.make(rig.node, last);
   mutator.store(ring->left, last);
   std::vector<Global<TestNode>> duplicates;
+  duplicates.reserve(10'000);
   for (int i = 0; i < 10'000; ++i) duplicates.emplace_back(mutator, ring.get());
   const std::uint64_t before = rig.digest(ring.get());
   expect_after_both_kinds(100);

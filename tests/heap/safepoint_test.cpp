@@ -18,6 +18,7 @@ using ::testing::ThrowsMessage;
 template <class Body>
 void on_threads(int count, Body body) {
   std::vector<std::jthread> threads;
+  threads.reserve(count);
   for (int index = 0; index < count; ++index) threads.emplace_back(body, index);
 }
 
