@@ -92,6 +92,33 @@ TEST_F(ScenarioTest, AnOldArrayKeepsItsYoungElements) {
             "3\tnil\t7\tsurvivor\ttrue\tfalse\n");
 }
 
+TEST_F(ScenarioTest, AnObjectIsOneTableKeyHoweverItIsReached) {
+  EXPECT_EQ(run(R"(
+    local r, a = refs(3), bytes(1)
+    r[1], r[2] = a, bytes(2)
+    gc()
+    local names = {[a] = "a", [r[2]] = "b"}
+    r[3] = bytes(3)
+    names[r[3]] = "c"
+    bytes(5 * MB); bytes(5 * MB)
+    print(names[r[1]], names[r[2]], names[r[3]])
+    gc()
+    release(a)
+    print(#r[1], names[r[2]], names[r[3]]))"),
+            "a\tb\tc\n1\tb\tc\n");
+}
+
+TEST_F(ScenarioTest, IpairsWalksARefsArrayAsItDoesATable) {
+  EXPECT_EQ(run(R"(
+    local r = refs(2)
+    for n = 1, 2 do
+      r[n] = bytes(n + 4)
+      for i, element in ipairs(r) do print(i, #element) end
+    end
+    for i, element in ipairs({"a", nil, "c"}) do print(i, element) end)"),
+            "1\t5\n1\t5\n2\t6\n1\ta\n");
+}
+
 TEST_F(ScenarioTest, AFullCollectionUnloadsDeadMetadata) {
   run("local kept = metadata(MB); metadata(2 * MB); gc()");
   EXPECT_EQ(heap_->metadata().used, MB);
@@ -117,8 +144,10 @@ TEST_F(ScenarioTest, ErrorsNameTheFileTheLineAndTheCause) {
   expect_error("\nassert(false, 'custom')", "test.lua:2: custom");
   expect_error("\nerror({})", "test.lua:2: table");
   expect_error("bytes(-1)", "test.lua:1: bad argument #1 to 'bytes' (-1 is outside");
+  expect_error("bytes(MB / 3)", "use // or math.floor");
+  expect_error("bytes（1）", "use ASCII");
+  expect_error("bytes(1)[1] = 3", "only a refs() array can be indexed");
   expect_error("refs(1 << 31)", "0 to 2147483647");
-  expect_error("bytes(1.5)", "no integer representation");
   expect_error("refs(2)[0] = nil", "index 0 is outside 1 to 2");
   expect_error("return refs(2)[3]", "index 3 is outside 1 to 2");
   expect_error("return refs(2).size", "index size");

@@ -188,7 +188,10 @@ void Sandbox::throw_error(int status, const std::string& path) {
         path, format_size(host_.max_lua_bytes)));
   }
   const char* text = lua_tostring(state(), -1);
-  const std::string message = text ? text : "an error that is not a string";
+  std::string message = text ? text : "an error that is not a string";
+  if (status == LUA_ERRSYNTAX && message.find("near '<\\") != std::string::npos) {
+    message += "; outside comments and strings, use ASCII letters, punctuation and spaces";
+  }
   if (!out_of_memory_.empty() && message.ends_with(out_of_memory_)) throw OutOfMemory(message);
   const bool names_file = message.starts_with(path) || message.starts_with("...");
   throw BadInput(names_file ? message : path + ": " + message);

@@ -1,31 +1,38 @@
-// The scenario language. A script holds an object through a handle: a Lua userdata with a Global
-// in it. Lua collects before each stop, so the handles that remain are exactly the live ones.
+// The scenario language. Lua collects before each stop, so the handles that remain are exactly the
+// live ones.
 //
 // Inside a metamethod Lua's stale registers keep handles alive, so no metamethod allocates in the
 // heap.
 #include <gclab/workloads/scenario.hpp>
 
 #include <deque>
-#include <new>
 #include <optional>
 #include <utility>
 
 #include <gclab/heap/mutator.hpp>
 #include <gclab/heap/text_file.hpp>
 
+#include "scenario/handles.hpp"
 #include "scenario/sandbox.hpp"
 
 namespace gclab {
 namespace {
 
-constexpr const char* handle_type = "object";
+int next_element(lua_State* lua) {
+  const lua_Integer index = luaL_intop(+, luaL_checkinteger(lua, 2), 1);
+  if (Handles::is_handle(lua, 1) && index > luaL_len(lua, 1)) return 0;
+  lua_pushinteger(lua, index);
+  return lua_geti(lua, 1, index) == LUA_TNIL ? 0 : 2;
+}
 
-using Handle = Global<void>;  // null once released
-
-// Final, since Mutator's destructor is not virtual.
-struct ScriptMutator final : Mutator<> {
-  using Mutator::Mutator;
-};
+// Lua's own would read past the end of a full refs array, which is an error.
+int ipairs_within_bounds(lua_State* lua) {
+  luaL_checkany(lua, 1);
+  lua_pushcfunction(lua, next_element);
+  lua_pushvalue(lua, 1);
+  lua_pushinteger(lua, 0);
+  return 3;
+}
 
 class Scenario {
  public:
@@ -57,22 +64,18 @@ class Scenario {
     define("gc", &Scenario::gc);
     define("where", &Scenario::where);
     define("age", &Scenario::age);
-    define("release", &Scenario::release);
+    lua_register(lua, "release", Handles::release);
+    lua_register(lua, "ipairs", ipairs_within_bounds);
     lua_pop(lua, 1);
   }
 
   void define_handle_type() {
     lua_State* lua = sandbox_.state();
-    luaL_newmetatable(lua, handle_type);
+    Handles::push_metatable(lua);
     define("__index", &Scenario::get_element);
     define("__newindex", &Scenario::set_element);
     define("__len", &Scenario::length);
-    define("__eq", &Scenario::equals);
     define("__tostring", &Scenario::describe);
-    lua_pushcfunction(lua, finalize);
-    lua_setfield(lua, -2, "__gc");
-    lua_pushboolean(lua, 0);
-    lua_setfield(lua, -2, "__metatable");  // so that no script can reach __gc
     lua_pop(lua, 1);
   }
 
@@ -96,31 +99,24 @@ class Scenario {
   Mutator<>& mutator() {
     if (!mutator_) {
       mutator_.emplace(open_heap(), "scenario");
-      mutator_->before_each_stop([this] { sandbox_.collect_garbage(); });
+      mutator_->before_each_stop([this] {
+        sandbox_.collect_garbage();
+        handles_.note_that_objects_move();
+      });
     }
     return *mutator_;
   }
 
-  // Making a userdata may raise an error, so it comes before the root that it will own.
   template <class Make>
-  int push_handle(lua_State* lua, Make make) {
-    auto* handle = new (lua_newuserdatauv(lua, sizeof(Handle), 0)) Handle;
-    luaL_setmetatable(lua, handle_type);
+  int push_new(lua_State* lua, Make make) {
+    Global<void>& handle = Handles::push_empty(lua);
     const Ref<void> object = make();
-    *handle = Handle{mutator(), object};
+    handle.set(mutator(), object);
     return 1;
   }
 
-  static int finalize(lua_State* lua) {
-    *static_cast<Handle*>(lua_touserdata(lua, 1)) = {};
-    return 0;
-  }
-
   Ref<void> object_at(lua_State* lua, int argument) {
-    const auto* handle = static_cast<Handle*>(luaL_checkudata(lua, argument, handle_type));
-    const Ref<void> object = handle->get(mutator());
-    if (!object) luaL_error(lua, "the object has been released");
-    return object;
+    return Handles::object_at(lua, argument, mutator());
   }
 
   static bool is_refs(Ref<void> object) {
@@ -140,7 +136,10 @@ class Scenario {
   }
 
   static std::size_t size_argument(lua_State* lua, std::size_t limit) {
-    const lua_Integer size = luaL_checkinteger(lua, 1);
+    luaL_checknumber(lua, 1);
+    int is_whole = 0;
+    const lua_Integer size = lua_tointegerx(lua, 1, &is_whole);
+    luaL_argcheck(lua, is_whole, 1, "a size is a whole number; use // or math.floor");
     if (size < 0 || static_cast<std::size_t>(size) > limit) {
       luaL_argerror(lua, 1,
                     lua_pushfstring(lua, "%I is outside the limits of 0 to %I", size,
@@ -164,17 +163,17 @@ class Scenario {
 
   int bytes(lua_State* lua) {
     const std::size_t length = size_argument(lua, max_array_length);
-    return push_handle(lua, [&] { return mutator().make_bytes(length); });
+    return push_new(lua, [&] { return mutator().make_bytes(length); });
   }
 
   int refs(lua_State* lua) {
     const std::size_t length = size_argument(lua, max_array_length);
-    return push_handle(lua, [&] { return mutator().make_refs(length); });
+    return push_new(lua, [&] { return mutator().make_refs(length); });
   }
 
   int metadata(lua_State* lua) {
     const std::size_t size = size_argument(lua, max_metadata_bytes);
-    return push_handle(lua, [&] { return mutator().make_metadata(size); });
+    return push_new(lua, [&] { return mutator().make_metadata(size); });
   }
 
   int gc(lua_State* /*lua*/) {
@@ -198,34 +197,26 @@ class Scenario {
     return 1;
   }
 
-  int release(lua_State* lua) {
-    luaL_checkudata(lua, 1, handle_type);
-    return finalize(lua);
-  }
-
   int get_element(lua_State* lua) {
     const Ref<void> element = mutator().load(element_at(lua));
-    if (element) return push_handle(lua, [element] { return element; });
-    lua_pushnil(lua);
+    element ? handles_.push(lua, element, mutator()) : lua_pushnil(lua);
     return 1;
   }
 
   int set_element(lua_State* lua) {
-    if (!lua_isnil(lua, 3) && !luaL_testudata(lua, 3, handle_type)) {
+    Field<void>& field = element_at(lua);
+    if (!lua_isnil(lua, 3) && !Handles::is_handle(lua, 3)) {
       return luaL_error(lua, "a refs() array holds objects and nil, not a %s",
                         luaL_typename(lua, 3));
     }
-    mutator().store(element_at(lua), lua_isnil(lua, 3) ? nullptr : object_at(lua, 3));
+    const Ref<void> element = lua_isnil(lua, 3) ? nullptr : object_at(lua, 3);
+    if (element) handles_.remember(lua, 3, element, mutator());
+    mutator().store(field, element);
     return 0;
   }
 
   int length(lua_State* lua) {
     lua_pushinteger(lua, static_cast<lua_Integer>(object_at(lua, 1).object()->header().length()));
-    return 1;
-  }
-
-  int equals(lua_State* lua) {
-    lua_pushboolean(lua, object_at(lua, 1) == object_at(lua, 2));
     return 1;
   }
 
@@ -243,7 +234,8 @@ class Scenario {
   std::vector<std::string> flags_;
   std::string flags_position_;  // "file:line: "
   std::size_t flag_bytes_ = 0;
-  std::optional<ScriptMutator> mutator_;
+  std::optional<Mutator<>> mutator_;
+  Handles handles_;
   std::deque<Sandbox::Function> functions_;
   Sandbox sandbox_;
 };
