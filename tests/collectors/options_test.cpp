@@ -208,6 +208,7 @@ TEST(Flags, AreToldFromOtherWords) {
 
 TEST(Logging, ClassicFlagsImplyEachOther) {
   EXPECT_TRUE(options_of("-XX:+PrintGCDetails").classic_log.enabled);
+  EXPECT_TRUE(options_of("-verbosegc").classic_log.enabled);
   EXPECT_TRUE(options_of("-Xloggc:gc.log").classic_log.time_stamps);
   EXPECT_FALSE(options_of("-verbose:gc -XX:-PrintGC").classic_log.enabled);
 }

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 
 #include "cli/values.hpp"
@@ -21,6 +22,9 @@ void assign_parameter(std::map<std::string, std::int64_t>& parameters, const std
     throw BadInput(fmt::format("unexpected '{}': give one target, then key=value pairs", word));
   }
   const std::string key = word.substr(0, equals);
+  if (is_jvm_flag(std::string_view(word).substr(equals + 1))) {
+    throw BadInput(fmt::format("give JVM flags as they are, without the {}= before them", key));
+  }
   try {
     using Limits = std::numeric_limits<std::int64_t>;
     parameters[key] = parse_integer(word.substr(equals + 1), Limits::min(), Limits::max());

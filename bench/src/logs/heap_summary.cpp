@@ -78,8 +78,10 @@ SummaryLines heap_summary(const Heap& heap, const LogDialect& dialect) {
   } else {
     std::ranges::move(generational_summary(heap, dialect), std::back_inserter(lines));
   }
-  lines.push_back(fmt::format(" Metaspace       used {}K, capacity {}K", heap.metadata().used / KB,
-                              heap.metadata().capacity / KB));
+  // Metadata is charged to the byte, so all that is committed is in use.
+  lines.push_back(
+      fmt::format(" Metaspace       used {0}K, capacity {0}K, committed {0}K, reserved {1}K",
+                  heap.metadata().used / KB, heap.metadata().capacity / KB));
   return lines;
 }
 

@@ -211,6 +211,7 @@ std::vector<Section> make_table() {
     }},
     {"Logs", {
       {"-verbose:gc", bare, set_print_gc, any, nullptr, "off", "The same as `-XX:+PrintGC`"},
+      {"-verbosegc", bare, set_print_gc, any, nullptr, "off", "Likewise"},
       {"PrintGC", toggle, &S::print_gc, any, nullptr, "", "A line per pause, as in JDK 8"},
       {"PrintGCDetails", toggle, &S::print_details, any, nullptr, "",
        "Likewise with each generation, and the heap at exit"},
