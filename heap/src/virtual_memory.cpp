@@ -58,10 +58,7 @@ Mapping::Mapping(std::size_t bytes, Access access, PageOptions options)
   if (options.pre_touch && access == Access::read_write) touch_pages(begin_, size_);
 }
 
-Mapping::~Mapping() {
-  unpoison(begin_, begin_ + size_);  // or the next mapping here would inherit the poison
-  munmap(begin_, size_);
-}
+Mapping::~Mapping() { munmap(begin_, size_); }
 
 std::size_t Mapping::resident_bytes() const {
   std::vector<unsigned char> pages(size_ / small_page_bytes);
@@ -75,6 +72,11 @@ Reservation::Reservation(std::size_t bytes, PageOptions options)
       options_(options),
       mapping_(mapping_bytes_for_heap(bytes), Mapping::Access::none, options),
       committed_(mapping_.size() / huge_page_bytes - 1) {}
+
+// Releasing lifts AddressSanitizer's poison, which the next mapping here would inherit.
+Reservation::~Reservation() {
+  if (sanitized_build) release_all_but({});
+}
 
 Reservation::Pages Reservation::pages_of(std::span<std::byte> range) const {
   const auto offset = static_cast<std::size_t>(range.data() - begin());

@@ -63,6 +63,7 @@ class Reservation {
 
   // Throws BadInput past max_heap_bytes.
   Reservation(std::size_t bytes, PageOptions options);
+  ~Reservation();
 
   std::byte* begin() const { return mapping_.begin() + huge_page_bytes; }
   std::byte* end() const { return begin() + bytes_; }
