@@ -3,6 +3,8 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <new>
 #include <system_error>
 
@@ -80,12 +82,28 @@ ExitStatus execute_and_report(const Registry& registry, const std::vector<std::s
   }
 }
 
+// A collection cannot be unwound, and oneTBB starts workers where nothing can catch a refusal.
+[[noreturn]] void end_without_unwinding() {
+  if (!std::current_exception()) std::abort();
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    std::fprintf(stderr,
+                 "gclab: cannot go on (%s); if the process's memory or threads are limited, raise "
+                 "the limit, or lower -Xmx or -XX:ParallelGCThreads\n",
+                 error.what());
+  }
+  std::_Exit(static_cast<int>(ExitStatus::failed));
+}
+
 }  // namespace
 
 int run_program(const Registry& registry, int argc, const char* const* argv) {
   // A closed pipe or a file size limit is then a failed write, which unwinds. Unlike SIG_IGN, a
   // handler is not inherited by the programs that gclab starts.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
+  std::set_terminate(end_without_unwinding);
   return static_cast<int>(execute_and_report(registry, {argv + 1, argv + argc}));
 }
 
