@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <queue>
 #include <system_error>
 #include <vector>
 
@@ -48,7 +49,35 @@ void require_room_for(unsigned workers) {
       started + 2, workers + 1, std::generic_category().message(refusal)));
 }
 
-using Arena = std::unique_ptr<tbb::task_arena>;
+// Calls wait here and not in TBB's tasks, where a leak checker could not see their arguments.
+class CallArena {
+ public:
+  explicit CallArena(unsigned threads) : arena_(static_cast<int>(threads), 0) {}
+
+  void initialize() { arena_.initialize(); }
+  void launch(Launcher::Entry entry, void* argument) {
+    {
+      const std::lock_guard lock(mutex_);
+      calls_.emplace(entry, argument);
+    }
+    arena_.enqueue([this] { make_oldest_call(); });
+  }
+
+ private:
+  void make_oldest_call() {
+    std::unique_lock lock(mutex_);
+    const auto [entry, argument] = calls_.front();
+    calls_.pop();
+    lock.unlock();
+    entry(argument);
+  }
+
+  tbb::task_arena arena_;
+  std::mutex mutex_;
+  std::queue<std::pair<Launcher::Entry, void*>> calls_;
+};
+
+using Arena = std::unique_ptr<CallArena>;
 
 // A dropped arena holds on to its workers until they tire of spinning, which takes long on a busy
 // machine. Heaps that come and go would pile up hundreds of threads, so they reuse arenas.
@@ -58,7 +87,7 @@ class SpareArenas {
     const std::lock_guard lock(mutex_);
     if (auto spare = arenas_.extract(threads)) return std::move(spare.mapped());
     require_room_for(threads);
-    return std::make_unique<tbb::task_arena>(static_cast<int>(threads), 0);
+    return std::make_unique<CallArena>(threads);
   }
   void put(unsigned threads, Arena arena) {
     const std::lock_guard lock(mutex_);
@@ -70,7 +99,7 @@ class SpareArenas {
   std::multimap<unsigned, Arena> arenas_;
 };
 
-// Never destroyed, since a static heap may end later.
+// Never destroyed: a static heap may end later, and a late call still needs its arena.
 SpareArenas& spare_arenas() {
   static auto* const spares = new SpareArenas;
   return *spares;
@@ -92,9 +121,7 @@ class TbbLauncher final : public Launcher {
 
   ~TbbLauncher() override { spare_arenas().put(threads_, std::move(arena_)); }
 
-  void launch(Entry entry, void* argument) override {
-    arena_->enqueue([entry, argument] { entry(argument); });
-  }
+  void launch(Entry entry, void* argument) override { arena_->launch(entry, argument); }
 
  private:
   std::optional<tbb::global_control> oversubscription_;
