@@ -8,5 +8,5 @@ endforeach()
 
 add_library(gclab_lint OBJECT EXCLUDE_FROM_ALL ${sources})
 gclab_compile_options(gclab_lint)
-target_include_directories(gclab_lint PRIVATE . bench/src collectors/src workloads/src)
+target_include_directories(gclab_lint PRIVATE . tests bench/src collectors/src workloads/src)
 target_link_libraries(gclab_lint PRIVATE gclab::bench gclab::conformance)

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "support/flag_prefix.hpp"
+#include "support/launchers.hpp"
 #include "support/rig.hpp"
 
 namespace gclab {
@@ -33,7 +34,7 @@ TEST(Tunables, WorkOrAreRefusedAtTheirExtremes) {
               flag_prefix(flag) + std::to_string(value);
           SCOPED_TRACE(flags);
           try {
-            Rig rig(flags);
+            Rig rig(flags, std::make_shared<AbsentLauncher>());
             exercise(rig);
             ++worked;
           } catch (const BadInput&) {

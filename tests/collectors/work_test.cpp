@@ -190,11 +190,15 @@ TEST(PlantedRaceDeathTest, IsReportedOnTbbWorkers) {
   const auto race = [] {
     Gang gang(2);
     int shared = 0;
-    std::atomic<bool> was_helped = false;
-    gang.run([&](unsigned worker) {
+    std::atomic<int> steps = 0;  // relaxed, so that meeting orders nothing
+    const auto meet = [&steps](int count, const std::function<void()>& meanwhile) {
+      steps.fetch_add(1, std::memory_order_relaxed);
+      while (steps.load(std::memory_order_relaxed) < count) meanwhile();
+    };
+    gang.run([&](unsigned /*worker*/) {
+      meet(2, [&gang] { gang.summon(); });
       ++shared;
-      if (worker != 0) was_helped.store(true, std::memory_order_relaxed);
-      while (!was_helped.load(std::memory_order_relaxed)) gang.summon();
+      meet(4, std::this_thread::yield);
     });
     std::exit(0);
   };

@@ -12,7 +12,7 @@ namespace {
 using Vector [[gnu::vector_size(32)]] = std::uint64_t;
 
 // Through a Vector, because GCC would split a plain memcpy into halves.
-[[gnu::always_inline]] inline void copy_vector(std::byte* to, const std::byte* from) {
+[[gnu::always_inline, maybe_unused]] inline void copy_vector(std::byte* to, const std::byte* from) {
   Vector vector;
   std::memcpy(&vector, from, sizeof vector);
   std::memcpy(to, &vector, sizeof vector);
