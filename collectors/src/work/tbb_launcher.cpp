@@ -72,8 +72,10 @@ class CallArena {
     entry(argument);
   }
 
+  // Static, since ThreadSanitizer cannot see that a worker's first lock follows the construction.
+  static inline std::mutex mutex_;
+
   tbb::task_arena arena_;
-  std::mutex mutex_;
   std::queue<std::pair<Launcher::Entry, void*>> calls_;
 };
 
