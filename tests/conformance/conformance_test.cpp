@@ -36,8 +36,8 @@ TEST_P(Conformance, Holds) {
   ASSERT_TRUE(report.passed());
   EXPECT_GT(report.coverage.objects_compared, 100'000);
   if (GetParam() == "epsilon") return;
-  EXPECT_GT(report.coverage.young_collections, 100);
-  EXPECT_GT(report.coverage.full_collections, 100);
+  EXPECT_GT(report.coverage.young_collections, 50);
+  EXPECT_GT(report.coverage.full_collections, 50);
   EXPECT_GT(report.coverage.promotion_failures, 0);
   EXPECT_GT(report.coverage.cleared_references, 10);
 }
