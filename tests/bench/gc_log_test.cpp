@@ -232,5 +232,19 @@ GC(2) Pause Full (G1 Compaction Pause) 60M->20M(64M) 8.000ms
   EXPECT_EQ(run.pauses.at(0).cause, "G1 Evacuation Pause");
 }
 
+TEST(GcLog, KeepsEveryPauseOfALongLogWhateverSizeItWasSaidToHave) {
+  constexpr std::size_t count = 140'000;
+  std::string text;
+  for (std::size_t i = 0; i < count; ++i) {
+    text += "GC(" + std::to_string(i) + ") Pause Young 9M->1M(20M) " + std::to_string(i) + "ms\n";
+  }
+  for (const std::size_t size_bytes : {std::size_t{0}, text.size()}) {
+    std::istringstream in(text);
+    const GcLog log = read_gc_log(in, "gc.log", {}, size_bytes);
+    ASSERT_EQ(log.run.pauses.size(), count);
+    for (std::size_t i = 0; i < count; ++i) ASSERT_EQ(log.run.pauses[i].duration_ms, i);
+  }
+}
+
 }  // namespace
 }  // namespace gclab

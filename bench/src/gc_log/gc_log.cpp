@@ -22,10 +22,12 @@ class Reader {
  public:
   Reader(const std::string& name, LogCollectors accepted) : recorder_(name, accepted) {}
 
-  GcLog read(std::istream& in) && {
+  GcLog read(std::istream& in, std::size_t size_bytes) && {
     constexpr std::size_t block = 64 * KB;
     std::string text;  // the end of the last block that is no whole line yet, then the next block
-    while (in) {
+    for (std::size_t done = block; in; done += block) {
+      recorder_.progress_is(static_cast<double>(done) /
+                            static_cast<double>(std::max(done, size_bytes)));
       const std::size_t kept = text.size();
       text.resize(kept + block);
       in.read(text.data() + kept, block);
@@ -83,8 +85,9 @@ class Reader {
 }  // namespace
 }  // namespace gc_log
 
-GcLog read_gc_log(std::istream& in, const std::string& name, LogCollectors accepted) {
-  return gc_log::Reader{name, accepted}.read(in);
+GcLog read_gc_log(std::istream& in, const std::string& name, LogCollectors accepted,
+                  std::size_t size_bytes) {
+  return gc_log::Reader{name, accepted}.read(in, size_bytes);
 }
 
 }  // namespace gclab

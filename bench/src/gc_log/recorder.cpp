@@ -63,8 +63,7 @@ void Recorder::add(Collection& collection, std::optional<double> start_ms) {
   std::vector<Pause>& pauses = log_.run.pauses;
   // Stamps are rounded to milliseconds, which must not make pauses overlap.
   collection.pause.start_ms = std::max(start_ms.value_or(0), last_pause_end_ms());
-  // Untouched capacity costs no memory, while each move to a larger block touches it all again.
-  if (pauses.size() == pauses.capacity()) pauses.reserve(4 * pauses.size());
+  room_.make_for_one_more(pauses);
   Pause& pause = pauses.emplace_back(std::move(collection.pause));
   collection = {};
 
@@ -120,6 +119,7 @@ void Recorder::set_time_origin() {
 }
 
 GcLog Recorder::finish() && {
+  if (log_.lines == 0) refuse("is no GC log: it is empty");
   if (!is_gc_log_) {
     refuse(fmt::format(
         "is no GC log: none of its {} line{} tells of a collection or a heap. gclab reads the "

@@ -9,6 +9,7 @@
 #include <gclab/bench/gc_log.hpp>
 
 #include "gc_log/collection.hpp"
+#include "gc_log/pause_room.hpp"
 
 namespace gclab::gc_log {
 
@@ -34,6 +35,7 @@ class Recorder {
   // The time to reach the safepoint that has just ended, which may have held no collection.
   void safepoint_took(double time_ms);
 
+  void progress_is(double share) { room_.progress_is(share); }
   void count_line() { ++log_.lines; }
   std::size_t lines() const { return log_.lines; }
   void skip_lines(std::size_t count = 1) { log_.skipped_lines += count; }
@@ -49,6 +51,7 @@ class Recorder {
   void set_time_origin();
 
   GcLog log_;
+  PauseRoom room_;
   LogCollectors accepted_;
   bool is_gc_log_ = false;
   std::optional<double> first_stamp_ms_;

@@ -56,7 +56,9 @@ struct Reading {
 };
 
 Reading read_log(std::istream& in, const std::string& name) {
-  GcLog log = read_gc_log(in, name);
+  std::error_code no_size;  // as for a pipe
+  const std::size_t size_bytes = fs::file_size(name, no_size);
+  GcLog log = read_gc_log(in, name, LogCollectors::serial_and_parallel, no_size ? 0 : size_bytes);
   return {std::move(log.run), std::move(log.notes), {}};
 }
 

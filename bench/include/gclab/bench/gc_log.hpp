@@ -28,8 +28,10 @@ enum class LogCollectors : std::uint8_t {
 };
 
 // `name` becomes the run's workload. Throws BadInput for another collector's log, for text that
-// is no GC log, and for a line of more than 1 MB.
+// is no GC log, and for a line of more than 1 MB. A `size_bytes` that is known speeds up a long
+// log.
 GcLog read_gc_log(std::istream& in, const std::string& name,
-                  LogCollectors accepted = LogCollectors::serial_and_parallel);
+                  LogCollectors accepted = LogCollectors::serial_and_parallel,
+                  std::size_t size_bytes = 0);
 
 }  // namespace gclab
