@@ -82,6 +82,19 @@ TEST_F(Findings, CallAFullHeapThrashingOnlyIfPausesTakeOver) {
   EXPECT_THAT(evidence(), HasSubstr("6 full collections in a row"));
 }
 
+TEST_F(Findings, SeeThrashingThroughYoungCollectionsThatFreeNothing) {
+  for (int i = 0; i < 6; ++i) {
+    add(PauseKind::young, 80, 1);
+    add(PauseKind::full, 80, 0);
+  }
+  run_.pauses.erase(run_.pauses.begin());
+  EXPECT_THAT(kinds(), IsEmpty());
+  for (Pause& pause : run_.pauses) {
+    if (pause.kind == PauseKind::young) pause.after = pause.before;
+  }
+  EXPECT_THAT(kinds(), ElementsAre(Kind::thrashing));
+}
+
 TEST_F(Findings, CallPromotionPrematureOnlyIfItDiesSoon) {
   const auto cycle_around = [this](std::size_t live_mb) {
     run_.pauses.clear();
@@ -115,6 +128,13 @@ TEST_F(Findings, NameTheMutatorThatWasSlowToStop) {
   slow.last_to_stop = "mutator 3";
   EXPECT_THAT(kinds(), ElementsAre(Kind::slow_safepoints));
   EXPECT_THAT(evidence(), HasSubstr("45.0 ms for mutator 3"));
+}
+
+TEST_F(Findings, BlameImbalanceOnTheShapeWhereThievesFindNothing) {
+  for (int i = 0; i < 5; ++i) add(PauseKind::young, 1).workers = {{50'000, 0, 9, 1, {}}, {}};
+  EXPECT_THAT(diagnose(run_).at(0).remedy, HasSubstr("may hold the cores"));
+  for (Pause& pause : run_.pauses) pause.workers[1].spans = {{WorkerSpan::State::stealing, 0, 1}};
+  EXPECT_THAT(diagnose(run_).at(0).remedy, HasSubstr("The heap's shape is the cause"));
 }
 
 TEST_F(Findings, BlameImbalanceOnTheCoresWhereTheyAreTooFew) {

@@ -80,13 +80,21 @@ SpaceUsage old_or_whole_heap(const Occupancy& spaces) {
   return old != nullptr ? *old : SpaceUsage{"the heap", total_used(spaces), total_capacity(spaces)};
 }
 
+// Serial logs a young collection that it skips as one that leaves the heap as it was.
+bool follows_directly(const Pause& pause, const Pause& previous) {
+  const Pause* next = &previous + 1;
+  return &pause == next ||
+         (&pause == next + 1 && total_used(next->after) >= total_used(next->before));
+}
+
 // Whether `pause` found a heap that had stopped growing since the full collection before, and
 // either left it nearly full or followed that one with too little room for any young collection
 // between.
 bool leaves_no_room(const Pause& pause, const Pause& previous) {
   const SpaceUsage space = old_or_whole_heap(pause.after);
   const double nearly_full = space.name == "old" ? 0.9 : 0.75;
-  return share(space.used, space.capacity) >= (&pause == &previous + 1 ? 0.5 : nearly_full) &&
+  return share(space.used, space.capacity) >=
+             (follows_directly(pause, previous) ? 0.5 : nearly_full) &&
          space.capacity <= old_or_whole_heap(previous.after).capacity;
 }
 

@@ -46,6 +46,16 @@ bool outnumbers_cores(const Run& run, std::int64_t threads) {
   return run.machine.cores > 0 && threads > run.machine.cores;
 }
 
+// Whether some worker took part and yet none could steal. One that lacks a core takes no part.
+bool had_nothing_to_steal(const Pause& pause) {
+  bool tried = false;
+  for (const WorkerRecord& worker : pause.workers) {
+    if (worker.steals > 0) return false;
+    tried |= worker.objects == 0 && !worker.spans.empty();
+  }
+  return tried;
+}
+
 }  // namespace
 
 bool is_explicit(const Pause& pause) {
@@ -104,6 +114,7 @@ std::optional<Finding> unbalanced_workers(const Run& run) {
   if (outnumbers_cores(run, run.gc_threads)) return std::nullopt;  // which is the cause
   constexpr std::uint64_t objects_worth_sharing = 10'000;
   std::size_t count = 0;
+  std::size_t in_vain = 0;
   double duration_ms = 0;
   std::uint64_t by_busiest = 0;
   std::uint64_t by_each_other = 0;
@@ -116,6 +127,7 @@ std::optional<Finding> unbalanced_workers(const Run& run) {
     }
     if (pause.workers.size() < 2 || all < objects_worth_sharing) continue;
     ++count;
+    in_vain += had_nothing_to_steal(pause) ? 1 : 0;
     duration_ms += pause.duration_ms;
     by_busiest += most;
     by_each_other += (all - most) / (pause.workers.size() - 1);
@@ -123,13 +135,20 @@ std::optional<Finding> unbalanced_workers(const Run& run) {
   if (duration_ms < 20 || by_each_other > by_busiest / 4 || duration_ms < all_pauses_ms(run) / 2) {
     return std::nullopt;
   }
-  return Finding{
+  Finding finding{
       Finding::Kind::unbalanced_workers, "Unbalanced workers",
-      fmt::format("In {} collections that took {:.1f} ms, the busiest worker traced {} objects "
+      fmt::format("In {} collection{} that took {:.1f} ms, the busiest worker traced {} objects "
                   "and the average other {}.",
-                  count, duration_ms, by_busiest, by_each_other),
-      "Either the live data is a long chain, which only one worker can follow, or other programs "
-      "hold the cores. More GC threads will not help."};
+                  count, count == 1 ? "" : "s", duration_ms, by_busiest, by_each_other),
+      "Other programs may hold the cores: run again on an idle machine. If that changes nothing, "
+      "the heap's shape leaves too little to share, and --predict-speed-up shows how little."};
+  if (2 * in_vain >= count) {
+    finding.evidence += fmt::format(" In {}, the others came and found nothing to steal.", in_vain);
+    finding.remedy =
+        "The heap's shape is the cause: only one worker can follow a long chain, so more GC "
+        "threads will not help. Hold the data in a tree or an array, or in several chains.";
+  }
+  return finding;
 }
 
 std::optional<Finding> too_many_threads(const Run& run) {
