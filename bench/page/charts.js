@@ -107,7 +107,7 @@ function contenderSeries(label, points, more = {}) {
 }
 
 function pointWithInterval(x, { value, low, high }, unitSize = 1) {
-  return { x, y: value / unitSize, low: Math.max(0, low) / unitSize, high: high / unitSize };
+  return { x, y: value / unitSize, low: low / unitSize, high: high / unitSize };
 }
 
 // Draws the `low` and `high` of each point that has them, and makes room for them.
@@ -123,6 +123,7 @@ const errorBars = {
     const { ctx, chartArea, scales } = chart;
     const pixel = (value) =>
       Math.min(chartArea.bottom, Math.max(chartArea.top, scales.y.getPixelForValue(value)));
+    const isInView = (value) => value >= scales.y.min && value <= scales.y.max;
     chart.data.datasets.forEach((set, index) => {
       if (!chart.isDatasetVisible(index)) return;
       ctx.strokeStyle = set.errorColour ?? set.borderColor;
@@ -133,7 +134,8 @@ const errorBars = {
         const { x } = chart.getDatasetMeta(index).data[at];
         ctx.moveTo(x, pixel(point.low));
         ctx.lineTo(x, pixel(point.high));
-        for (const end of [point.low, point.high]) {
+        // An end beyond the chart gets no cap, which would understate the interval.
+        for (const end of [point.low, point.high].filter(isInView)) {
           ctx.moveTo(x - 4, pixel(end));
           ctx.lineTo(x + 4, pixel(end));
         }

@@ -34,12 +34,12 @@ function percentileFigure(rows) {
   const ticks = max > 200 ? [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7] : [1, 2, 4, 10, 20, 100];
   const scales = {
     x: {
-      ...axisWithTicks("logarithmic", "Percentile of stops (%)", () => ticks, percent),
+      ...axisWithTicks("logarithmic", "Percentile", () => ticks, percent),
       min: 1,
       max,
     },
     y: valueAxis(
-      "Stop (ms)",
+      "Time stopped (ms)",
       points.map((point) => point.y),
     ),
   };
@@ -60,7 +60,7 @@ function utilisationFigure(rows) {
   const windowLength = (ms) => (ms < 1000 ? `${formatTick(ms)} ms` : `${formatTick(ms / 1000)} s`);
   const windows = datasets.flatMap((set) => set.data.map((point) => point.x));
   const scales = {
-    x: { ...logAxis("Window", windowLength), min: least(windows), max: greatest(windows) },
+    x: { ...logAxis("Length of window", windowLength), min: least(windows), max: greatest(windows) },
     y: linearAxis("Left to the program (%)", { min: 0, max: 100 }),
   };
   return curveFigure(

@@ -57,12 +57,14 @@ const metricNamed = (key) => data.metrics.find((metric) => metric.key === key);
 
 // A row's mean with its 95% interval, if it has one; undefined if its runs do not tell the metric.
 function figureOf(row, key) {
-  const figure = row.figures[data.metrics.indexOf(metricNamed(key))];
-  return figure ? estimate(figure) : undefined;
+  const metric = metricNamed(key);
+  const figure = row.figures[data.metrics.indexOf(metric)];
+  return figure ? estimate(figure, metric.unit === "share" ? 1 : Infinity) : undefined;
 }
 
-function estimate([value, low, high]) {
-  return { value, low, high };
+// An interval ends where the possible values do.
+function estimate([value, low, high], most = Infinity) {
+  return { value, low: Math.max(0, low), high: Math.min(most, high) };
 }
 
 // Short enough for a legend: the end of a path tells more than its start.

@@ -22,7 +22,7 @@ function phasesFigure(run) {
   const unit = unitFor("ms", total);
   const labels = run.phases.map(([kind, name]) => {
     const only = run.phases.filter(([other]) => other === kind).length === 1;
-    return name === null ? (only ? `all of ${kind}` : `rest of ${kind}`) : shorten(name, 38);
+    return name === null ? (only ? `all ${kind}` : `other ${kind}`) : shorten(name, 38);
   });
   const datasets = ["young", "full"]
     .filter((kind) => run.phases.some(([other]) => other === kind))
@@ -139,16 +139,16 @@ function lanesFigure(pause) {
 function pauseSentences(pause, timed) {
   const { before = {}, after = {} } = pause;
   const changes = Object.keys(after)
-    .filter((name) => name in before)
+    .filter((name) => before[name] + after[name] > 0)
     .map((name) => `${name} ${formatBytes(before[name])} → ${formatBytes(after[name])}`);
   const waited = pause.lastToStop ? `, longest for ${pause.lastToStop}` : "";
   const ages = (pause.ages ?? []).flatMap((bytes, age) =>
-    bytes > 0 ? `${formatBytes(bytes)} at ${age}` : [],
+    bytes > 0 ? `${formatBytes(bytes)} of age ${age}` : [],
   );
   const joined = (...parts) => parts.filter(Boolean).join(" ");
   return [
     joined(
-      `It took ${formatTime(pause.duration)}${timed ? `, ${formatTime(pause.start)} into the run` : ""}.`,
+      `It took ${formatTime(pause.duration)}${timed ? ` and began ${formatTime(pause.start)} into the run` : ""}.`,
       pause.sharedStop &&
         `It is one of the collections in a stop of ${formatTime(pause.sharedStop)}.`,
       pause.safepoint && `Reaching the safepoint took ${formatTime(pause.safepoint)}${waited}.`,
@@ -160,7 +160,7 @@ function pauseSentences(pause, timed) {
       pause.promotionFailed && "Promotion failed.",
     ),
     joined(
-      ages.length > 0 && `Survivors by age: ${ages.join(", ")}.`,
+      ages.length > 0 && `Survivors: ${ages.join(", ")}.`,
       "threshold" in pause && `New tenuring threshold: ${pause.threshold}.`,
     ),
   ];

@@ -110,33 +110,21 @@ function measuredSpeedUps(sweep) {
 
 function speedUpFigure(sweep) {
   const datasets = measuredSpeedUps(sweep).slice(0, mostCurves);
-  const guide = (label, points, colour, borderDash) =>
-    datasets.push({
-      label,
-      data: points,
-      borderColor: colour,
-      borderDash,
-      borderWidth: 1.5,
-      showLine: true,
-      pointRadius: 0,
-      pointStyle: "line",
-    });
+  const guide = (label, points, style) =>
+    datasets.push({ label, data: points, showLine: true, pointRadius: 0, pointStyle: "line", ...style });
   if (sweep.predicted.length > 0) {
-    const points = sweep.predicted.map(([x, y]) => ({ x, y }));
-    guide("predicted limit (a model of the heap's shape)", points, colours.ink, [6, 4]);
+    // A prediction far past the measurements would squeeze them into a corner.
+    const measured = sweep.speedUps.map(({ threads }) => threads);
+    const reach = measured.length > 0 ? Math.max(16, 2 * greatest(measured)) : Infinity;
+    const points = sweep.predicted.filter(([x]) => x <= reach).map(([x, y]) => ({ x, y }));
+    const style = { borderColor: colours.ink, borderDash: [6, 4], borderWidth: 1.5 };
+    guide("predicted limit (model)", points, style);
   }
   if (datasets.length === 0) return undefined;
   const points = datasets.flatMap((set) => set.data);
   const most = Math.max(2, greatest(points.map(({ x }) => x)));
-  guide(
-    "linear",
-    [
-      { x: 1, y: 1 },
-      { x: most, y: most },
-    ],
-    "#b9c0ca",
-    [],
-  );
+  const diagonal = [1, most].map((x) => ({ x, y: x }));
+  guide("linear", diagonal, { borderColor: "#d3d8df", borderWidth: 4 }); // wide, to show beneath the limit
 
   const powersOfTwo = () => Array.from({ length: 17 }, (_, power) => 2 ** (power - 8));
   const axis = (title, min, max) => ({

@@ -18,9 +18,8 @@ const mostRows = 500;
 
 function figureCell(figure, metric, unit, wins) {
   if (!figure) return element("td", {}, "–");
-  const margin = figure.high - figure.value;
-  const shown = margin > 0 && metric.unit !== "count";
-  const scaled = (value) => formatNumber(Math.max(0, value) / unit.size);
+  const shown = figure.high > figure.low && metric.unit !== "count";
+  const scaled = (value) => formatNumber(value / unit.size);
   return element(
     "td",
     { className: wins ? "winner" : "" },

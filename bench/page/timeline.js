@@ -144,7 +144,7 @@ class Timeline {
         ? ` Of ${formatCount(pauseCount)} collections this page holds ${formatCount(kept.length)}: the longest of all and of each stretch.`
         : "");
     const y = valueAxis(
-      "Collection (ms)",
+      "Duration (ms)",
       pauses.map((pause) => pause.duration),
     );
     const figure = this.figure("pauses", "Pauses", datasets, y, { wide: true, note });

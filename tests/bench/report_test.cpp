@@ -68,6 +68,14 @@ TEST(Page, LetsNoTextCloseItsScript) {
   EXPECT_NE(page.find(R"(\u003c/script>\u003c!--@SCRIPTS@)"), std::string::npos);
 }
 
+TEST(Page, ShowsTheWaitForMutatorsAsAPhase) {
+  gclab::Run run = run_with_pauses(2);
+  run.pauses[0].safepoint_ms = run.pauses[1].safepoint_ms = 0.5;
+  const std::string page = page_of({&run, 1});
+  EXPECT_NE(page.find(R"([["safepoint",0,0.5],["copy",0.5,1.5]])"), std::string::npos);
+  EXPECT_NE(page.find(R"([["young","safepoint",1],["young","copy",3]])"), std::string::npos);
+}
+
 TEST(Page, OfALongRunStaysSmallAndKeepsItsWorstPauses) {
   gclab::Run run = run_with_pauses(60'000);
   for (std::size_t i = 0; i < 100; ++i) run.pauses[31'000 + i].duration_ms = 7;

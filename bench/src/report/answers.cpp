@@ -14,9 +14,9 @@ constexpr Metric headline_metrics[] = {Metric::total_pause, Metric::max_pause, M
                                        Metric::request_p99};
 
 std::string time_in_words(double ms) {
-  if (ms < 10'000) return format_value(ms, Unit::milliseconds);
+  if (ms < 1000) return format_value(ms, Unit::milliseconds);
   const double seconds = ms / 1000;
-  return seconds < 7200 ? fmt::format("{:.1f} s", seconds)
+  return seconds < 7200 ? fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 1)
                         : fmt::format("{:.1f} h", seconds / 3600);
 }
 
@@ -24,7 +24,8 @@ std::string longest_stop(const Run& run) {
   const std::vector<StopInterval> stops = stops_of(run);
   const StopInterval& stop = *std::ranges::max_element(stops, {}, &StopInterval::duration_ms);
   std::string text = fmt::format("The longest stop took {}", time_in_words(stop.duration_ms));
-  if (run.has_instants) text += fmt::format(", {} into the run", time_in_words(stop.start_ms));
+  if (run.has_instants)
+    text += fmt::format(" and began {} into the run", time_in_words(stop.start_ms));
   return text + '.';
 }
 

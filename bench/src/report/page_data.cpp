@@ -133,10 +133,11 @@ class PageBuilder {
       const bool judged = !answers.empty();
       for (const Cell& cell : comparison.cells) {
         const std::string name = full_name(sweep, comparison, cell);
-        rows.push_back(row(cell, cell.label, name));
+        const Run& run = runs_[cell.typical_run];
+        const bool titles_page = runs_.size() == 1 && is_from_log(run);
+        rows.push_back(row(cell, titles_page ? run.collector : cell.label, name));
         if (!judged && comparison.cells.size() <= 4) {
-          answers.push_back(
-              answer_for(runs_[cell.typical_run], runs_.size() == 1 ? "The program" : name));
+          answers.push_back(answer_for(run, runs_.size() == 1 ? "The program" : name));
         }
       }
       if (answers.empty()) answers.push_back(count_of_runs(comparison.cells.size()));

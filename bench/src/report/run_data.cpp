@@ -49,6 +49,15 @@ Json shared_stop_ms(const std::vector<Pause>& pauses, std::size_t index) {
   return count > 1 ? Json(total_ms) : Json();
 }
 
+// gclab's own pauses, which alone tell of workers, open with the wait for mutators to stop.
+std::vector<Phase> phases_with_safepoint(const Pause& pause) {
+  std::vector<Phase> phases = pause.phases;
+  if (!pause.workers.empty() && pause.safepoint_ms > 0) {
+    phases.insert(phases.begin(), {"safepoint", pause.start_ms, pause.safepoint_ms});
+  }
+  return phases;
+}
+
 // Phases and spans count from the pause's start.
 Json pause_data(const Run& run, std::size_t index) {
   const Pause& pause = run.pauses[index];
@@ -56,6 +65,7 @@ Json pause_data(const Run& run, std::size_t index) {
     return Json::array({each.name, each.start_ms - pause.start_ms, each.duration_ms});
   };
   const auto worker = [&](const WorkerRecord& each) { return worker_data(each, pause.start_ms); };
+  const std::vector<Phase> phases = phases_with_safepoint(pause);
   Json data = Json::object({{"number", index},
                             {"kind", kind_name(pause.kind)},
                             {"cause", unless_empty(pause.cause)},
@@ -70,7 +80,7 @@ Json pause_data(const Run& run, std::size_t index) {
                             {"before", used_by_space(pause.before)},
                             {"after", used_by_space(pause.after)},
                             {"capacity", unless_zero(total_capacity(pause.after))},
-                            {"phases", Json::array_of(pause.phases, phase).or_null_if_empty()},
+                            {"phases", Json::array_of(phases, phase).or_null_if_empty()},
                             {"workers", Json::array_of(pause.workers, worker).or_null_if_empty()}});
   if (pause.tenuring) {
     data.set("ages", Json::array_of(pause.tenuring->bytes_by_age).or_null_if_empty());
@@ -164,7 +174,7 @@ Json phase_totals(const Run& run) {
     for (const Pause& pause : run.pauses) {
       if (pause.kind != kind) continue;
       rest_ms += pause.duration_ms;
-      for (const Phase& phase : pause.phases) {
+      for (const Phase& phase : phases_with_safepoint(pause)) {
         auto total = std::ranges::find(phases, phase.name, &Phase::name);
         if (total == phases.end() && phases.size() == most_phases) continue;
         if (total == phases.end()) total = phases.insert(total, {phase.name, 0, 0});
