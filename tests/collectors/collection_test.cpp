@@ -224,6 +224,7 @@ TEST_P(Stress, OneHugeArrayIsSharedOutWhetherSparseOrDenseAndYoungOrOld) {
   constexpr std::size_t slots = sanitized_build ? 100'000 : 400'000;
   for (const bool is_old : {false, true}) {
     for (const std::size_t stride : {3, 211}) {
+      if (sanitized_build && stride != 3) continue;  // too little work for a helper to arrive
       until_shared(PauseKind::young, "-Xms32m -Xmx32m -Xmn16m", [=](Rig& rig, Mutator<>& mutator) {
         const Root<Refs<TestNode>> array{mutator, mutator.make_refs<TestNode>(slots)};
         if (is_old) mutator.collect();
