@@ -112,18 +112,42 @@ TEST_F(Analysis, FindsWhereTheWinnerChangesAndTheOverhead) {
 }
 
 TEST_F(Analysis, AContenderWithoutAHeapSizeStandsInEveryComparison) {
-  for (const std::size_t bytes : {10 * MB, 20 * MB}) {
+  for (const std::size_t bytes : {10 * MB, 0 * MB, 20 * MB}) {
     model.trial->heap_bytes = bytes;
-    simulate("serial", 50);
+    model.trial->any_heap = bytes == 0;
+    simulate(bytes == 0 ? "jemalloc" : "serial", bytes == 0 ? 0 : 50);
   }
-  model.trial->heap_bytes = 0;
-  model.trial->any_heap = true;
-  simulate("jemalloc", 0);
   EXPECT_THAT(sweep().comparisons, SizeIs(2));
-  for (const Comparison& each : sweep().comparisons) EXPECT_THAT(each.cells, SizeIs(2));
+  for (const Comparison& each : sweep().comparisons) {
+    EXPECT_EQ(each.cells.at(1).label, "jemalloc");
+    ASSERT_THAT(each.verdicts, SizeIs(1));  // it has no pauses to compete with
+    EXPECT_EQ(each.verdicts[0].metric, Metric::wall_time);
+  }
+}
+
+TEST_F(Analysis, TheHigherUtilisationWins) {
+  simulate("serial", 80);
+  simulate("parallel", 40);
+  const std::vector<Verdict> verdicts = comparison().further_verdicts;
+  const auto verdict = std::ranges::find(verdicts, Metric::mmu_100ms, &Verdict::metric);
+  ASSERT_NE(verdict, verdicts.end());
+  EXPECT_EQ(verdict->outcome, "parallel wins");
+}
+
+TEST_F(Analysis, FindsWhereTheWinnerOfTheSuiteChanges) {
+  for (const char* workload : {"cache", "trees"}) {
+    for (const double multiple : {2, 4}) {
+      model.workload = workload;
+      model.trial->heap_multiple = multiple;
+      simulate("serial", 50);
+      simulate("parallel", 140 / multiple);
+    }
+  }
+  EXPECT_THAT(study().crossovers.at(0), HasSubstr("serial to parallel between heaps of 2x and 4x"));
 }
 
 TEST_F(Analysis, MarksSpeedUpsWithMoreThreadsThanCores) {
+  model.predicted_speed_up = {{1, 1}, {2, 1.75}};
   for (const unsigned threads : {1U, 2U, 4U}) {
     model.trial->threads = threads;
     simulate("parallel", threads == 1 ? 90 : 60, 0);
@@ -132,6 +156,7 @@ TEST_F(Analysis, MarksSpeedUpsWithMoreThreadsThanCores) {
   ASSERT_THAT(points, SizeIs(2));
   EXPECT_NEAR(points[0].efficiency, 0.75, 1e-9);
   EXPECT_FALSE(points[0].oversubscribed);
+  EXPECT_EQ(points[0].limit, 1.75);
   EXPECT_NEAR(points[1].speed_up.value, 1.5, 1e-9);
   EXPECT_TRUE(points[1].oversubscribed);
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <random>
+#include <sstream>
 
 #include <gmock/gmock.h>
 
@@ -13,6 +14,7 @@
 #include "lab/axes.hpp"
 #include "lab/min_heap.hpp"
 #include "results/inputs.hpp"
+#include "tables/tables.hpp"
 
 namespace gclab {
 namespace {
@@ -99,6 +101,36 @@ TEST_F(Lab, ResumesAndLeavesOtherExperimentsAlone) {
   kept = files();
   output_of("gclab compare trees depth=7 --runs 1");
   EXPECT_THAT(files(), AllOf(testing::IsSupersetOf(kept), SizeIs(kept.size() + 3)));
+}
+
+TEST_F(Lab, MeasuresAFinishedExperimentAgainOnlyInAnotherFolder) {
+  const std::string compare = "gclab compare trees depth=6 --collectors serial --runs 2";
+  output_of(compare + " --again");
+  EXPECT_THAT(errors_of(compare, 0), HasSubstr("nothing was run"));
+  EXPECT_THAT(results(), SizeIs(2));
+  EXPECT_THAT(output_of(compare + " --again"), HasSubstr("gclab-out/again-2/report.html"));
+  EXPECT_THAT(results(), SizeIs(4));
+  // Nor are results ever their own baseline.
+  output_of(compare + " --baseline gclab-out --tolerance 1000");
+  EXPECT_THAT(results("gclab-out/again-3"), SizeIs(2));
+}
+
+TEST_F(Lab, DigestsGiveTheSameFiguresAsWholeRuns) {
+  output_of("gclab compare " + small_cache + " --runs 3 --collectors parallel,serial");
+  const auto csv_of = [](const Inputs& inputs) {
+    std::ostringstream csv;
+    write_csv(csv, analyse(inputs.runs));
+    return csv.str();
+  };
+  const std::vector<InputFile> stored = find_inputs({folder_ / "gclab-out"});
+  Inputs digested = read_inputs(stored, Keep::digests);
+  EXPECT_EQ(csv_of(digested), csv_of(read_inputs(stored)));
+
+  const Experiment experiment = analyse(digested.runs);
+  const std::size_t typical = experiment.studies[0].sweeps[0].comparisons[0].cells[0].typical_run;
+  EXPECT_THAT(digested.runs[typical].pauses, SizeIs(0));
+  restore_typical_runs(digested, experiment);
+  EXPECT_FALSE(digested.runs[typical].pauses.at(0).workers.empty());
 }
 
 TEST_F(Lab, ShowsTimeoutsAndCrashes) {

@@ -8,6 +8,7 @@
 #include <gclab/bench/run_json.hpp>
 
 #include "results/inputs.hpp"
+#include "results/skim.hpp"
 #include "system/temporary_folder.hpp"
 
 namespace gclab {
@@ -96,6 +97,17 @@ TEST(ResultJson, RefusesEveryTruncation) {
   const std::string whole = format_1();
   for (std::size_t length = 0; length < whole.size() - 1; length += 7) {
     EXPECT_THROW(parse_run(whole.substr(0, length), "cut"), BadInput) << length;
+  }
+}
+
+TEST(ResultJson, SkimmingDropsOnlyTheDetailsOfPauses) {
+  const std::string json = R"({"a": [{"b": 1, "workers": 2}], "pauses": [
+    {"cause": "x", "reason": "\\\"}, [", "stop": 1, "workers": [{"c": [1, 2]}]}], "d": ","})";
+  EXPECT_EQ(without_pause_details(json), R"({"a": [{"b": 1, "workers": 2}], "pauses": [
+    {"cause": "x", "stop": 1}], "d": ","})");
+  const std::string whole = format_1();
+  for (std::size_t length = 0; length < whole.size() - 1; length += 7) {
+    EXPECT_THROW(parse_run(without_pause_details(whole.substr(0, length)), "cut"), BadInput);
   }
 }
 

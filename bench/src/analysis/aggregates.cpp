@@ -1,5 +1,6 @@
 // Figures that span several cells: speed-up over thread counts, and means over workloads.
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -22,6 +23,14 @@ const Cell& with_fewest_threads(const Comparison& comparison, const Cell& like) 
     }
   }
   return *fewest;
+}
+
+std::optional<double> predicted_limit(const Sweep& sweep, unsigned base_threads, unsigned threads) {
+  const std::vector<PredictedSpeedUp>& points = sweep.predicted_speed_up;
+  const auto from = std::ranges::find(points, base_threads, &PredictedSpeedUp::workers);
+  const auto to = std::ranges::find(points, threads, &PredictedSpeedUp::workers);
+  if (from == points.end() || to == points.end()) return std::nullopt;
+  return to->speed_up / from->speed_up;
 }
 
 const Cell* finished_cell(const Comparison& comparison, const std::string& label) {
@@ -47,6 +56,7 @@ std::vector<Cell> suite_contenders(std::span<const SuiteEntry> entries) {
       contender.contender = cell.contender;
       contender.threads = cell.threads;
       contender.label = cell.label;
+      contender.collects = cell.collects;
     }
   }
   return contenders;
@@ -80,16 +90,16 @@ std::optional<SuiteMean> suite_mean(const HeapSize& heap, std::vector<SuiteEntry
   SuiteMean mean;
   for (const SuiteEntry& entry : entries) mean.workloads.push_back(entry.sweep->title);
   for (Cell& cell : cells) add_geometric_means(cell, entries);
-  mean.comparison = {heap.bytes, heap.multiple, describe(heap), std::move(cells), {}, {}};
+  mean.comparison = {heap.bytes, heap.multiple, describe(heap), std::move(cells), {}, {}, {}};
   judge(mean.comparison);
   return mean;
 }
 
 }  // namespace
 
-std::vector<SpeedUp> find_speed_ups(std::span<const Comparison> comparisons, unsigned cores) {
+std::vector<SpeedUp> find_speed_ups(const Sweep& sweep, unsigned cores) {
   std::vector<SpeedUp> speed_ups;
-  for (const Comparison& comparison : comparisons) {
+  for (const Comparison& comparison : sweep.comparisons) {
     for (const Cell& cell : comparison.cells) {
       if (!has_thread_timing(cell)) continue;
       const Cell& base = with_fewest_threads(comparison, cell);
@@ -98,7 +108,8 @@ std::vector<SpeedUp> find_speed_ups(std::span<const Comparison> comparisons, uns
       if (&base == &cell || !ratio) continue;
       speed_ups.push_back({cell.contender, comparison.heap_label, base.threads, cell.threads,
                            *ratio, ratio->value * base.threads / cell.threads,
-                           cores != 0 && cell.threads > cores});
+                           cores != 0 && cell.threads > cores,
+                           predicted_limit(sweep, base.threads, cell.threads)});
     }
   }
   return speed_ups;
@@ -118,6 +129,19 @@ std::vector<SuiteMean> find_suite_means(std::span<const Sweep> sweeps) {
     if (auto mean = suite_mean(heap, entries)) means.push_back(std::move(*mean));
   }
   return means;
+}
+
+std::vector<std::string> find_crossovers(std::span<const SuiteMean> by_growing_heap) {
+  // Multiples of the minimum have no order with sizes in bytes.
+  std::map<std::pair<bool, std::vector<std::string>>, std::vector<Comparison>> series;
+  for (const SuiteMean& mean : by_growing_heap) {
+    series[{mean.comparison.heap_multiple == 0, mean.workloads}].push_back(mean.comparison);
+  }
+  std::vector<std::string> sentences;
+  for (const auto& each : series) {
+    std::ranges::move(find_crossovers(each.second), std::back_inserter(sentences));
+  }
+  return sentences;
 }
 
 }  // namespace gclab

@@ -49,6 +49,7 @@ std::vector<Cell> cells_of(std::span<const Run> runs, std::span<const Repetition
     Measurements measured = measure(runs, group.runs);
     Cell& cell = cells.emplace_back();
     cell.threads = std::max(group.configuration.threads, runs[measured.typical_run].gc_threads);
+    cell.collects = !group.configuration.any_heap;
     cell.runs = group.runs;
     cell.typical_run = measured.typical_run;
     for (const std::size_t run : group.runs) cell.failures += runs[run].status != RunStatus::done;
@@ -73,14 +74,18 @@ std::vector<Comparison> comparisons_of(std::span<const Run> runs,
   if (heaps.empty()) heaps.emplace();
 
   const std::vector<Cell> cells = cells_of(runs, groups);
+  std::map<std::string, std::size_t> first_place;  // so that every heap has them in one order
+  for (const Cell& cell : cells) first_place.try_emplace(cell.label, first_place.size());
   std::vector<Comparison> comparisons;
   for (const HeapSize& heap : heaps) {
-    Comparison comparison{heap.bytes, heap.multiple, describe(heap), {}, {}, {}};
+    Comparison comparison{heap.bytes, heap.multiple, describe(heap), {}, {}, {}, {}};
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const Configuration& configuration = groups[i].configuration;
       if (configuration.any_heap || configuration.heap == heap)
         comparison.cells.push_back(cells[i]);
     }
+    std::ranges::sort(comparison.cells, {},
+                      [&](const Cell& cell) { return first_place[cell.label]; });
     // Logs may be of different programs, so there is nothing to win.
     if (!is_from_log(runs[cells.front().typical_run])) judge(comparison);
     comparisons.push_back(std::move(comparison));
@@ -96,12 +101,12 @@ Sweep sweep_of(std::span<const Run> runs, std::span<const Repetitions> groups,
   sweep.title = title_of(runs[groups.front().runs.front()], all_work);
   sweep.comparisons = comparisons_of(runs, groups);
   sweep.crossovers = find_crossovers(sweep.comparisons);
-  sweep.speed_ups = find_speed_ups(sweep.comparisons, first.machine.cores);
   for (const Repetitions& group : groups) {
     for (const std::size_t run : group.runs) {
       if (sweep.predicted_speed_up.empty()) sweep.predicted_speed_up = runs[run].predicted_speed_up;
     }
   }
+  sweep.speed_ups = find_speed_ups(sweep, first.machine.cores);
   return sweep;
 }
 
@@ -115,6 +120,7 @@ Study study_of(std::span<const Run> runs, std::span<const Repetitions> groups) {
   study.machine = groups.front().configuration.machine;
   for (const auto& part : by_work) study.sweeps.push_back(sweep_of(runs, part, all_work));
   study.means = find_suite_means(study.sweeps);
+  study.crossovers = find_crossovers(study.means);
   return study;
 }
 

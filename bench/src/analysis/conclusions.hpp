@@ -15,7 +15,10 @@ void judge(Comparison& comparison);
 
 std::vector<std::string> find_crossovers(std::span<const Comparison> by_growing_heap);
 
-std::vector<SpeedUp> find_speed_ups(std::span<const Comparison> comparisons, unsigned cores);
+// Only among means over the same workloads.
+std::vector<std::string> find_crossovers(std::span<const SuiteMean> by_growing_heap);
+
+std::vector<SpeedUp> find_speed_ups(const Sweep& sweep, unsigned cores);
 
 std::vector<SuiteMean> find_suite_means(std::span<const Sweep> sweeps);
 

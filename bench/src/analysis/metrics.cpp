@@ -50,10 +50,10 @@ constexpr auto metric_table = std::to_array<MetricInfo>({
 // Each figure's values, one for each run that tells it.
 class Samples {
  public:
-  void add_run(const Run& run, const RunSummary& summary) {
-    add_pauses(summary);
-    add_costs(run, summary);
-    add_utilisation(run);
+  void add_run(const Run& run, const Digest& digest) {
+    add_pauses(digest.summary);
+    add_costs(run, digest.summary);
+    if (digest.utilisation) add_utilisation(*digest.utilisation);
     if (run.latency) add_latency(*run.latency);
   }
 
@@ -98,14 +98,11 @@ class Samples {
     if (run.cpu_ms) mutator_cpu_ms_.push_back(*run.cpu_ms - summary.gc_cpu_ms.value_or(0));
   }
 
-  void add_utilisation(const Run& run) {
-    const std::optional<double> elapsed = elapsed_ms(run);
-    if (!elapsed || !run.has_instants) return;
-    const std::vector<StopInterval> stops = stops_of(run);
-    add(Metric::mmu_1ms, minimum_mutator_utilisation(stops, *elapsed, 1));
-    add(Metric::mmu_10ms, minimum_mutator_utilisation(stops, *elapsed, 10));
-    add(Metric::mmu_100ms, minimum_mutator_utilisation(stops, *elapsed, 100));
-    add(Metric::mmu_1s, minimum_mutator_utilisation(stops, *elapsed, 1000));
+  void add_utilisation(const std::array<double, 4>& by_window) {
+    add(Metric::mmu_1ms, by_window[0]);
+    add(Metric::mmu_10ms, by_window[1]);
+    add(Metric::mmu_100ms, by_window[2]);
+    add(Metric::mmu_1s, by_window[3]);
   }
 
   void add_latency(const RequestLatency& latency) {
@@ -136,9 +133,9 @@ Measurements measure(std::span<const Run> runs, std::span<const std::size_t> ind
   std::vector<std::pair<double, std::size_t>> by_total_pause;
   for (const std::size_t index : indexes) {
     if (runs[index].status != RunStatus::done) continue;
-    const RunSummary summary = summarise(runs[index]);
-    samples.add_run(runs[index], summary);
-    by_total_pause.emplace_back(summary.stops.total_ms, index);
+    const Digest digest = digest_of(runs[index]);
+    samples.add_run(runs[index], digest);
+    by_total_pause.emplace_back(digest.summary.stops.total_ms, index);
   }
   std::sort(by_total_pause.begin(), by_total_pause.end());
   Measurements means = samples.means();

@@ -10,18 +10,29 @@
 namespace gclab {
 namespace {
 
-constexpr std::array judged_metrics = {
+constexpr std::array headline_metrics = {
     Metric::total_pause, Metric::p50_pause,   Metric::p99_pause,    Metric::max_pause,
     Metric::throughput,  Metric::wall_time,   Metric::cpu_time,     Metric::peak_resident,
     Metric::request_p50, Metric::request_p99, Metric::request_p9999};
+
+// Counts and rates describe a run; no value of theirs is the better one.
+bool can_be_won(const MetricInfo& metric) {
+  return metric.unit != Unit::count && metric.unit != Unit::bytes_per_second;
+}
+
+bool is_about_pauses(Metric metric) {
+  return (metric >= Metric::total_pause && metric <= Metric::throughput) ||
+         (metric >= Metric::young_p50 && metric <= Metric::mmu_1s);
+}
 
 // The cells that tell the metric, the best first.
 std::vector<std::size_t> ranking(const std::vector<Cell>& cells, Metric metric) {
   std::vector<std::size_t> ranked;
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (cells[i].failures == 0 && cells[i].metrics.contains(metric)) ranked.push_back(i);
+    const bool competes = cells[i].failures == 0 && (cells[i].collects || !is_about_pauses(metric));
+    if (competes && cells[i].metrics.contains(metric)) ranked.push_back(i);
   }
-  const double sign = metric == Metric::throughput ? -1 : 1;
+  const double sign = info(metric).unit == Unit::share ? -1 : 1;
   std::stable_sort(ranked.begin(), ranked.end(), [&](std::size_t a, std::size_t b) {
     return sign * cells[a].metrics.at(metric).value < sign * cells[b].metrics.at(metric).value;
   });
@@ -88,20 +99,22 @@ const std::string* winner_of(const Comparison& comparison, Metric metric) {
 
 void judge(Comparison& comparison) {
   add_ratios(comparison);
-  for (const Metric metric : judged_metrics) {
-    const std::vector<std::size_t> ranked = ranking(comparison.cells, metric);
-    if (ranked.size() < 2) continue;
-    comparison.verdicts.push_back(verdict_on(metric, comparison.cells, ranked));
+  for (const MetricInfo& about : all_metrics()) {
+    const std::vector<std::size_t> ranked = ranking(comparison.cells, about.metric);
+    if (ranked.size() < 2 || !can_be_won(about)) continue;
+    const bool is_headline = std::ranges::count(headline_metrics, about.metric) != 0;
+    (is_headline ? comparison.verdicts : comparison.further_verdicts)
+        .push_back(verdict_on(about.metric, comparison.cells, ranked));
   }
 }
 
 std::vector<std::string> find_crossovers(std::span<const Comparison> by_growing_heap) {
   std::vector<std::string> sentences;
-  for (const Metric metric : judged_metrics) {
+  for (const Metric metric : headline_metrics) {
     const Comparison* last_decided = nullptr;
     for (const Comparison& comparison : by_growing_heap) {
       const std::string* winner = winner_of(comparison, metric);
-      if (!winner || comparison.heap_bytes == 0) continue;
+      if (!winner || comparison.heap_label.empty()) continue;
       if (last_decided && *winner_of(*last_decided, metric) != *winner) {
         sentences.push_back(
             fmt::format("{}: the winner changes from {} to {} between heaps of {} and {}.",

@@ -1,6 +1,8 @@
 // gclab compare: plans a matrix, runs what its folder lacks, and reports on it.
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -67,15 +69,23 @@ class CompareCommand : public Command {
     print_messages(plan.warnings);
 
     const std::vector<Job> jobs = interleaved(plan.cells);
+    if (again_ || !baseline_.empty()) move_past_used_folders(jobs, baseline_files);
     if (print_jobs_) {
       for (const Job& job : jobs) std::cout << job_command(job, out_, timeout_) << '\n';
       return ExitStatus::done;
     }
-    run_missing(jobs, plan.cells.size());
-    const std::vector<Run> runs = read_results(jobs);
+    const bool measured = run_missing(jobs, plan.cells.size());
+    Inputs results = read_results(jobs);
+    const std::vector<Run>& runs = results.runs;
     if (only_job_) return status_of_faults(runs);
 
-    report(runs, jobs);
+    report(results, jobs);
+    if (!measured) {
+      print_messages(
+          {{fmt::format("nothing was run: these are the earlier results in '{}'. Add "
+                        "--again to measure afresh",
+                        out_)}});
+    }
     const ExitStatus status = status_of_faults(runs);
     const bool regressed = !baseline_.empty() && has_regressed(runs, baseline_files);
     return status == ExitStatus::done && regressed ? ExitStatus::failed : status;
@@ -119,10 +129,32 @@ class CompareCommand : public Command {
           [this](Word text) { only_job_ = parse_job_number(text); }}});
     syntax.switches.push_back(
         {"--print-jobs", "Print a command for each run instead of running it", &print_jobs_});
-    syntax.switches.push_back({"--details", "Show every table for every workload", &details_});
+    syntax.switches.push_back(
+        {"--again", "Measure a finished experiment afresh, in a subfolder", &again_});
+    syntax.switches.push_back({"--details", "Show every table and verdict", &details_});
   }
 
   const ResultFolder& folder() { return folder_ ? *folder_ : folder_.emplace(out_); }
+
+  // To the first of DIR, DIR/again-2, ... where the experiment is neither its own baseline nor,
+  // under --again, finished. An interrupted one thus resumes where it was.
+  void move_past_used_folders(const std::vector<Job>& jobs,
+                              const std::vector<InputFile>& baseline) {
+    namespace fs = std::filesystem;
+    std::set<fs::path> baseline_paths;
+    for (const InputFile& file : baseline) baseline_paths.insert(fs::weakly_canonical(file.path));
+    const auto is_baseline = [&](const Job& job) {
+      return baseline_paths.contains(fs::weakly_canonical(folder().path_of(job)));
+    };
+    const auto is_done = [&](const Job& job) { return folder().has_result(job, timeout_); };
+    const fs::path top = out_;
+    for (unsigned number = 2;
+         std::ranges::any_of(jobs, is_baseline) || (again_ && std::ranges::all_of(jobs, is_done));
+         ++number) {
+      out_ = top / fmt::format("again-{}", number);
+      folder_.reset();
+    }
+  }
 
   // Every cell runs once before any runs again, so that a drifting machine affects all alike.
   std::vector<Job> interleaved(const std::vector<Job>& cells) const {
@@ -140,8 +172,9 @@ class CompareCommand : public Command {
     return jobs;
   }
 
-  // Keeps no run in memory: a child's peak resident size starts from its parent's.
-  void run_missing(const std::vector<Job>& jobs, std::size_t cells) {
+  // Returns whether any was. Keeps no run in memory: a child's peak resident size starts from its
+  // parent's.
+  bool run_missing(const std::vector<Job>& jobs, std::size_t cells) {
     std::vector<std::size_t> missing;
     std::vector<unsigned> wanted(cells);
     for (std::size_t i = 0; i < jobs.size(); ++i) {
@@ -149,11 +182,10 @@ class CompareCommand : public Command {
       missing.push_back(i);
       ++wanted[i % cells];
     }
-    if (missing.size() != jobs.size() && !only_job_) {
-      std::cerr << fmt::format(
-          "gclab: resuming with the {} of {} runs that are already in '{}'; "
-          "choose another --out to measure afresh\n",
-          jobs.size() - missing.size(), jobs.size(), out_);
+    if (missing.empty()) return false;
+    if (missing.size() != jobs.size()) {
+      print_messages({{fmt::format("resuming with the {} of {} runs that are already in '{}'",
+                                   jobs.size() - missing.size(), jobs.size(), out_)}});
     }
     Progress progress(wanted);
     bool input_is_proven = missing.size() != jobs.size();
@@ -164,28 +196,32 @@ class CompareCommand : public Command {
       input_is_proven |= run.status == RunStatus::done;
       progress.end_run(i % cells);
     }
+    return true;
   }
 
-  std::vector<Run> read_results(const std::vector<Job>& jobs) {
+  Inputs read_results(const std::vector<Job>& jobs) {
     std::vector<InputFile> files;
     files.reserve(jobs.size());
     for (const Job& job : jobs) files.push_back({folder().path_of(job)});
-    std::vector<Run> runs = read_inputs(files).runs;
-    for (std::size_t i = 0; i < jobs.size(); ++i) runs[i].trial = jobs[i].trial;  // today's order
-    return runs;
+    Inputs results = read_inputs(files, Keep::digests);
+    // The stored positions are those of the matrix in which each run was made.
+    for (std::size_t i = 0; i < jobs.size(); ++i) results.runs[i].trial = jobs[i].trial;
+    return results;
   }
 
-  void report(const std::vector<Run>& runs, const std::vector<Job>& jobs) {
+  void report(Inputs& results, const std::vector<Job>& jobs) {
+    const Experiment experiment = analyse(results.runs);
+    restore_typical_runs(results, experiment);
     const std::string page = folder().report_path(jobs);
-    write_file(page, [&runs](std::ostream& out) { write_html_report(out, runs); });
-    const Experiment experiment = analyse(runs);
+    write_file(page, [&results](std::ostream& out) { write_html_report(out, results.runs); });
     print_tables(std::cout, experiment, details_);
-    std::cout << fmt::format("Charts: {}\n", page);
+    std::cout << fmt::format("Charts: {}\n", page) << std::flush;
     require_equal_checksums(experiment);
   }
 
   bool has_regressed(std::span<const Run> runs, const std::vector<InputFile>& files) const {
-    const BaselineCheck check = check_baseline(runs, read_inputs(files).runs, tolerance_);
+    const BaselineCheck check =
+        check_baseline(runs, read_inputs(files, Keep::digests).runs, tolerance_);
     print_messages(check.notes);
     if (check.cells_compared == 0) {
       throw BadInput(
@@ -213,6 +249,7 @@ class CompareCommand : public Command {
   double tolerance_ = 0.05;
   std::optional<JobNumber> only_job_;
   bool print_jobs_ = false;
+  bool again_ = false;
   bool details_ = false;
   std::optional<ResultFolder> folder_;
 };

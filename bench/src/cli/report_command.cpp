@@ -49,12 +49,12 @@ class ReportCommand : public Command {
         {"--csv", "FILE", "Write a row for each cell", store_in(csv_)},
         {"--html", "FILE", "Write a page with charts", store_in(html_)},
         {"--trace", "FILE", "Write one run as a trace for Perfetto", store_in(trace_)}};
-    syntax.switches = {{"--details", "Show every table for every workload", &details_}};
+    syntax.switches = {{"--details", "Show every table and verdict", &details_}};
     return syntax;
   }
 
   ExitStatus execute(const Registry& /*registry*/) override {
-    const Inputs inputs = read_inputs(find_inputs(paths_));
+    Inputs inputs = read_inputs(find_inputs(paths_), Keep::digests);
     const std::vector<Run>& runs = inputs.runs;
     print_messages(inputs.notes);
     if (!trace_.empty() && runs.size() != 1) {
@@ -64,6 +64,7 @@ class ReportCommand : public Command {
     const bool prints_tables = !check_outputs({json_, csv_, html_, trace_}, inputs.paths);
 
     const Experiment experiment = analyse(runs);
+    restore_typical_runs(inputs, experiment);
     write(json_, [&](std::ostream& out) {
       runs.size() == 1 ? write_json(out, runs.front()) : write_cells_json(out, experiment);
     });

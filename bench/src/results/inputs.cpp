@@ -12,10 +12,14 @@
 
 #include <fmt/core.h>
 
+#include <gclab/bench/files.hpp>
 #include <gclab/bench/gc_log.hpp>
 #include <gclab/bench/run_json.hpp>
+#include <gclab/bench/run_statistics.hpp>
 #include <gclab/heap/machine.hpp>
 #include <gclab/heap/units.hpp>
+
+#include "results/skim.hpp"
 
 namespace gclab {
 namespace {
@@ -62,7 +66,25 @@ Reading read_log(std::istream& in, const std::string& name) {
   return {std::move(log.run), std::move(log.notes), {}};
 }
 
-Reading read_input(const InputFile& file) {
+// Empty for a file that is better streamed, or is at fault: reading it whole will say how.
+std::optional<Run> read_digested(const std::string& path) {
+  constexpr std::size_t longest = 16 * MB;
+  std::error_code not_regular;
+  if (!path.ends_with(".json") || fs::file_size(path, not_regular) > longest) return std::nullopt;
+  try {
+    Run run = parse_run(without_pause_details(read_file(path)), path);
+    run.digest = std::make_shared<Digest>(digest_of(run));
+    run.pauses = std::vector<Pause>();
+    return run;
+  } catch (const BadInput&) {
+    return std::nullopt;
+  }
+}
+
+Reading read_input(const InputFile& file, Keep keep) {
+  if (keep == Keep::digests) {
+    if (std::optional<Run> run = read_digested(file.path)) return {std::move(run), {}, {}};
+  }
   const bool is_standard_input = file.path == "-";
   const std::string name = is_standard_input ? "standard input" : file.path;
   std::filebuf source;
@@ -120,13 +142,13 @@ std::vector<InputFile> find_inputs(const std::vector<std::string>& paths) {
   return files;
 }
 
-Inputs read_inputs(const std::vector<InputFile>& files) {
+Inputs read_inputs(const std::vector<InputFile>& files, Keep keep) {
   std::vector<Reading> readings(files.size());
   std::atomic<std::size_t> next{0};
   const auto read_the_rest = [&] {
     for (std::size_t i = next++; i < files.size(); i = next++) {
       try {
-        readings[i] = read_input(files[i]);
+        readings[i] = read_input(files[i], keep);
       } catch (...) {
         readings[i].error = std::current_exception();
         next = files.size();
@@ -156,6 +178,28 @@ Inputs read_inputs(const std::vector<InputFile>& files) {
                    (inputs.notes.empty() ? "" : inputs.notes[0]));
   }
   return inputs;
+}
+
+void restore_typical_runs(Inputs& inputs, const Experiment& experiment) {
+  std::set<std::size_t> digested;
+  for (const Study& study : experiment.studies) {
+    for (const Sweep& sweep : study.sweeps) {
+      for (const Comparison& comparison : sweep.comparisons) {
+        for (const Cell& cell : comparison.cells) {
+          if (inputs.runs[cell.typical_run].digest) digested.insert(cell.typical_run);
+        }
+      }
+    }
+  }
+  if (digested.empty()) return;
+  std::vector<InputFile> files;
+  files.reserve(digested.size());
+  for (const std::size_t index : digested) files.push_back({inputs.paths[index]});
+  std::vector<Run> whole = read_inputs(files).runs;
+  for (auto source = whole.begin(); const std::size_t index : digested) {
+    inputs.runs[index].pauses = std::move(source++->pauses);
+    inputs.runs[index].digest.reset();
+  }
 }
 
 }  // namespace gclab

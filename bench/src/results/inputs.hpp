@@ -1,9 +1,11 @@
 // Runs from stored results and from GC logs.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
+#include <gclab/bench/experiment.hpp>
 #include <gclab/bench/run.hpp>
 
 namespace gclab {
@@ -23,7 +25,14 @@ struct InputFile {
 // Throws BadInput for a path that does not exist, or a folder that has none.
 std::vector<InputFile> find_inputs(const std::vector<std::string>& paths);
 
+// A digest is enough to analyse a run, and takes a small part of the time and memory. Logs, pipes
+// and very long results keep their pauses either way.
+enum class Keep : std::uint8_t { pauses, digests };
+
 // Throws BadInput for the first file that is damaged, or if there is no run at all.
-Inputs read_inputs(const std::vector<InputFile>& files);
+Inputs read_inputs(const std::vector<InputFile>& files, Keep keep = Keep::pauses);
+
+// Gives each cell's typical run its pauses back, for findings and charts.
+void restore_typical_runs(Inputs& inputs, const Experiment& experiment);
 
 }  // namespace gclab

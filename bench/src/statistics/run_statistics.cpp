@@ -137,4 +137,15 @@ double minimum_mutator_utilisation(std::span<const StopInterval> stops, double e
   return utilisation < rounding_error ? 0 : utilisation;
 }
 
+Digest digest_of(const Run& run) {
+  if (run.digest) return *run.digest;
+  Digest digest{summarise(run), std::nullopt};
+  if (const std::optional<double> elapsed = elapsed_ms(run); elapsed && run.has_instants) {
+    const std::vector<StopInterval> stops = stops_of(run);
+    const auto over = [&](double ms) { return minimum_mutator_utilisation(stops, *elapsed, ms); };
+    digest.utilisation = {over(1), over(10), over(100), over(1000)};
+  }
+  return digest;
+}
+
 }  // namespace gclab

@@ -61,6 +61,14 @@ void print_failures(std::ostream& out, const Comparison& comparison) {
   }
 }
 
+const Verdict* verdict_for(const Comparison& comparison, Metric metric) {
+  for (const auto* verdicts : {&comparison.verdicts, &comparison.further_verdicts}) {
+    const auto found = std::ranges::find(*verdicts, metric, &Verdict::metric);
+    if (found != verdicts->end()) return &*found;
+  }
+  return nullptr;
+}
+
 std::vector<std::string> side_by_side_row(const Comparison& comparison, Metric metric) {
   std::vector<std::string> row{std::string(info(metric).label)};
   if (info(metric).unit == Unit::count) row.front() += " collections";
@@ -134,16 +142,19 @@ void print_side_by_side(std::ostream& out, const Comparison& comparison) {
     if (std::exchange(after_group, true)) table.add_row({});
     for (const Metric metric : metrics) {
       std::vector<std::string> row = side_by_side_row(comparison, metric);
-      const auto verdict = std::ranges::find(comparison.verdicts, metric, &Verdict::metric);
-      if (verdict == comparison.verdicts.end()) {
-        table.add_row(row);
-      } else {
-        row.push_back(ratio_text(comparison.cells.back(), metric));
-        table.add_row(row, verdict->outcome);
-      }
+      const Verdict* verdict = verdict_for(comparison, metric);
+      if (verdict) row.push_back(ratio_text(comparison.cells.back(), metric));
+      table.add_row(row, verdict ? verdict->outcome : "");
     }
   }
   table.print(out);
+}
+
+void print_verdicts(std::ostream& out, std::span<const Verdict> verdicts) {
+  if (!verdicts.empty()) out << '\n';
+  for (const Verdict& verdict : verdicts) {
+    print_paragraph(out, fmt::format("{:<16}", info(verdict.metric).label), verdict.text);
+  }
 }
 
 void print_in_rows(std::ostream& out, const Comparison& comparison, bool details) {
@@ -153,10 +164,7 @@ void print_in_rows(std::ostream& out, const Comparison& comparison, bool details
   }
   print_failures(out, comparison);
   print_ratios(out, comparison);
-  if (!comparison.verdicts.empty()) out << '\n';
-  for (const Verdict& verdict : comparison.verdicts) {
-    print_paragraph(out, fmt::format("{:<16}", info(verdict.metric).label), verdict.text);
-  }
+  print_verdicts(out, comparison.verdicts);
   for (const MetricGroup& group : std::span(groups).subspan(1)) {
     const MetricGroup metrics = told_by_any(comparison, group);
     if (metrics.empty() || (!details && group.front() != Metric::request_p50)) continue;

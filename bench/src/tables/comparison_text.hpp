@@ -2,6 +2,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <span>
 
 #include <gclab/bench/experiment.hpp>
 
@@ -12,5 +13,7 @@ void print_side_by_side(std::ostream& out, const Comparison& comparison);
 
 // For any number: a row for each cell, then the verdicts, then with `details` the other metrics.
 void print_in_rows(std::ostream& out, const Comparison& comparison, bool details);
+
+void print_verdicts(std::ostream& out, std::span<const Verdict> verdicts);
 
 }  // namespace gclab

@@ -28,15 +28,22 @@ void print_heading(std::ostream& out, std::string title, const Comparison& compa
   out << '\n';
 }
 
+void print_crossovers(std::ostream& out, const std::vector<std::string>& sentences) {
+  for (const std::string& sentence : sentences) print_paragraph(out, "", sentence);
+  if (!sentences.empty()) out << '\n';
+}
+
 void print_speed_ups(std::ostream& out, const Sweep& sweep) {
   if (sweep.speed_ups.empty()) return;
   TextTable table;
-  table.add_row({"Speed-up of total pause", "GC threads", "Speed-up", "Efficiency"});
+  table.add_row({"Speed-up of total pause", "Threads", "Speed-up", "Efficiency",
+                 sweep.predicted_speed_up.empty() ? "" : "Limit"});
   for (const SpeedUp& point : sweep.speed_ups) {
     const std::string heap = point.heap_label.empty() ? "" : ", heap " + point.heap_label;
     table.add_row(
         {point.contender + heap, fmt::format("{} to {}", point.base_threads, point.threads),
-         format_ratio(point.speed_up), fmt::format("{:.0f}%", 100 * point.efficiency)},
+         format_ratio(point.speed_up), fmt::format("{:.0f}%", 100 * point.efficiency),
+         point.limit ? format_number(*point.limit) + 'x' : ""},
         point.oversubscribed ? "more threads than cores" : "");
   }
   table.print(out);
@@ -76,11 +83,11 @@ void print_study(std::ostream& out, const Study& study, bool details) {
         print_side_by_side(out, comparison);
       } else {
         print_in_rows(out, comparison, details || study.sweeps.size() == 1);
+        if (details) print_verdicts(out, comparison.further_verdicts);
       }
       out << '\n';
     }
-    for (const std::string& sentence : sweep.crossovers) print_paragraph(out, "", sentence);
-    if (!sweep.crossovers.empty()) out << '\n';
+    print_crossovers(out, sweep.crossovers);
     print_speed_ups(out, sweep);
     print_prediction(out, sweep);
   }
@@ -91,8 +98,10 @@ void print_study(std::ostream& out, const Study& study, bool details) {
     }
     print_heading(out, title, mean.comparison);
     print_in_rows(out, mean.comparison, details);
+    if (details) print_verdicts(out, mean.comparison.further_verdicts);
     out << '\n';
   }
+  print_crossovers(out, study.crossovers);
 }
 
 }  // namespace

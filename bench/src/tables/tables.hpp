@@ -7,7 +7,8 @@
 
 namespace gclab {
 
-// Without `details`, an experiment over several workloads shows only the headline of each.
+// Without `details`, an experiment over several workloads shows only the headline of each,
+// and a table with a row for each cell has only the headline verdicts.
 void print_tables(std::ostream& out, const Experiment& experiment, bool details);
 
 // A row for each cell. docs/result-format.md lists the columns.

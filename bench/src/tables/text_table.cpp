@@ -9,7 +9,7 @@ namespace gclab {
 namespace {
 
 constexpr std::size_t page_width = 100;
-constexpr std::size_t least_label_width = 14;
+constexpr std::size_t least_label_width = 20;  // "parallel (2 threads)"
 constexpr std::size_t column_gap = 2;
 
 std::size_t count_characters(const std::string& utf8) {

@@ -66,6 +66,7 @@ struct Cell {
   std::string contender;  // the collector, and what sets it apart here: JVM, flags or build
   unsigned threads = 0;   // GC threads; 0 if unknown or if the contender has no such setting
   std::string label;      // unique in its comparison: `contender`, with threads where they vary
+  bool collects = true;   // false for malloc and free, which cannot win on pauses by having none
   std::vector<std::size_t> runs;  // indexes into the runs that were analysed, failed ones too
   std::size_t typical_run = 0;    // likewise: the one with the median total pause
   std::size_t failures = 0;
@@ -87,8 +88,9 @@ struct Comparison {
   double heap_multiple = 0;    // of the minimum heap, or 0
   std::string heap_label;      // "256.0 MB", "2x (80.0 MB)" or empty
   std::vector<Cell> cells;     // a contender without a heap size stands in every comparison
-  std::optional<std::size_t> reference;  // the cell that the ratios divide by
-  std::vector<Verdict> verdicts;
+  std::optional<std::size_t> reference;   // the cell that the ratios divide by
+  std::vector<Verdict> verdicts;          // on the headline metrics
+  std::vector<Verdict> further_verdicts;  // on the others in which one value is better than another
 };
 
 // Total pause at a contender's fewest threads over total pause at `threads`.
@@ -100,6 +102,7 @@ struct SpeedUp {
   Estimate speed_up;
   double efficiency = 0;        // speed-up over the growth in threads
   bool oversubscribed = false;  // more threads than cores
+  std::optional<double> limit;  // what the model of the heap's shape predicts between these threads
 };
 
 // One workload with one set of parameters.
@@ -122,7 +125,8 @@ struct SuiteMean {
 struct Study {
   Machine machine;
   std::vector<Sweep> sweeps;
-  std::vector<SuiteMean> means;  // one for each heap size, if there are several workloads
+  std::vector<SuiteMean> means;         // one for each heap size, if there are several workloads
+  std::vector<std::string> crossovers;  // of the means
 };
 
 struct Experiment {

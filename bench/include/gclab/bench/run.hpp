@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -67,6 +68,8 @@ struct Trial {
   std::string fingerprint;           // of the program and the scenario that were run
 };
 
+struct Digest;
+
 struct Run {
   // What was run, and how to repeat it.
   std::string collector;
@@ -97,6 +100,7 @@ struct Run {
   Occupancy initial;
   Occupancy final;
   std::vector<Pause> pauses;
+  std::shared_ptr<const Digest> digest;  // stands in for pauses that were dropped to save memory
 };
 
 // Whether the run is known only from a JVM's log.

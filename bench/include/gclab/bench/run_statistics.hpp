@@ -1,6 +1,7 @@
 // What one run's pauses add up to. docs/measurement.md has the definitions.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -50,5 +51,13 @@ std::optional<double> elapsed_ms(const Run& run);
 // A window longer than the run is the whole run. Takes time linear in the stops.
 double minimum_mutator_utilisation(std::span<const StopInterval> stops, double elapsed_ms,
                                    double window_ms);
+
+// All that a comparison needs of a run's pauses.
+struct Digest {
+  RunSummary summary;
+  std::optional<std::array<double, 4>> utilisation;  // the minimum over 1, 10, 100 and 1000 ms
+};
+
+Digest digest_of(const Run& run);
 
 }  // namespace gclab
