@@ -133,6 +133,14 @@ TEST_F(Lab, DigestsGiveTheSameFiguresAsWholeRuns) {
   EXPECT_FALSE(digested.runs[typical].pauses.at(0).workers.empty());
 }
 
+TEST_F(Lab, OptionsGoByName) {
+  const std::string work = "synthetic ops=100 live_kb=64 ";
+  const std::string json = output_of("gclab run " + work + "lifetimes=fixed --json -");
+  EXPECT_EQ(parse_run(json, "run").parameters.at("lifetimes"), 0);
+  EXPECT_THAT(output_of("gclab compare " + work + "--vary lifetimes=exponential,2 --print-jobs"),
+              AllOf(HasSubstr("lifetimes=1"), HasSubstr("lifetimes=2")));
+}
+
 TEST_F(Lab, ShowsTimeoutsAndCrashes) {
   save("endless.lua", "while true do end");
   const std::string compare = "gclab compare endless.lua --runs 1 --collectors ";
@@ -159,6 +167,7 @@ TEST_F(Lab, RefusesBadInputBeforeRunningAnything) {
       {"trees --threads 1,0", "out of range"},
       {"trees --vary SurvivorRation=2,8", "SurvivorRation"},
       {"trees --vary depth=4,x", "whole number"},
+      {"synthetic lifetimes=fxed", "0 fixed"},
       {"trees --vary depth=4 --vary depth=5", "twice"},
       {"trees --baseline nowhere", "nowhere"},
       {"trees --collectors java-g1 --java /no/java", "apt-get install"}};

@@ -42,8 +42,12 @@ Parameter choice(std::string name, const std::vector<std::string>& options,
   for (std::size_t i = 0; i < options.size(); ++i) {
     legend += fmt::format("{}{} {}", i == 0 ? "" : ", ", i, options[i]);
   }
-  return {std::move(name), std::ranges::find(options, fallback) - options.begin(), 0,
-          std::ssize(options) - 1, legend};
+  return {std::move(name),
+          std::ranges::find(options, fallback) - options.begin(),
+          0,
+          std::ssize(options) - 1,
+          legend,
+          options};
 }
 
 Arguments Workload::parse_arguments(const std::vector<std::string>& words) const {

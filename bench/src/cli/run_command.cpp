@@ -49,6 +49,7 @@ class RunCommand final : public Command {
   }
 
   ExitStatus execute(const Registry& registry) override {
+    request_.target.resolve_choices(registry.workloads);
     request_.outputs = {json_, html_, trace_, request_.inspection.heap_dump};
     const bool output_is_taken = check_outputs(request_.outputs, request_.target.files());
     request_.console = output_is_taken ? sink_to(std::cerr, "standard error")

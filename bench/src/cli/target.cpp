@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <limits>
 #include <utility>
@@ -10,13 +12,14 @@
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
+#include <gclab/workloads/registry.hpp>
 
 #include "cli/values.hpp"
 
 namespace gclab {
 namespace {
 
-void assign_parameter(std::map<std::string, std::int64_t>& parameters, const std::string& word) {
+void assign_parameter(Target& target, const std::string& word) {
   const std::size_t equals = word.find('=');
   if (equals == 0 || equals == std::string::npos) {
     throw BadInput(fmt::format("unexpected '{}': give one target, then key=value pairs", word));
@@ -25,22 +28,54 @@ void assign_parameter(std::map<std::string, std::int64_t>& parameters, const std
   if (is_jvm_flag(std::string_view(word).substr(equals + 1))) {
     throw BadInput(fmt::format("give JVM flags as they are, without the {}= before them", key));
   }
+  target.set_parameter(key, word.substr(equals + 1));
+}
+
+std::int64_t parameter_number(const std::string& key, const std::string& value) {
   try {
     using Limits = std::numeric_limits<std::int64_t>;
-    parameters[key] = parse_integer(word.substr(equals + 1), Limits::min(), Limits::max());
+    return parse_integer(value, Limits::min(), Limits::max());
   } catch (const BadInput& error) {
     throw BadInput(fmt::format("parameter {}: {}", key, error.what()));
   }
 }
 
+std::int64_t option_number(const WorkloadRegistry& registry, const std::string& target,
+                           const std::string& key, const std::string& value) {
+  for (const Workload& workload : registry.workloads()) {
+    if (workload.name != target && target != "all") continue;
+    const auto choice = std::ranges::find(workload.parameters, key, &Parameter::name);
+    if (choice == workload.parameters.end() || choice->options.empty()) continue;
+    const auto option = std::ranges::find(choice->options, value);
+    if (option != choice->options.end()) return option - choice->options.begin();
+    throw BadInput(
+        fmt::format("parameter {}: '{}' is none of {}", key, value, choice->description));
+  }
+  return parameter_number(key, value);
+}
+
 }  // namespace
+
+void Target::set_parameter(const std::string& key, const std::string& value) {
+  choices.erase(key);
+  if (std::isalpha(static_cast<unsigned char>(value[0])) != 0) {
+    choices[key] = value;
+  } else {
+    parameters[key] = parameter_number(key, value);
+  }
+}
+
+void Target::resolve_choices(const WorkloadRegistry& registry) {
+  for (const auto& [key, value] : std::exchange(choices, {})) {
+    parameters[key] = option_number(registry, name, key, value);
+  }
+}
 
 void Target::declare_in(Syntax& syntax) {
   syntax.operands.push_back({"TARGET", "A workload's name, or a .lua scenario", store_in(name)});
-  syntax.operands.push_back(
-      {"PARAMETER", "key=value; `gclab list workloads` shows the keys",
-       [this](const std::string& word) { assign_parameter(parameters, word); },
-       Syntax::Count::any});
+  syntax.operands.push_back({"PARAMETER", "key=value; `gclab list workloads` shows the keys",
+                             [this](const std::string& word) { assign_parameter(*this, word); },
+                             Syntax::Count::any});
   const auto add_setting = [&](const char* option, const char* value, const char* help) {
     syntax.options.push_back({option, value, help, as_flag(option), true});
   };

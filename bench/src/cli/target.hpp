@@ -10,10 +10,18 @@
 
 namespace gclab {
 
+class WorkloadRegistry;
+
 struct Target {
   std::string name;                                // a workload's, or the path of a scenario
   std::map<std::string, std::int64_t> parameters;  // those given, not yet checked against it
   std::vector<std::string> flags;
+  std::map<std::string, std::string> choices{};  // parameters given by name, until resolved
+
+  void set_parameter(const std::string& key, const std::string& value);
+
+  // Turns `choices` into `parameters`. Throws BadInput for a name that is no option.
+  void resolve_choices(const WorkloadRegistry& registry);
 
   bool is_scenario() const;
   std::string collector() const;           // as the last --collector names it, or empty

@@ -65,7 +65,8 @@ std::vector<PredictedSpeedUp> predict_speed_up(const HeapView& heap) {
   const std::vector<std::size_t> found = BreadthFirstTrace(heap).found_after_each_task();
   std::vector<PredictedSpeedUp> points;
   if (found.back() == 0) return points;
-  for (const unsigned workers : {1U, 2U, 4U, 8U, 16U, 32U, 64U, 128U, 256U}) {
+  for (const unsigned workers :
+       {1U, 2U, 3U, 4U, 6U, 8U, 12U, 16U, 24U, 32U, 48U, 64U, 96U, 128U, 192U, 256U}) {
     points.push_back({workers, ideal_speed_up(found, workers)});
   }
   return points;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <limits>
 
 #include <fmt/core.h>
 
@@ -55,12 +54,7 @@ bool Variation::is_parameter() const {
 
 void Variation::apply(const std::string& value, Target& target) const {
   if (!is_parameter()) return target.flags.push_back(flag_setting(name, value));
-  try {
-    using Limits = std::numeric_limits<std::int64_t>;
-    target.parameters[name] = parse_integer(value, Limits::min(), Limits::max());
-  } catch (const BadInput& error) {
-    throw BadInput(fmt::format("--vary {}: {}", name, error.what()));
-  }
+  target.set_parameter(name, value);
 }
 
 std::vector<std::string> parse_contenders(const std::string& list) {

@@ -56,6 +56,7 @@ class Planner {
   // In the suite, a parameter goes to the workloads that have it.
   std::vector<Target> works() const {
     std::vector<Target> varied = combinations(matrix_.target, matrix_.variations, true);
+    for (Target& target : varied) target.resolve_choices(registry_.workloads);
     if (!is_suite()) return varied;
     std::vector<Target> suite;
     std::set<Work> seen;

@@ -18,9 +18,10 @@ struct Parameter {
   std::int64_t min = 0;
   std::int64_t max = 0;
   std::string description;
+  std::vector<std::string> options{};  // of a choice: the names of its values
 };
 
-// One out of several options, given by its number from 0.
+// One out of several options. Its value is the option's number, from 0.
 Parameter choice(std::string name, const std::vector<std::string>& options,
                  const std::string& fallback);
 
