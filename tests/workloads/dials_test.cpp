@@ -111,6 +111,7 @@ double exponential_survival(double mean, double eden) {
 
 TEST(Synthetic, SurvivalFollowsTheLifetimes) {
   EXPECT_NEAR(survival_of("lifetimes=0 live_kb=256"), 0.25, 0.01);
+  EXPECT_NEAR(survival_of("lifetimes=0 live_kb=256 references=0"), 0.25, 0.02);
   EXPECT_NEAR(survival_of("lifetimes=0 live_kb=768"), 0.75, 0.01);
   EXPECT_NEAR(survival_of("lifetimes=0 live_kb=2048"), 1, 0.01);
   EXPECT_NEAR(survival_of("lifetimes=1 live_kb=768"), exponential_survival(768, 1024), 0.03);

@@ -2,7 +2,8 @@
 //
 // Objects that will die together form a cohort: a list through their first references. No reference
 // leaves a cohort, so references and mutations change no object's lifetime. Time is counted in
-// bytes allocated, in which the mean lifetime equals the live size (Little's law).
+// bytes allocated, in which the mean lifetime equals the live size (Little's law). Without
+// references an object is a cohort by itself, and dies when another takes its place.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +29,7 @@ class Synthetic {
              choice("lifetimes", {"fixed", "exponential", "bimodal"}, "bimodal"),
              {"short_percent", 90, 0, 100, "of objects that die young, if lifetimes=bimodal"},
              {"short_kb", 64, 1, most_kb, "of those that are alive, beside live_kb"},
-             {"references", 2, 1, 64, "in an object"},
+             {"references", 2, 0, 64, "in an object"},
              {"mutations", 5, 0, 100'000, "of long-lived objects, per 100 allocations"},
              {"large_percent", 0, 0, 100, "of all bytes that go to large arrays"},
              {"large_kb", 256, 1, MB, "in a large array"},
@@ -54,8 +55,10 @@ class Synthetic {
         random_(member.random()),
         sizes_(define_sizes(member.count("bytes"), member.count("spread"))),
         holder_(define("Holder", references_ + 1, 0)),
-        long_lived_(model, member.count("live_kb") * KB, sizes_[size_count / 2].bytes),
-        short_lived_(model, member.count("short_kb") * KB, sizes_[size_count / 2].bytes) {}
+        long_lived_(model, member.count("live_kb") * KB,
+                    cohort_count(member.count("live_kb") * KB)),
+        short_lived_(model, member.count("short_kb") * KB,
+                     cohort_count(member.count("short_kb") * KB)) {}
 
   std::uint64_t run() {
     std::size_t mutations_due = 0;  // in hundredths
@@ -80,11 +83,8 @@ class Synthetic {
 
   // One cohort dies at each tick of a pool's clock.
   struct Pool {
-    static constexpr std::size_t objects_per_tick = 16;
-    static constexpr std::size_t min_cohorts = 256;
-
-    Pool(M& model, std::size_t live_bytes, std::size_t object_bytes)
-        : count(std::max(live_bytes / (objects_per_tick * object_bytes), min_cohorts)),
+    Pool(M& model, std::size_t live_bytes, std::size_t cohort_count)
+        : count(cohort_count),
           tick_bytes(live_bytes / count),
           cohorts(model, model.template make_array<FieldIn<M, void>>(count)) {}
 
@@ -94,6 +94,17 @@ class Synthetic {
     std::size_t bytes_since_tick = 0;
     std::size_t newest = 0;  // the cohort that died last
   };
+
+  std::size_t cohort_count(std::size_t live_bytes) const {
+    constexpr std::size_t objects_per_cohort = 16;
+    constexpr std::size_t min_cohorts = 256;
+    const std::size_t object_bytes = sizes_[size_count / 2].bytes;
+    if (references_ != 0) {
+      return std::max(live_bytes / (objects_per_cohort * object_bytes), min_cohorts);
+    }
+    const std::size_t large = live_bytes * static_cast<std::size_t>(large_percent_) / 100;
+    return std::max<std::size_t>((live_bytes - large) / object_bytes + large / large_bytes_, 1);
+  }
 
   // No smaller than its references and its stamp need.
   Size define(const std::string& name, std::size_t references, std::size_t bytes) {
@@ -120,12 +131,12 @@ class Synthetic {
     const Size& size = is_large ? holder_ : sizes_[random_.below(size_count)];
     const std::size_t bytes = size.bytes + (is_large ? large_bytes_ : 0);
     large_bytes_due_ += static_cast<std::int64_t>(bytes) * (large_percent_ - (is_large ? 100 : 0));
-    advance(pool, bytes);
+    references_ == 0 ? tick(pool) : advance(pool, bytes);
     const ObjectRef fresh = is_large ? make_large() : m_.make(size.type);
     const auto stamp = static_cast<Stamp>(op);
     std::memcpy(m_.data(fresh), &stamp, sizeof stamp);
-    join(pool.cohorts->at(lifetimes_ == Lifetimes::fixed ? pool.newest : random_.below(pool.count)),
-         fresh);
+    const bool joins_newest = lifetimes_ == Lifetimes::fixed || references_ == 0;
+    join(pool.cohorts->at(joins_newest ? pool.newest : random_.below(pool.count)), fresh);
   }
 
   // A large array hangs from one more reference of a small object.
@@ -136,15 +147,19 @@ class Synthetic {
     return holder;
   }
 
-  // Cohorts that die in turn give fixed lifetimes, and those that die at random exponential ones.
   void advance(Pool& pool, std::size_t bytes) {
     const std::size_t leaves_none_alive = 16 * pool.count * pool.tick_bytes;
     pool.bytes_since_tick += std::min(bytes, leaves_none_alive);
     for (; pool.bytes_since_tick >= pool.tick_bytes; pool.bytes_since_tick -= pool.tick_bytes) {
-      pool.newest = lifetimes_ == Lifetimes::fixed ? (pool.newest + 1) % pool.count
-                                                   : random_.below(pool.count);
-      kill(pool.cohorts->at(pool.newest));
+      tick(pool);
     }
+  }
+
+  // Cohorts that die in turn give fixed lifetimes, and those that die at random exponential ones.
+  void tick(Pool& pool) {
+    pool.newest =
+        lifetimes_ == Lifetimes::fixed ? (pool.newest + 1) % pool.count : random_.below(pool.count);
+    kill(pool.cohorts->at(pool.newest));
   }
 
   void kill(FieldIn<M, void>& cohort) {
@@ -153,7 +168,7 @@ class Synthetic {
     m_.store(cohort, nullptr);
     while (M::frees && object) {
       const auto fields = m_.fields(object);
-      const ObjectRef next = m_.load(fields[0]);
+      const ObjectRef next = next_of(object);
       if (fields.size() > references_) m_.release(m_.load(fields.back()));
       m_.release(object);
       object = next;
@@ -186,7 +201,9 @@ class Synthetic {
     m_.store(cohort, second);
   }
 
-  ObjectRef next_of(ObjectRef object) { return m_.load(m_.fields(object)[0]); }
+  ObjectRef next_of(ObjectRef object) {
+    return references_ == 0 ? nullptr : m_.load(m_.fields(object)[0]);
+  }
 
   Stamp stamp_of(ObjectRef object) {
     Stamp stamp = 0;
