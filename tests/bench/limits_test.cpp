@@ -41,8 +41,7 @@ TEST_F(Limits, AreRefusedByName) {
 TEST_F(Limits, OfTheProcessEndARunWithTheirCauseAndRemedy) {
   expect_end("gclab run trees depth=8 -Xmx1g", 3, "refused to reserve");
   expect_end("gclab run trees depth=8 -XX:ParallelGCThreads=256", 3, "ParallelGCThreads");
-  expect_end("gclab run trees depth=8 mutators=256 -Xss100m -Xmx16m -XX:+UseSerialGC", 3, "mutator",
-             400);
+  expect_end("gclab run trees depth=8 mutators=256 -Xmx16m -XX:+UseSerialGC", 3, "mutator", 400);
 }
 
 // Threads, their stacks and the heap each give out at another cap.

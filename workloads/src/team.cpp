@@ -22,25 +22,34 @@ Team::Team(Arguments arguments, Heap* heap, Epilogue epilogue)
 WorkloadResult Team::run(const Program& program) {
   clock_ = {};
   cpu_at_start_ = CpuTime::now();
+  std::vector<std::thread> others = start_others(program);
+  run_member(program, 0);
+  for (std::thread& thread : others) thread.join();
+  if (error_) std::rethrow_exception(error_);
+  return std::move(result_);
+}
+
+// No member begins until all have started. Where threads have used up the address space, jemalloc
+// crashes on a new thread's first allocation.
+std::vector<std::thread> Team::start_others(const Program& program) {
+  const std::lock_guard lock(mutex_);
   std::vector<std::thread> others;
   others.reserve(size_);
   try {
     for (unsigned index = 1; index < size_; ++index) {
       others.emplace_back([this, &program, index] { run_member(program, index); });
     }
-    run_member(program, 0);
   } catch (const std::system_error& refusal) {
-    fail(std::make_exception_ptr(
+    error_ = std::make_exception_ptr(
         OutOfMemory(fmt::format("the system refused to start mutator {} of {} ({}); use fewer, or "
                                 "raise the process's limits",
-                                others.size() + 2, size_, refusal.what()))));
+                                others.size() + 2, size_, refusal.what())));
   }
-  for (std::thread& thread : others) thread.join();
-  if (error_) std::rethrow_exception(error_);
-  return std::move(result_);
+  return others;
 }
 
 void Team::run_member(const Program& program, unsigned index) noexcept {
+  if (const std::lock_guard lock(mutex_); error_) return;
   try {
     program({*this, index});
   } catch (...) {

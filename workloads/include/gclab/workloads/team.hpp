@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <type_traits>
 #include <vector>
 
@@ -84,6 +85,7 @@ class Team {
   }
 
  private:
+  std::vector<std::thread> start_others(const Program& program);
   void run_member(const Program& program, unsigned index) noexcept;
   void fail(const std::exception_ptr& error);
   void wait_for_all();
