@@ -31,6 +31,20 @@ std::size_t bytes_between(const std::byte* low, const std::byte* high) {
   return static_cast<std::size_t>(high - low);
 }
 
+// The survivor spaces take turns at the top of `room`. To-space goes there even if from-space
+// leaves it short, since a place further down would cost eden a third survivor space. When it is
+// the lower one, it leaves room above for the other to reach the same size.
+std::span<std::byte> to_space_in(std::span<std::byte> room, std::span<std::byte> from,
+                                 std::size_t wanted_bytes) {
+  const std::size_t below = bytes_between(room.data(), from.data());
+  const std::size_t above = room.size() - below - from.size();
+  if (above != 0) return room.last(std::min(wanted_bytes, above));
+  const std::size_t bytes = std::min(wanted_bytes, below);
+  const std::size_t gap =
+      std::min(wanted_bytes - std::min(wanted_bytes, from.size()), below - bytes);
+  return room.first(below - gap).last(bytes);
+}
+
 }  // namespace
 
 struct Generations::Parts {
@@ -163,20 +177,12 @@ void Generations::resize_young(std::size_t eden_bytes, std::size_t survivor_byte
       round_up(bytes_between(eden_.bottom(), eden_.top()), space_grain_bytes), space_grain_bytes);
   std::byte* const floor = young_begin() + held;
   std::span<std::byte> new_from = from().range();
-  std::span<std::byte> new_to;
   if (from().is_empty()) {
     survivor_bytes = std::min(
         survivor_bytes, round_down(bytes_between(floor, memory_.end()) / 2, space_grain_bytes));
     new_from = {memory_.end() - 2 * survivor_bytes, survivor_bytes};
   }
-  const std::size_t room_above = bytes_between(new_from.data() + new_from.size(), memory_.end());
-  const std::size_t room_below = bytes_between(floor, new_from.data());
-  if (room_above >= std::min(survivor_bytes, room_below)) {
-    new_to = std::span(memory_.end() - room_above, room_above)
-                 .last(std::min(survivor_bytes, room_above));
-  } else {
-    new_to = std::span(floor, room_below).last(std::min(survivor_bytes, room_below));
-  }
+  const std::span<std::byte> new_to = to_space_in({floor, memory_.end()}, new_from, survivor_bytes);
   const std::size_t eden_room =
       bytes_between(young_begin(), std::min(new_from.data(), new_to.data()));
   const std::span<std::byte> new_eden{young_begin(), std::clamp(eden_bytes, held, eden_room)};

@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 
+#include <gclab/collectors/generations.hpp>
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/collectors/registry.hpp>
 #include <gclab/heap/mutator.hpp>
@@ -122,6 +123,31 @@ TEST(Rules, MetGoalsShrinkEden) {
   const std::size_t start = program.space("eden").capacity;
   program.scavenge(20);
   EXPECT_LT(program.space("eden").capacity, start * 8 / 10);
+}
+
+TEST(Generations, SurvivorSpacesThatHoldObjectsReachANewSizeAndLeaveEdenTheRest) {
+  constexpr std::size_t young = 90 * MB;
+  Generations heap({.eden_bytes = 70 * MB,
+                    .survivor_bytes = 10 * MB,
+                    .old_bytes = MB,
+                    .young_max_bytes = young,
+                    .old_max_bytes = MB});
+  std::size_t largest = 0;
+  for (const std::size_t survivor : {27 * MB, 28 * MB, 29 * MB, 30 * MB, MB, 20 * MB}) {
+    largest = std::max(largest, survivor);
+    for (int scavenge = 0; scavenge < 3; ++scavenge) {
+      heap.to().allocate(word_bytes);
+      heap.from().clear();
+      heap.swap_survivors();
+      heap.resize_young(young, survivor);
+      EXPECT_GE(heap.eden().capacity(), young - 2 * largest);
+      EXPECT_LE(heap.eden().end(), std::min(heap.from().bottom(), heap.to().bottom()));
+      EXPECT_TRUE(heap.to().end() <= heap.from().bottom() ||
+                  heap.from().end() <= heap.to().bottom());
+    }
+    EXPECT_EQ(heap.to().capacity(), survivor);
+    EXPECT_EQ(heap.from().capacity(), survivor);
+  }
 }
 
 TEST(Rules, TheOverheadLimitEndsAThrashingProgram) {
