@@ -11,6 +11,7 @@
 
 #include "support/launchers.hpp"
 #include "support/rig.hpp"
+#include "young/claims.hpp"
 
 namespace gclab {
 namespace {
@@ -181,6 +182,38 @@ TEST(Gang, DealsEachIndexOnce) {
     EXPECT_THAT(visits, Each(1));
     return was_helped.load();
   }));
+}
+
+// Two workers lease and one contests. Each dozes between reading a header and claiming it, which
+// is when a rival that ignored a lease would claim it too.
+TEST(Claims, GiveEachObjectToOneWorkerHoweverTheyMix) {
+  constexpr Narrow granule_objects = 16;
+  constexpr Narrow count = 16 * granule_objects;
+  const auto reference_to = [](Narrow index) {
+    return Granules::words + index * (Granules::words / granule_objects);
+  };
+  Granules granules(reference_to(count));
+  std::vector<Object> objects(count, Object{Bytes::header(0).bits()});
+  std::vector<std::atomic<int>> wins(count);
+  const auto claim_from = [&](auto claims, Narrow first) {
+    for (Narrow index = first; index < count; ++index) {
+      Header seen = claims.load(&objects[index], reference_to(index));
+      if (seen.is_claimed()) continue;
+      std::this_thread::sleep_for(20us);
+      wins[index] += claims.claim(&objects[index], seen, seen.kept());
+    }
+    claims.let_go();
+  };
+  {
+    const std::jthread lessee(claim_from, LeasedClaims{granules}, 0);
+    const std::jthread rival(claim_from, LeasedClaims{granules}, 0);
+    claim_from(AtomicClaims{granules}, granule_objects);
+  }
+  EXPECT_THAT(std::vector<int>(wins.begin(), wins.end()), Each(1));
+  EXPECT_FALSE(granules.is_contested(reference_to(0)));
+  EXPECT_TRUE(granules.is_contested(reference_to(count - 1)));
+  granules.reset();
+  EXPECT_FALSE(granules.is_contested(reference_to(count - 1)));
 }
 
 #ifdef __SANITIZE_THREAD__
