@@ -108,8 +108,9 @@ class Global {
   Global(Global&& other) noexcept
       : table_(other.table_), cell_(std::exchange(other.cell_, nullptr)) {}
   Global& operator=(Global&& other) noexcept {
-    std::swap(table_, other.table_);
-    std::swap(cell_, other.cell_);
+    Global taken = std::move(other);  // ends holding this one's old cell, and releases it
+    std::swap(table_, taken.table_);
+    std::swap(cell_, taken.cell_);
     return *this;
   }
 
