@@ -42,13 +42,16 @@ constexpr U4 empty_trace = 1;  // the serial number of the only stack trace
 constexpr Id first_class_id = Id{1} << 48;
 constexpr Id first_name_id = Id{1} << 49;
 
-// Readers expect these classes. They are numbered after the heap's own types.
+// Readers expect these classes: VisualVM finds no path to a root without every kind of reference.
+// They are numbered after the heap's own types.
 enum Extra : std::size_t {
   object_class = 1 << 16,
   class_class,
   loader_class,
   string_class,
-  reference_class
+  reference_class,
+  final_reference_class,
+  phantom_reference_class
 };
 
 constexpr Id class_id(std::size_t type) { return first_class_id + type * word_bytes; }
@@ -78,7 +81,7 @@ struct Class {
   std::string name;
   Id super = class_id(object_class);
   std::vector<Member> fields = {};
-  std::size_t instance_bytes = 0;  // as dumped, with the inherited fields
+  std::size_t instance_bytes = 2 * word_bytes;  // in the heap; this is a weak reference's
 };
 
 Class class_of(TypeId id, const TypeDescription& type) {
@@ -87,24 +90,27 @@ Class class_of(TypeId id, const TypeDescription& type) {
   for (std::size_t i = 0; i < data_fields(type); ++i) {
     result.fields.push_back({fmt::format("data{}", i), Basic::int32});
   }
-  result.instance_bytes = type.references.size() * sizeof(Id) + data_fields(type) * sizeof(U4);
+  result.instance_bytes = word_bytes + round_up(type.body_bytes(), word_bytes);
   return result;
 }
 
 std::vector<Class> classes_of(const TypeTable& types) {
   const Id reference = class_id(reference_class);
   std::vector<Class> classes{
-      {object_class, "java/lang/Object", 0},
+      // VisualVM takes what Object has beyond an id as the size of a reference. Given no size, it
+      // looks for a JVM's system properties, and fails.
+      {object_class, "java/lang/Object", 0, {}, sizeof(Id) + sizeof(Narrow)},
       {class_class, "java/lang/Class"},
       {loader_class, "java/lang/ClassLoader"},
       {string_class, "java/lang/String"},
       {reference_class,
        "java/lang/ref/Reference",
        class_id(object_class),
-       {{"referent", Basic::object}},
-       sizeof(Id)},
-      {builtin::weak_reference, "java/lang/ref/WeakReference", reference, {}, sizeof(Id)},
-      {builtin::soft_reference, "java/lang/ref/SoftReference", reference, {}, sizeof(Id)},
+       {{"referent", Basic::object}}},
+      {builtin::weak_reference, "java/lang/ref/WeakReference", reference},
+      {builtin::soft_reference, "java/lang/ref/SoftReference", reference},
+      {final_reference_class, "java/lang/ref/FinalReference", reference},
+      {phantom_reference_class, "java/lang/ref/PhantomReference", reference},
       {builtin::bytes, "[B"},
       {builtin::longs, "[J"},
       {builtin::references, "[Ljava/lang/Object;"},
