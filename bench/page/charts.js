@@ -106,6 +106,21 @@ function contenderSeries(label, points, more = {}) {
   };
 }
 
+function stepLine(label, points, borderDash = []) {
+  return {
+    label,
+    data: points,
+    borderDash,
+    borderColor: colours.ink,
+    borderWidth: 1.3,
+    stepped: true,
+    showLine: true,
+    pointRadius: 0,
+    pointHoverRadius: 0,
+    pointStyle: "line",
+  };
+}
+
 function pointWithInterval(x, { value, low, high }, unitSize = 1) {
   return { x, y: value / unitSize, low: low / unitSize, high: high / unitSize };
 }

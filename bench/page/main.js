@@ -117,6 +117,7 @@ function start() {
   find("#previous").onclick = () => stepPause(-1);
   find("#next").onclick = () => stepPause(1);
   find("#longest").onclick = chooseLongestPause;
+  addEventListener("resize", fitCharts);
   // With nothing to compare, the run's own story comes first.
   if (data.runs.length === 1) find("#pause").after(find("#pauses-compared"));
   showView();

@@ -22,8 +22,13 @@ function phasesFigure(run) {
   const unit = unitFor("ms", total);
   const labels = run.phases.map(([kind, name]) => {
     const only = run.phases.filter(([other]) => other === kind).length === 1;
-    return name === null ? (only ? `all ${kind}` : `other ${kind}`) : shorten(name, 38);
+    return name === null ? (only ? `all ${kind}` : `other ${kind}`) : name;
   });
+  // Chart.js gives the labels half of the width at most, and clips them.
+  function fittingLabel(index) {
+    const room = Math.floor(this.chart.width / 16);
+    return labels[index].length > room ? `${labels[index].slice(0, room - 1)}…` : labels[index];
+  }
   const datasets = ["young", "full"]
     .filter((kind) => run.phases.some(([other]) => other === kind))
     .map((kind) => ({
@@ -38,7 +43,7 @@ function phasesFigure(run) {
     layout: { padding: { right: 30 } },
     scales: {
       x: linearAxis(`Time in all pauses (${unit.name})`),
-      y: { grid: { display: false }, ticks: { autoSkip: false } },
+      y: { grid: { display: false }, ticks: { autoSkip: false, callback: fittingLabel } },
     },
   };
   const shares = barValues((value) => `${((100 * value * unit.size) / total).toFixed(1)}%`);

@@ -111,20 +111,20 @@ function measuredSpeedUps(sweep) {
 function speedUpFigure(sweep) {
   const datasets = measuredSpeedUps(sweep).slice(0, mostCurves);
   const guide = (label, points, style) =>
-    datasets.push({ label, data: points, showLine: true, pointRadius: 0, pointStyle: "line", ...style });
+    datasets.push({ ...stepLine(label, points), stepped: false, ...style });
   if (sweep.predicted.length > 0) {
     // A prediction far past the measurements would squeeze them into a corner.
     const measured = sweep.speedUps.map(({ threads }) => threads);
     const reach = measured.length > 0 ? Math.max(16, 2 * greatest(measured)) : Infinity;
     const points = sweep.predicted.filter(([x]) => x <= reach).map(([x, y]) => ({ x, y }));
-    const style = { borderColor: colours.ink, borderDash: [6, 4], borderWidth: 1.5 };
-    guide("predicted limit (model)", points, style);
+    guide("predicted limit (model)", points, { borderDash: [6, 4] });
   }
   if (datasets.length === 0) return undefined;
   const points = datasets.flatMap((set) => set.data);
   const most = Math.max(2, greatest(points.map(({ x }) => x)));
   const diagonal = [1, most].map((x) => ({ x, y: x }));
-  guide("linear", diagonal, { borderColor: "#d3d8df", borderWidth: 4 }); // wide, to show beneath the limit
+  // Wide, so that it shows beneath a limit that equals it.
+  guide("linear", diagonal, { borderColor: "#d3d8df", borderWidth: 4 });
 
   const powersOfTwo = () => Array.from({ length: 17 }, (_, power) => 2 ** (power - 8));
   const axis = (title, min, max) => ({

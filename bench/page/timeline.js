@@ -269,21 +269,6 @@ class Timeline {
   }
 }
 
-function stepLine(label, points, borderDash = []) {
-  return {
-    label,
-    data: points,
-    borderDash,
-    borderColor: colours.ink,
-    borderWidth: 1.3,
-    stepped: true,
-    showLine: true,
-    pointRadius: 0,
-    pointHoverRadius: 0,
-    pointStyle: "line",
-  };
-}
-
 function pauseName({ kind, number, cause }) {
   return `${kind === "full" ? "Full" : "Young"} collection ${number}${cause ? ` (${cause})` : ""}`;
 }
