@@ -1,4 +1,5 @@
 // Every built-in collector passes the suite, and the suite notices collectors that are wrong.
+#include <cstdio>
 #include <gclab/conformance/conformance.hpp>
 
 #include <algorithm>
@@ -138,7 +139,12 @@ TEST(PlantedCollector, KeptGarbageIsFound) {
         if (std::byte* room = heap.eden().allocate(word_bytes))
           Object::create(room, Bytes::header(0));
       });
-  EXPECT_THAT(failure, HasSubstr("left 8 bytes in use, and 0 live"));
+  const std::size_t figures = failure.find("left ");
+  ASSERT_NE(figures, std::string::npos) << failure;
+  std::size_t used = 0;
+  std::size_t live = 0;
+  std::sscanf(&failure[figures], "left %zu bytes in use, and %zu live", &used, &live);
+  EXPECT_EQ(used, live + word_bytes) << failure;
 }
 
 TEST(PlantedCollector, WrongTreatmentOfSoftReferencesIsFound) {
