@@ -4,7 +4,9 @@ project(gclab VERSION 0.1.0 LANGUAGES CXX
 
 option(GCLAB_LAB "Build the workloads and the gclab program, beside the heap and collectors"
        ${PROJECT_IS_TOP_LEVEL})
-option(GCLAB_TESTS "Build the tests and microbenchmarks" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(GCLAB_TESTS "Build the tests and microbenchmarks" ${PROJECT_IS_TOP_LEVEL}
+                       GCLAB_LAB OFF)
 option(GCLAB_CONFORMANCE "Build the conformance suite, which needs RapidCheck" ${PROJECT_IS_TOP_LEVEL})
 option(GCLAB_HOST_CPU "Use popcount, BMI2 and AVX2 where the build machine has them" OFF)
 option(GCLAB_CHECKED "Keep assertions, poison freed space and trap stale Refs" OFF)

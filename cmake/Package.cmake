@@ -5,7 +5,7 @@ write_basic_package_version_file(gclab-config-version.cmake COMPATIBILITY SameMi
 install(FILES cmake/gclab-config.cmake ${PROJECT_BINARY_DIR}/gclab-config-version.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/gclab)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE PATTERN gclab-out EXCLUDE)
+install(DIRECTORY docs examples results TYPE DOC PATTERN build EXCLUDE PATTERN gclab-out EXCLUDE)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)

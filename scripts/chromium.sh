@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Sourced by the scripts that open a report. Set CHROMIUM to use another program than `chromium`.
 
 # headless_chromium ARGUMENT...: with a profile of its own, and no network.
