@@ -54,12 +54,18 @@ bool CollectorRegistry::contains(std::string_view collector) const {
   return std::ranges::find(collectors_, collector, &CollectorEntry::name) != collectors_.end();
 }
 
-void CollectorRegistry::check(const Options& options) const {
+const CollectorEntry& CollectorRegistry::find(const std::string& collector) const {
   std::vector<std::string> names(collectors_.size());
   std::ranges::transform(collectors_, names.begin(), &CollectorEntry::name);
-  require_registered("collector", options.collector, names);
+  require_registered("collector", collector, names);
+  return *std::ranges::find(collectors_, collector, &CollectorEntry::name);
+}
+
+void CollectorRegistry::check(const Options& options) const {
+  find(options.collector);
   if (options.tenuring.empty()) return;
-  names.clear();
+  std::vector<std::string> names;
+  names.reserve(tenuring_rules_.size());
   for (const auto& rule : tenuring_rules_) names.push_back(rule.first);
   require_registered("tenuring rule", options.tenuring, names);
 }
@@ -67,19 +73,18 @@ void CollectorRegistry::check(const Options& options) const {
 std::unique_ptr<Heap> CollectorRegistry::make_heap(Options options) const {
   check(options);
   if (!options.tenuring.empty()) options.tenuring_rule = tenuring_rules_.at(options.tenuring);
-  const auto entry = std::ranges::find(collectors_, options.collector, &CollectorEntry::name);
-  return std::make_unique<Heap>(entry->make(options), heap_options(options));
+  return std::make_unique<Heap>(find(options.collector).make(options), heap_options(options));
 }
 
 CollectorRegistry builtin_collectors() {
   CollectorRegistry registry;
-  registry.add(
-      {"serial", "Scavenge and mark-compact on one thread, by Serial's rules", make_serial});
+  registry.add({"serial", "Scavenge and mark-compact on one thread, by Serial's rules", make_serial,
+                /*has_threads=*/false});
   registry.add(
       {"parallel", "Work-stealing scavenge and mark-compact, by Parallel's rules", make_parallel});
   registry.add({"parallel-serial-old", "The same, but full collections run on one thread",
                 make_parallel_serial_old});
-  registry.add({"epsilon", "Never collects", make_epsilon});
+  registry.add({"epsilon", "Never collects", make_epsilon, /*has_threads=*/false});
   registry.add_tenuring("age-table", tenure_by_age_table);
   registry.add_tenuring("fixed", tenure_at_maximum);
   return registry;

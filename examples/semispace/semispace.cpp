@@ -79,8 +79,10 @@ class Evacuation {
 }  // namespace
 
 CollectorEntry Semispace::entry() {
-  return {"semispace", "Cheney's copying collector, on one thread",
-          [](const Options& options) { return std::make_unique<Semispace>(options); }};
+  return {.name = "semispace",
+          .description = "Cheney's copying collector, on one thread",
+          .make = [](const Options& options) { return std::make_unique<Semispace>(options); },
+          .has_threads = false};
 }
 
 Semispace::Semispace(const Options& options)

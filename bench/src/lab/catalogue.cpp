@@ -1,7 +1,5 @@
 #include "lab/catalogue.hpp"
 
-#include <gclab/collectors/options/flags.hpp>
-
 #include "peers/peers.hpp"
 #include "run/perform.hpp"
 
@@ -24,8 +22,7 @@ ContenderFacts look_up_contender(const Registry& registry, const std::string& na
                                  : peer->why_cannot_run(registry.workloads.find(target.name))};
   }
   require_contender(registry, name);
-  const Options options = parse_flags({"--collector=" + name, "-XX:ParallelGCThreads=2"}).options;
-  return {options.gc_threads > 1, true, ""};
+  return {registry.collectors.find(name).has_threads, true, ""};
 }
 
 }  // namespace gclab

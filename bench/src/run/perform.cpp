@@ -80,6 +80,9 @@ class HeapRun {
   ObservedHeap& open_heap(const FlagDefaults& defaults) {
     ParsedFlags parsed = parse_flags(request_.target.flags, defaults);
     registry_.collectors.check(parsed.options);
+    if (!registry_.collectors.find(parsed.options.collector).has_threads) {
+      parsed.options.gc_threads = 1;
+    }
     check_log_files(parsed.options);
     print_messages(parsed.warnings);
     if (!parsed.ineffective.empty()) print_messages({{describe(parsed.ineffective)}});

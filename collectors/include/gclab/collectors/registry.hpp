@@ -18,6 +18,7 @@ struct CollectorEntry {
   std::string name;
   std::string description;
   std::function<std::unique_ptr<Collector>(const Options&)> make;
+  bool has_threads = true;  // that -XX:ParallelGCThreads sets
 };
 
 class CollectorRegistry {
@@ -28,6 +29,7 @@ class CollectorRegistry {
 
   const std::vector<CollectorEntry>& collectors() const { return collectors_; }
   bool contains(std::string_view collector) const;
+  const CollectorEntry& find(const std::string& collector) const;  // throws BadInput
 
   // Throws BadInput if the options name a collector or a tenuring rule that is not here.
   void check(const Options& options) const;
