@@ -1,6 +1,6 @@
 # Shows clang-tidy the code that other builds compile: the examples and the fuzz targets.
 file(GLOB sources CONFIGURE_DEPENDS tests/fuzz/*.cpp)
-foreach(example embed policy semispace workload)
+foreach(example embed generational policy semispace workload)
   file(GLOB unit CONFIGURE_DEPENDS examples/${example}/*.cpp)
   gclab_unite(unit ${example} ${PROJECT_SOURCE_DIR})
   list(APPEND sources ${unit})
