@@ -1,8 +1,8 @@
 // Every built-in collector passes the suite, and the suite notices collectors that are wrong.
-#include <cstdio>
 #include <gclab/conformance/conformance.hpp>
 
 #include <algorithm>
+#include <cstdio>
 #include <functional>
 #include <iostream>
 

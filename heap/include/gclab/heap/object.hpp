@@ -86,8 +86,7 @@ class Header {
 
   constexpr bool is_forwarded() const { return (bits_ & forwarded_bit) != 0; }
   constexpr Narrow forwardee() const { return static_cast<Narrow>(bits_ >> 32); }
-  // Kept in place by a scavenge that had no room for it. The layout stays readable.
-  constexpr bool is_kept() const { return (bits_ & kept_bit) != 0; }
+  // Forwarded, or kept in place by a scavenge that had no room for it. A kept layout is readable.
   constexpr bool is_claimed() const { return (bits_ & (forwarded_bit | kept_bit)) != 0; }
 
   constexpr Header older() const { return Header{bits_ + (1 << 4)}; }  // age() is under max_age
