@@ -106,8 +106,13 @@ class Interpreter final : Listener {
   }
 
   std::unique_lock<std::mutex> take_turn(Thread& thread) {
-    const Blocking blocking(thread);
-    return std::unique_lock(turn_mutex_);
+    std::unique_lock turn(turn_mutex_, std::defer_lock);
+    {
+      const Blocking blocking(thread);
+      turn.lock();
+    }
+    thread.poll();  // throws if the verifier found damage meanwhile
+    return turn;
   }
 
   bool is_roomy() const { return kept_bytes_ < heap_bytes_ / 4; }

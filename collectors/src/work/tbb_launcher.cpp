@@ -79,39 +79,31 @@ class CallArena {
   std::queue<std::pair<Launcher::Entry, void*>> calls_;
 };
 
-using Arena = std::unique_ptr<CallArena>;
+// Guards the spare arenas. It is held for every call into TBB too, since ThreadSanitizer cannot
+// see how TBB orders its own lazy start-up between two heaps' threads.
+std::mutex tbb_mutex;
 
 // A dropped arena holds on to its workers until they tire of spinning, which takes long on a busy
-// machine. Heaps that come and go would pile up hundreds of threads, so they reuse arenas.
-class SpareArenas {
- public:
-  Arena take(unsigned threads) {
-    const std::lock_guard lock(mutex_);
-    if (auto spare = arenas_.extract(threads)) return std::move(spare.mapped());
-    require_room_for(threads);
-    return std::make_unique<CallArena>(threads);
-  }
-  void put(unsigned threads, Arena arena) {
-    const std::lock_guard lock(mutex_);
-    arenas_.emplace(threads, std::move(arena));
-  }
+// machine. Heaps that come and go would pile up hundreds of threads, so they reuse arenas. These
+// are never destroyed: a static heap may end later, and a late call still needs its arena.
+auto& spare_arenas() {
+  static auto* const by_threads = new std::multimap<unsigned, std::unique_ptr<CallArena>>;
+  return *by_threads;
+}
 
- private:
-  std::mutex mutex_;
-  std::multimap<unsigned, Arena> arenas_;
-};
-
-// Never destroyed: a static heap may end later, and a late call still needs its arena.
-SpareArenas& spare_arenas() {
-  static auto* const spares = new SpareArenas;
-  return *spares;
+std::unique_ptr<CallArena> take_arena(unsigned threads) {
+  if (auto spare = spare_arenas().extract(threads)) return std::move(spare.mapped());
+  require_room_for(threads);
+  return std::make_unique<CallArena>(threads);
 }
 
 // Calls are enqueued and never waited for, so the collecting thread runs no TBB task: it may
 // itself be in one, even a cancelled one.
 class TbbLauncher final : public Launcher {
  public:
-  explicit TbbLauncher(unsigned threads) : threads_(threads), arena_(spare_arenas().take(threads)) {
+  explicit TbbLauncher(unsigned threads) : threads_(threads) {
+    const std::lock_guard lock(tbb_mutex);
+    arena_ = take_arena(threads);
     // TBB keeps to one thread a core unless told otherwise. The lowest such setting in a process
     // wins, so every heap asks for the same: TBB's own most.
     constexpr std::size_t most_threads = 257;
@@ -121,14 +113,21 @@ class TbbLauncher final : public Launcher {
     arena_->initialize();
   }
 
-  ~TbbLauncher() override { spare_arenas().put(threads_, std::move(arena_)); }
+  ~TbbLauncher() override {
+    const std::lock_guard lock(tbb_mutex);
+    spare_arenas().emplace(threads_, std::move(arena_));
+    oversubscription_.reset();
+  }
 
-  void launch(Entry entry, void* argument) override { arena_->launch(entry, argument); }
+  void launch(Entry entry, void* argument) override {
+    const std::lock_guard lock(tbb_mutex);
+    arena_->launch(entry, argument);
+  }
 
  private:
   std::optional<tbb::global_control> oversubscription_;
   unsigned threads_;
-  Arena arena_;
+  std::unique_ptr<CallArena> arena_;
 };
 
 }  // namespace
