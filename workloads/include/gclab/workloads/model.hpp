@@ -81,6 +81,7 @@ class Managed final : public Mutator<Barrier> {
 template <template <class> class W, class M>
 void run_program(const Member& member) {
   M model{member};
+  member.team.meet(model);  // Boehm's collector aborts if a thread attaches to a full heap
   W<M> program{model, member};
   member.team.finish(member, model, program.run());
 }
