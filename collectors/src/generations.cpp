@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include <gclab/collectors/work/work_pool.hpp>
 #include <gclab/heap/card_table.hpp>
 #include <gclab/heap/slot_set.hpp>
 
 #include "full/compactor.hpp"
+#include "prefaulter.hpp"
 #include "young/scavenger.hpp"
 
 // The layout, from low addresses to high, is old, eden, and the two survivor spaces. Old and eden
@@ -66,6 +68,7 @@ struct Generations::Parts {
   std::shared_ptr<Workers> full_workers;
   Scavenger scavenger;
   Compactor compactor;
+  std::optional<Prefaulter> prefaulter;
   std::uint64_t scavenges = 0;
 };
 
@@ -79,12 +82,17 @@ Generations::Generations(const GenerationsOptions& options)
   to().place({from().end(), options.survivor_bytes});
   for (const Space* space : {&old_, &eden_, &from(), &to()}) memory_.commit(space->range());
   parts_ = std::make_unique<Parts>(options, memory_, *remembered_);
+  if (options.young_workers > 1 && !options.pages.pre_touch) {
+    Prefaulter& prefaulter =
+        parts_->prefaulter.emplace(memory_, parts_->young_workers->gang, eden_, survivors_);
+    for (Space* space : {&old_, &eden_, &from(), &to()}) space->set_watcher(&prefaulter);
+  }
 }
 
 Generations::~Generations() = default;
 
 std::vector<NamedSpace> Generations::spaces() const {
-  const std::span<std::byte> young{young_begin(), memory_.end()};
+  const std::span<std::byte> young = young_range();
   return {{"eden", &eden_, false, young},
           {"survivor", &from(), false, young},
           {"to", &to(), true, young},
@@ -164,7 +172,7 @@ void Generations::resize_old(std::size_t bytes) {
   bytes = std::clamp(bytes, held, options_.old_max_bytes);
   if (bytes == old_.capacity() || !memory_.try_commit({old_.bottom(), bytes})) return;
   old_.set_end(old_.bottom() + bytes);
-  release_unused();
+  release_all_but(std::array{old_.range(), young_range()});
 }
 
 void Generations::resize_young(std::size_t eden_bytes, std::size_t survivor_bytes) {
@@ -192,11 +200,15 @@ void Generations::resize_young(std::size_t eden_bytes, std::size_t survivor_byte
     if (from().is_empty()) from().place(new_from);
     to().place(new_to);
   }
-  release_unused();
+  // While survivors trade room with eden, gaps open for a collection or two. They are kept.
+  if (eden_bytes + from().capacity() + survivor_bytes < options_.young_max_bytes)
+    release_all_but(std::array{old_.range(), eden_.range(), from().range(), to().range()});
 }
 
-void Generations::release_unused() {
-  memory_.release_all_but(std::array{old_.range(), eden_.range(), from().range(), to().range()});
+void Generations::release_all_but(std::span<const std::span<std::byte>> ranges) {
+  for (const std::byte* page : memory_.release_all_but(ranges)) {
+    if (parts_->prefaulter) parts_->prefaulter->forget(page);
+  }
 }
 
 }  // namespace gclab

@@ -28,6 +28,7 @@ std::span<std::byte> Space::allocate(std::size_t least, std::size_t most) {
     if (bytes < least) return {};
   } while (!top_.compare_exchange_weak(start, start + bytes, std::memory_order_acq_rel));
   unpoison(start, start + bytes);
+  if (watcher_ != nullptr && bytes != 0) watcher_->on_allocation(*this, {start, bytes});
   return {start, bytes};
 }
 

@@ -40,6 +40,10 @@ std::size_t mapping_bytes_for_heap(std::size_t bytes) {
 
 }  // namespace
 
+void populate(std::span<std::byte> pages) {
+  madvise(pages.data(), pages.size(), MADV_POPULATE_WRITE);
+}
+
 Mapping::Mapping(std::size_t bytes, Access access, PageOptions options)
     : size_(round_up(std::max<std::size_t>(bytes, 1), small_page_bytes)) {
   // mmap aligns only to small pages, so ask for more and trim. MAP_NORESERVE is left out: with it
@@ -102,20 +106,23 @@ void Reservation::commit(std::span<std::byte> range) {
   if (!try_commit(range)) throw_refusal("commit", range.size());
 }
 
-void Reservation::release_all_but(std::span<const std::span<std::byte>> ranges) {
+std::vector<std::byte*> Reservation::release_all_but(std::span<const std::span<std::byte>> ranges) {
   std::vector<bool> unwanted = committed_;
   for (const std::span<std::byte> range : ranges) {
     const Pages pages = pages_of(range);
     for (std::size_t page = pages.first; page < pages.end; ++page) unwanted[page] = false;
   }
+  std::vector<std::byte*> released;
   for (std::size_t page = 0; page < unwanted.size(); ++page) {
     if (!unwanted[page]) continue;
     std::byte* start = begin() + page * huge_page_bytes;
     unpoison(start, start + huge_page_bytes);
+    mprotect(start, huge_page_bytes, PROT_NONE);  // first, or populate() could bring it back
     madvise(start, huge_page_bytes, MADV_DONTNEED);
-    mprotect(start, huge_page_bytes, PROT_NONE);
     committed_[page] = false;
+    released.push_back(start);
   }
+  return released;
 }
 
 }  // namespace gclab

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <limits>
+#include <mutex>
 #include <utility>
 
 #include <gclab/collectors/work/backoff.hpp>
@@ -71,15 +72,36 @@ struct Gang::Gate {
     is_taken[worker].store(false, std::memory_order_release);
   }
 
+  void join() {
+    const bool entered = try_enter();
+    if (entered) work();
+    summoned.fetch_sub(1, std::memory_order_relaxed);
+    if (entered) state.fetch_sub(1, std::memory_order_release);
+  }
+
+  bool take_errand_step() {
+    const std::lock_guard lock(errand_mutex);
+    return errand && errand();
+  }
+  void run_errand() {
+    while (summoned.load(std::memory_order_relaxed) == 0 && take_errand_step()) {
+    }
+    is_on_errand.store(false, std::memory_order_relaxed);
+  }
+
   std::atomic<unsigned> state = 0;     // `open`, plus the helpers inside
   std::atomic<unsigned> summoned = 0;  // helpers inside or on their way; it orders nothing
   std::vector<std::atomic<bool>> is_taken;
   const std::function<void(unsigned)>* job = nullptr;
+  std::atomic<bool> is_on_errand = false;  // it orders nothing
+  std::mutex errand_mutex;
+  std::function<bool()> errand;
 };
 
 // Carries a share in the gate to a helper.
 struct Gang::Ticket {
   std::shared_ptr<Gate> gate;
+  void (Gate::*task)();
   int cpu_to_avoid;                     // or -1
   std::atomic<bool> is_issued = false;  // repeats the launcher's ordering where TSan can see it
 };
@@ -124,7 +146,22 @@ void Gang::summon() {
   if (summoned + 1 == size()) return;
   if (!gate_->summoned.compare_exchange_strong(summoned, summoned + 1, std::memory_order_relaxed))
     return;
-  auto* ticket = new Ticket{gate_, summoned == 0 ? sched_getcpu() : -1};
+  send_helper(&Gate::join, summoned == 0 ? sched_getcpu() : -1);
+}
+
+void Gang::set_errand(std::function<bool()> step) {
+  const std::lock_guard lock(gate_->errand_mutex);
+  gate_->errand = std::move(step);
+}
+
+void Gang::start_errand() {
+  if (size() == 1 || gate_->summoned.load(std::memory_order_relaxed) != 0) return;
+  if (!gate_->is_on_errand.exchange(true, std::memory_order_relaxed))
+    send_helper(&Gate::run_errand, sched_getcpu());
+}
+
+void Gang::send_helper(void (Gate::*task)(), int cpu_to_avoid) {
+  auto* ticket = new Ticket{gate_, task, cpu_to_avoid};
   ticket->is_issued.store(true, std::memory_order_release);
   launcher_->launch(&help, ticket);
 }
@@ -139,12 +176,8 @@ void Gang::make_way_if_overdue() {
 void Gang::help(void* ticket) noexcept {
   const std::unique_ptr<Ticket> owned(static_cast<Ticket*>(ticket));
   static_cast<void>(owned->is_issued.load(std::memory_order_acquire));
-  Gate& gate = *owned->gate;
   if (owned->cpu_to_avoid >= 0) move_off(owned->cpu_to_avoid);
-  const bool entered = gate.try_enter();
-  if (entered) gate.work();
-  gate.summoned.fetch_sub(1, std::memory_order_relaxed);
-  if (entered) gate.state.fetch_sub(1, std::memory_order_release);
+  std::invoke(owned->task, *owned->gate);
 }
 
 void Gang::for_each(std::size_t count, const std::function<void(unsigned, std::size_t)>& visit) {

@@ -110,9 +110,10 @@ class Generations {
   struct Parts;
 
   std::byte* young_begin() const { return memory_.begin() + options_.old_max_bytes; }
+  std::span<std::byte> young_range() const { return {young_begin(), memory_.end()}; }
   std::span<std::byte> cut_from_old(std::size_t least, std::size_t most, Expansion expansion);
   bool expand_old(std::size_t wanted_bytes);
-  void release_unused();
+  void release_all_but(std::span<const std::span<std::byte>> ranges);
 
   GenerationsOptions options_;
   Reservation memory_;

@@ -102,7 +102,7 @@ class Mutator : public MutatorThread {
 
  private:
   // Eden outgrows the caches, so allocation would otherwise wait for each line that it enters.
-  static constexpr std::size_t prefetch_distance_bytes = 1024;
+  static constexpr std::size_t prefetch_distance_bytes = 4 * KB;
 
   static Collector& suited(Collector& collector) {
     if (!Barrier::suits(collector)) throw BadInput("the write barrier does not suit the collector");

@@ -14,6 +14,15 @@ namespace gclab {
 // [bottom, top). Any thread may allocate and give back; the rest needs the space to itself.
 class alignas(cache_line_bytes) Space {
  public:
+  // Hears of each allocation, on the thread that made it and before the memory is written.
+  class Watcher {
+   public:
+    virtual void on_allocation(const Space& space, std::span<std::byte> piece) = 0;
+
+   protected:
+    ~Watcher() = default;
+  };
+
   Space() = default;
   explicit Space(std::span<std::byte> range) { place(range); }
 
@@ -42,6 +51,7 @@ class alignas(cache_line_bytes) Space {
   void set_end(std::byte* end);            // may race with allocation if it grows the space
   void set_top(std::byte* top);            // objects alone now tile [bottom, top)
   void clear() { set_top(bottom_); }
+  void set_watcher(Watcher* watcher) { watcher_ = watcher; }
 
   // Visits every object, dead or alive, in address order.
   template <class Visit>
@@ -58,6 +68,7 @@ class alignas(cache_line_bytes) Space {
   std::atomic<std::byte*> top_ = nullptr;
   std::atomic<std::byte*> end_ = nullptr;
   std::atomic<std::size_t> filler_bytes_ = 0;
+  Watcher* watcher_ = nullptr;
 };
 
 // One thread's piece of a space: a mutator's TLAB or a worker's PLAB. A thread that is alone in a

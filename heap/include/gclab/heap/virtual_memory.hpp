@@ -20,6 +20,10 @@ struct PageOptions {
   bool pre_touch = false;  // AlwaysPreTouch
 };
 
+// Takes the page faults of a range now, without changing a byte, so other threads may be using it.
+// It does nothing to pages that are not committed, or before Linux 5.14.
+void populate(std::span<std::byte> pages);
+
 // An anonymous mapping that starts on a huge page. Throws OutOfMemory if the system refuses it.
 class Mapping {
  public:
@@ -73,8 +77,8 @@ class Reservation {
   [[nodiscard]] bool try_commit(std::span<std::byte> range);
   void commit(std::span<std::byte> range);
 
-  // Returns to the system every page that none of `ranges` needs.
-  void release_all_but(std::span<const std::span<std::byte>> ranges);
+  // Returns to the system every huge page that none of `ranges` needs, and lists them.
+  std::vector<std::byte*> release_all_but(std::span<const std::span<std::byte>> ranges);
 
  private:
   struct Pages {

@@ -56,6 +56,11 @@ class Gang {
   // Wakes the helpers ahead of a job, if the last collection was long enough to use them.
   void rouse();
 
+  // An errand is work for a helper that no job needs. It calls `step` until that returns false or
+  // the helper is summoned. Setting one waits for the step under way, and `step` must not throw.
+  void set_errand(std::function<bool()> step);
+  void start_errand();  // from any thread; it does nothing if the errand is under way
+
   // Calls `visit` once for each index below `count`. Indices are claimed in rising order.
   void for_each(std::size_t count, const std::function<void(unsigned worker, std::size_t)>& visit);
 
@@ -73,6 +78,7 @@ class Gang {
   struct Ticket;
 
   void make_way_if_overdue();
+  void send_helper(void (Gate::*task)(), int cpu_to_avoid);
   static void help(void* ticket) noexcept;
 
   std::shared_ptr<Launcher> launcher_;
