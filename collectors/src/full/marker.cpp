@@ -30,13 +30,13 @@ class Marker::Visitor {
     return top;
   }
 
-  [[gnu::always_inline]] Task* visit(Task /*task*/, Narrow target, Task* top) {
+  [[gnu::always_inline]] Visited visit(Task /*task*/, Narrow target, Task* top) {
     const std::size_t bit = target % block_words;
     if (!streaming || target / block_words != block_) {
       flush();
       block_ = target / block_words;
     }
-    if (((load(block_) | gathered_) >> bit & 1) != 0) return top;
+    if (((load(block_) | gathered_) >> bit & 1) != 0) return {top};
 
     Object* const object = codec_.decode(target);
     if constexpr (streaming) Traversal::prefetch_around(object);
@@ -51,16 +51,17 @@ class Marker::Visitor {
     ++objects_;
 
     if (header.is_irregular()) [[unlikely]]
-      return marker_.push_irregular(worker_, object, top);
+      return {marker_.push_irregular(worker_, object, top)};
+    Narrow last = 0;
     for_each_index(header.regular_slots(), [&](std::size_t index) {
       const Narrow child = object->first_slot()[index];
       if constexpr (streaming) {
-        if (child != 0) *top++ = child;
+        if (child != 0) *top++ = last = child;
       } else {
         top = push_unmarked(child, top);
       }
     });
-    return top;
+    return {top, last};
   }
 
  private:

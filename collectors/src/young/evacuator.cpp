@@ -74,14 +74,14 @@ class Evacuator::Visitor {
     return worker_.expand(range, top);
   }
 
-  [[gnu::always_inline]] Task* visit(Task task, Narrow target, Task* top) {
+  [[gnu::always_inline]] Visited visit(Task task, Narrow target, Task* top) {
     auto* const slot = reinterpret_cast<Narrow*>(task);
     Object* const object = codec_.decode(target);
     if constexpr (streaming) Traversal::prefetch_around(object);
     const Header seen = claims_.load(object, target);
     if (seen.is_claimed()) {
       update(slot, destination_in(seen, target));
-      return top;
+      return {top};
     }
     const std::size_t bytes = seen.size_bytes();
     if (!seen.is_irregular()) [[likely]] {
@@ -93,7 +93,7 @@ class Evacuator::Visitor {
         return copy<false>(slot, object, seen, top);
     }
     claims_.let_go();
-    return worker_.evacuate_slowly<Claims>(slot, top);
+    return {worker_.evacuate_slowly<Claims>(slot, top)};
   }
 
  private:
@@ -102,14 +102,14 @@ class Evacuator::Visitor {
   }
 
   template <bool survives>
-  [[gnu::always_inline]] Task* copy(Narrow* slot, Object* object, Header seen, Task* top) {
+  [[gnu::always_inline]] Visited copy(Narrow* slot, Object* object, Header seen, Task* top) {
     Plab& plab = survives ? worker_.survivor_ : worker_.old_;
     const std::size_t bytes = seen.size_bytes();
     Object* const copy = Object::at(plab.top);
     const Narrow destination = codec_.encode(copy);
     if (!claims_.claim(object, seen, Header::forwarding_to(destination))) [[unlikely]] {
       worker_.update(slot, destination_in(seen, *slot));
-      return top;
+      return {top};
     }
     plab.top = copy->address() + bytes;
     __builtin_prefetch(copy->address() + 1 * KB, 1);
@@ -135,20 +135,22 @@ class Evacuator::Visitor {
   }
 
   // Reads the original, whose line has arrived, and not the copy, whose stores are in flight.
-  [[gnu::always_inline]] Task* push_young_slots(Object* copy, Object* original, std::size_t count,
+  [[gnu::always_inline]] Visited push_young_slots(Object* copy, Object* original, std::size_t count,
                                                 Task* top) const {
+    Narrow last = 0;
     const auto push = [&](std::size_t index) {
-      const bool is_young = boundary_.is_young(original->first_slot()[index]);
+      const Narrow child = original->first_slot()[index];
       const auto task = reinterpret_cast<Task>(copy->first_slot() + index);
-      if constexpr (streaming) {
-        if (is_young) *top++ = task;
-      } else {
+      if constexpr (!streaming) {
         *top = task;
-        top += is_young;
+        top += boundary_.is_young(child);
+      } else if (boundary_.is_young(child)) {
+        *top++ = task;
+        last = child;
       }
     };
     for_each_index(count, push);
-    return top;
+    return {top, last};
   }
 
   Evacuator& worker_;

@@ -11,6 +11,13 @@
 
 namespace gclab {
 
+// The stack after a visit. `next` is the target of its top task if the visit pushed that and has
+// it at hand, and otherwise null.
+struct Visited {
+  Task* top;
+  Narrow next = 0;
+};
+
 // Each of visit() and expand() may push tasks, and returns the new top of the stack. prefetch()
 // must be always_inline: GCC takes a function that only prefetches to have no effect, and drops the
 // call.
@@ -18,7 +25,7 @@ template <class V>
 concept TaskVisitor = requires(V visitor, Task task, Range range, Narrow target, Task* top) {
   { visitor.target_of(task) } -> std::same_as<Narrow>;  // the object that the task leads to
   visitor.prefetch(target);
-  { visitor.visit(task, target, top) } -> std::same_as<Task*>;
+  { visitor.visit(task, target, top) } -> std::same_as<Visited>;
   { visitor.expand(range, top) } -> std::same_as<Task*>;
 };
 
@@ -61,16 +68,20 @@ class Traversal {
     Task* top = stack.top();
     Tally tally;
     while (top != bottom && tally.has_budget()) {
-      const Task task = *--top;
+      Task task = *--top;
       if (Range::is_range(task)) [[unlikely]] {
         top = expand(Range{task}, top, visitor, tally);
         continue;
       }
-      const Narrow target = visitor.target_of(task);
-      if (tally.count(target)) [[unlikely]] {
-        if (++tally.jumps == max_jumps) tally.budget = 0;
+      for (Narrow target = visitor.target_of(task);; task = *--top) {
+        if (tally.count(target)) [[unlikely]] {
+          if (++tally.jumps == max_jumps) tally.budget = 0;
+        }
+        const Visited visited = visitor.visit(task, target, top);
+        top = visited.top;
+        target = visited.next;
+        if (target == 0 || !tally.has_budget()) break;
       }
-      top = visitor.visit(task, target, top);
     }
     stack.set_top(top);
     judge(tally);
@@ -101,7 +112,7 @@ class Traversal {
       const Task task = ring[left++ % ring_size];
       const Narrow target = visitor.target_of(task);
       tally.jumps += tally.count(target);
-      top = visitor.visit(task, target, top);
+      top = visitor.visit(task, target, top).top;
     }
     while (entered != left) *top++ = ring[--entered % ring_size];
     stack.set_top(top);
