@@ -19,7 +19,9 @@ class Marker::Visitor {
   static Narrow target_of(Task task) { return static_cast<Narrow>(task); }
 
   [[gnu::always_inline]] void prefetch(Narrow target) const {
-    __builtin_prefetch(codec_.decode(target));
+    const std::byte* object = codec_.decode(target)->address();
+    __builtin_prefetch(object);
+    __builtin_prefetch(object + 3 * word_bytes);  // its first slots may lie in the next line
     __builtin_prefetch(blocks_ + target / block_words, 1);
   }
 
@@ -58,10 +60,24 @@ class Marker::Visitor {
       if constexpr (streaming) {
         if (child != 0) *top++ = last = child;
       } else {
-        top = push_unmarked(child, top);
+        *top = child;
+        top += child != 0;
       }
     });
     return {top, last};
+  }
+
+  // Keeps the stack short. A visit does not test the children that it pushes, since the next pop
+  // would wait for the bitmap; here the loads overlap.
+  Task* drop_marked(Task* first, Task* top) const {
+    for (const Task task : std::span(first, top)) {
+      if (Range::is_range(task)) [[unlikely]] {
+        *first++ = task;
+      } else {
+        first = push_unmarked(target_of(task), first);
+      }
+    }
+    return first;
   }
 
  private:
@@ -70,7 +86,6 @@ class Marker::Visitor {
                     : std::atomic_ref(blocks_[block]).load(std::memory_order_relaxed);
   }
 
-  // Keeps the stack short, and marked objects out of the cache.
   [[gnu::always_inline]] Task* push_unmarked(Narrow reference, Task* top) const {
     *top = reference;
     return top + (~load(reference / block_words) >> reference % block_words & 1);
@@ -122,7 +137,10 @@ template <bool is_alone, bool streaming>
   if constexpr (streaming) {
     worker.traversal.stream(stack, visitor);
   } else {
+    const std::size_t older = stack.size();
     worker.traversal.prefetch(stack, visitor);
+    if (stack.size() > older)
+      stack.set_top(visitor.drop_marked(stack.bottom() + older, stack.top()));
   }
 }
 

@@ -7,8 +7,10 @@ namespace gclab {
 Summary::Summary(Codec codec, const LiveMap& live, std::size_t heap_words, PageOptions pages)
     : codec_(codec),
       live_(live),
-      block_offsets_(divide_up(heap_words, region_words) * region_blocks, pages),
-      region_ranks_(divide_up(heap_words, region_words), pages) {}
+      pair_offsets_(divide_up(heap_words, region_words) * region_blocks / 2, pages),
+      region_ranks_(divide_up(heap_words, region_words), pages) {
+  pair_offsets_[0] = 1;  // for null's bit
+}
 
 void Summary::compute(std::span<Space* const> spaces, OverflowRule rule, Gang& gang) {
   regions_.clear();
@@ -35,11 +37,12 @@ void Summary::compute(std::span<Space* const> spaces, OverflowRule rule, Gang& g
 
 void Summary::count_live_words(Region& region) {
   const std::uint64_t* blocks = live_.blocks() + region.index * region_blocks;
-  std::uint16_t* offsets = &block_offsets_[region.index * region_blocks];
+  std::uint16_t* offsets = &pair_offsets_[region.index * region_blocks / 2];
   std::uint32_t words = 0;
-  for (std::size_t block = 0; block < region_blocks; ++block) {
-    offsets[block] = static_cast<std::uint16_t>(words);
+  for (std::size_t block = 0; block < region_blocks; block += 2) {
     words += static_cast<std::uint32_t>(std::popcount(blocks[block]));
+    offsets[block / 2] = static_cast<std::uint16_t>(words);
+    words += static_cast<std::uint32_t>(std::popcount(blocks[block + 1]));
   }
   region.live_words = words;
 }
@@ -87,7 +90,7 @@ Narrow Summary::address_at(std::size_t rank) const {
 }
 
 std::size_t Summary::resident_bytes() const {
-  return block_offsets_.resident_bytes() + region_ranks_.resident_bytes() +
+  return pair_offsets_.resident_bytes() + region_ranks_.resident_bytes() +
          regions_.capacity() * sizeof(Region);
 }
 

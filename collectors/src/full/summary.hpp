@@ -15,8 +15,8 @@
 namespace gclab {
 
 // Think of all live words packed end to end, space after space, from the bottom of the first. A
-// word's place in that line is its rank: its region's rank, plus its block's offset in the region,
-// plus a popcount. The line is cut between objects into a segment for each space that it needs.
+// word's place in that line is its rank: its region's rank, plus an offset in the region, plus or
+// minus a popcount. Two blocks share one offset, that of the point where they meet. The line is cut between objects into a segment for each space that it needs.
 // In the first segment, which is usually the only one, a rank is already the new address.
 class Summary {
  public:
@@ -31,14 +31,17 @@ class Summary {
   // A copy of what ranking a word needs, for a loop to keep in registers.
   struct Ranks {
     const std::uint64_t* blocks;
-    const std::uint16_t* block_offsets;
+    const std::uint16_t* pair_offsets;
     const Narrow* region_ranks;
 
     // Null has rank 0.
     Narrow of(std::size_t word) const {
       const std::size_t block = word / block_words;
-      const int before = std::popcount(blocks[block] & bits_below(word % block_words));
-      return region_ranks[word / region_words] + block_offsets[block] + static_cast<Narrow>(before);
+      const std::uint64_t bits = blocks[block];
+      const int from_meeting = std::popcount(bits & bits_below(word % block_words)) -
+                               std::popcount(bits & (block % 2 - 1));  // all of a first block
+      return region_ranks[word / region_words] + pair_offsets[block / 2] +
+             static_cast<Narrow>(from_meeting);
     }
   };
 
@@ -53,7 +56,7 @@ class Summary {
 
   std::span<const Region> regions() const { return regions_; }  // those with live words, by rank
   std::span<const Segment> segments() const { return segments_; }
-  Ranks ranks() const { return {live_.blocks(), block_offsets_.data(), region_ranks_.data()}; }
+  Ranks ranks() const { return {live_.blocks(), pair_offsets_.data(), region_ranks_.data()}; }
   Narrow address_at(std::size_t rank) const;
 
   std::size_t resident_bytes() const;
@@ -66,7 +69,7 @@ class Summary {
 
   Codec codec_;
   const LiveMap& live_;
-  SideTable<std::uint16_t> block_offsets_;
+  SideTable<std::uint16_t> pair_offsets_;
   SideTable<Narrow> region_ranks_;
   std::vector<Region> regions_;
   std::vector<Segment> segments_;
