@@ -21,6 +21,8 @@ using Vector [[gnu::vector_size(32)]] = std::uint64_t;
 constexpr std::size_t copy_step_bytes = 2 * sizeof(Vector);
 static_assert(copy_step_bytes <= Reservation::readable_slack_bytes);
 
+constexpr std::size_t max_reach_bytes = 4 * cache_line_bytes;
+
 // Copies in whole vectors, and so up to a step too much, into room that the next copy overwrites.
 // An exact copy costs a mispredicted branch wherever sizes vary. Among scattered objects, though,
 // reading too far costs a cache miss.
@@ -58,15 +60,21 @@ class Evacuator::Visitor {
       : worker_(worker),
         codec_(worker.codec_),
         boundary_(worker.boundary_),
+        reach_(worker.reach_),
         claims_(worker.granules_) {}
-  ~Visitor() { claims_.let_go(); }
+  ~Visitor() {
+    claims_.let_go();
+    if (bytes_ != 0) worker_.reach_ = std::min(squared_bytes_ / bytes_, max_reach_bytes);
+  }
 
   static Narrow target_of(Task task) { return *reinterpret_cast<Narrow*>(task); }
 
   [[gnu::always_inline]] void prefetch(Narrow target) const {
     std::byte* object = codec_.decode(target)->address();
     __builtin_prefetch(object, 1);
-    __builtin_prefetch(object + 64);
+    __builtin_prefetch(object + cache_line_bytes);
+    for (std::size_t offset = 2 * cache_line_bytes; offset <= reach_; offset += cache_line_bytes)
+      __builtin_prefetch(object + offset);
   }
 
   Task* expand(Range range, Task* top) {
@@ -114,6 +122,10 @@ class Evacuator::Visitor {
     plab.top = copy->address() + bytes;
     __builtin_prefetch(copy->address() + 1 * KB, 1);
     ++worker_.evacuated_.objects;
+    if constexpr (!streaming) {
+      bytes_ += bytes;
+      squared_bytes_ += bytes * bytes;
+    }
     if constexpr (survives) {
       copy->set_header(seen.older());
       worker_.evacuated_.bytes_by_age[seen.age() + 1] += bytes;
@@ -156,6 +168,9 @@ class Evacuator::Visitor {
   Evacuator& worker_;
   const Codec codec_;
   const GenerationBoundary boundary_;
+  const std::size_t reach_;
+  std::size_t bytes_ = 0;
+  std::size_t squared_bytes_ = 0;
   [[no_unique_address]] Claims claims_;
 };
 

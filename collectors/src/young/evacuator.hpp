@@ -91,6 +91,9 @@ class alignas(cache_line_bytes) Evacuator {
   Plab old_;
   Evacuated evacuated_;
   Traversal traversal_;
+  // How far into a scattered object to prefetch: the size of the object that the average byte of
+  // the last batch lay in. A fixed third line saves 15% on `cache` and costs as much on `trie`.
+  std::size_t reach_ = 0;
   // Old slots that still refer to young objects. A batch cannot overflow it.
   std::size_t crossing_count_ = 0;
   std::array<Narrow*, 2 * Traversal::batch_tasks + 1> crossing_;
