@@ -10,7 +10,8 @@
 namespace gclab::micro {
 namespace {
 
-constexpr std::size_t objects_per_mutator = 4'000'000;
+// Enough to fill eden several times, and to dwarf the start of a thread.
+constexpr std::size_t objects_per_mutator = 40'000'000;
 constexpr std::size_t pair_bytes = 16;  // under both models
 
 // Allocates pairs, each of which dies when the next is made.
