@@ -10,6 +10,16 @@
 #include <gclab/heap/mutator_thread.hpp>
 
 namespace gclab {
+namespace {
+
+// Comes before a wait that is often over sooner than a sleeping thread wakes.
+template <class Condition>
+void spin_until(Condition is_met, double patience_ms) {
+  if (is_met()) return;
+  for (const Clock spin; !is_met() && spin.now_ms() < patience_ms;) std::this_thread::yield();
+}
+
+}  // namespace
 
 unsigned Safepoint::attach(MutatorThread& mutator) {
   std::unique_lock lock(mutex_);
@@ -42,6 +52,7 @@ void Safepoint::park(MutatorThread& mutator) {
 }
 
 void Safepoint::unpark(MutatorThread& mutator) {
+  spin_until([this] { return !wants_attention(); }, 0.05);  // a longer stop needs the core
   std::unique_lock lock(mutex_);
   resumed_.wait(lock, [this] { return !stopping_; });
   set_running(mutator, true);
@@ -67,10 +78,8 @@ bool Safepoint::try_stop(MutatorThread& self, std::chrono::milliseconds patience
   const auto is_alone = [this] { return running_.load(std::memory_order_relaxed) == 1; };
   if (is_alone()) return true;
 
-  // Most mutators park sooner than a sleeping thread wakes.
-  constexpr double spin_ms = 0.2;
   lock.unlock();
-  for (const Clock spin; !is_alone() && spin.now_ms() < spin_ms;) std::this_thread::yield();
+  spin_until(is_alone, 0.2);
   lock.lock();
 
   if (!all_parked_.wait_for(lock, patience, is_alone)) {
