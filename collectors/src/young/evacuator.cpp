@@ -4,19 +4,11 @@
 #include <cstring>
 
 #include <gclab/heap/checks.hpp>
+#include <gclab/heap/small_moves.hpp>
 #include <gclab/heap/virtual_memory.hpp>
 
 namespace gclab {
 namespace {
-
-using Vector [[gnu::vector_size(32)]] = std::uint64_t;
-
-// Through a Vector, because GCC would split a plain memcpy into halves.
-[[gnu::always_inline, maybe_unused]] inline void copy_vector(std::byte* to, const std::byte* from) {
-  Vector vector;
-  std::memcpy(&vector, from, sizeof vector);
-  std::memcpy(to, &vector, sizeof vector);
-}
 
 constexpr std::size_t copy_step_bytes = 2 * sizeof(Vector);
 static_assert(copy_step_bytes <= Reservation::readable_slack_bytes);
@@ -148,7 +140,7 @@ class Evacuator::Visitor {
 
   // Reads the original, whose line has arrived, and not the copy, whose stores are in flight.
   [[gnu::always_inline]] Visited push_young_slots(Object* copy, Object* original, std::size_t count,
-                                                Task* top) const {
+                                                  Task* top) const {
     Narrow last = 0;
     const auto push = [&](std::size_t index) {
       const Narrow child = original->first_slot()[index];

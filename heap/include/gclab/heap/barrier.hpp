@@ -34,10 +34,7 @@ class SlotLogBarrier {
     if (boundary_.is_crossed_by(slot, value)) log_.push(slot);
   }
   void written(std::span<Narrow> slots) {
-    if (!boundary_.is_old(slots.data())) return;
-    for (Narrow& slot : slots) {
-      if (boundary_.is_young(slot)) log_.push(&slot);
-    }
+    if (boundary_.is_old(slots.data())) log_young(slots);
   }
   void flush() { log_.flush(); }
 
@@ -45,6 +42,12 @@ class SlotLogBarrier {
   // Without a remembered set, all of the heap counts as young and nothing is logged.
   SlotLogBarrier(RememberedSet* set, Codec codec)
       : boundary_(set ? set->boundary() : GenerationBoundary{codec, codec.base()}), log_(set) {}
+
+  [[gnu::noinline]] void log_young(std::span<Narrow> slots) {
+    for (Narrow& slot : slots) {
+      if (boundary_.is_young(slot)) log_.push(&slot);
+    }
+  }
 
   GenerationBoundary boundary_;
   SlotBuffer log_;

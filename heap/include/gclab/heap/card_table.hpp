@@ -93,14 +93,17 @@ class CardBarrier {
     if (boundary_.is_crossed_by(slot, value)) cards_.dirty(slot);
   }
   void written(std::span<Narrow> slots) {
-    if (slots.empty() || !boundary_.is_old(slots.data())) return;
-    constexpr std::size_t card_slots = CardTable::card_bytes / sizeof(Narrow);
-    for (std::size_t i = 0; i < slots.size(); i += card_slots) cards_.dirty(&slots[i]);
-    cards_.dirty(&slots.back());
+    if (boundary_.is_old(slots.data()) && !slots.empty()) dirty_all(slots);
   }
   void flush() {}
 
  private:
+  [[gnu::noinline]] void dirty_all(std::span<Narrow> slots) {
+    constexpr std::size_t card_slots = CardTable::card_bytes / sizeof(Narrow);
+    for (std::size_t i = 0; i < slots.size(); i += card_slots) cards_.dirty(&slots[i]);
+    cards_.dirty(&slots.back());
+  }
+
   GenerationBoundary boundary_;
   CardTable::Marker cards_;
 };

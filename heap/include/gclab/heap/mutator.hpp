@@ -16,6 +16,7 @@
 #include <gclab/heap/mutator_thread.hpp>
 #include <gclab/heap/ref.hpp>
 #include <gclab/heap/roots.hpp>
+#include <gclab/heap/small_moves.hpp>
 #include <gclab/heap/types.hpp>
 
 namespace gclab {
@@ -61,6 +62,21 @@ class Mutator : public MutatorThread {
       refuse_array(length);
     return {make_zeroed(Array<Element>::header(length)), stamp()};
   }
+  // Likewise, and keeps `held` valid. Unlike a Root, that costs nothing until the TLAB runs out.
+  template <class Element, class T>
+  [[gnu::always_inline]] Ref<Array<Element>> make_array(std::size_t length, Ref<T>& held) {
+    if (length > max_array_length || Array<Element>::header(length).size_bytes() > tlab_.free())
+        [[unlikely]] {
+      const Root<T> root{*this, held};
+      const Ref<Array<Element>> array = make_array<Element>(length);
+      held = root.get();
+      return array;
+    }
+    Object* const unmoved = held.object();
+    const Ref<Array<Element>> array = make_array<Element>(length);
+    held = {unmoved, stamp()};
+    return array;
+  }
   Ref<Bytes> make_bytes(std::size_t length) { return make_array<std::uint8_t>(length); }
   template <class T = void>
   Ref<Refs<T>> make_refs(std::size_t length) {
@@ -96,8 +112,9 @@ class Mutator : public MutatorThread {
   }
   // Like memmove, for the elements of reference arrays.
   template <class T>
-  void copy(Field<T>* to, const Field<T>* from, std::size_t count) {
-    std::memmove(static_cast<void*>(to), from, count * sizeof(Narrow));
+  [[gnu::always_inline]] void copy(Field<T>* to, const Field<T>* from, std::size_t count) {
+    move_bytes(reinterpret_cast<std::byte*>(to), reinterpret_cast<const std::byte*>(from),
+               count * sizeof(Narrow));
     barrier_.written({reinterpret_cast<Narrow*>(to), count});
   }
 
@@ -131,7 +148,7 @@ class Mutator : public MutatorThread {
     std::byte* room = bump(bytes);
     if (room == nullptr) [[unlikely]]
       room = allocate_slowly(bytes);
-    std::memset(room + sizeof(Object), 0, bytes - sizeof(Object));
+    zero_bytes(room + sizeof(Object), bytes - sizeof(Object));
     return Object::create(room, header);
   }
 

@@ -145,7 +145,8 @@ class Plain final : public Allocator {
   }
   void* make(Type<void> type) { return make_zeroed<Field<void>>(type.references, type.data_bytes); }
   template <class Element>
-  [[gnu::always_inline]] Array<Element>* make_array(std::size_t length) {
+  [[gnu::always_inline]] Array<Element>* make_array(std::size_t length,
+                                                    const void* /*held*/ = nullptr) {
     return make_zeroed<Element>(length, 0);
   }
 

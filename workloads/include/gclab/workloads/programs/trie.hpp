@@ -40,7 +40,10 @@ class Trie {
   using Branch = RefsIn<M, void>;
   using NodeRef = RefIn<M, void>;  // a Leaf at level 0, and a Branch above
 
-  RefIn<M, Branch> make_branch() { return m_.template make_array<FieldIn<M, void>>(width); }
+  template <class... Held>
+  [[gnu::always_inline]] RefIn<M, Branch> make_branch(Held&... held) {
+    return m_.template make_array<FieldIn<M, void>>(width, held...);
+  }
 
   NodeRef build(int level) {
     if (level == 0) return m_.make(leaf_, random_.next());
@@ -60,10 +63,10 @@ class Trie {
     }
     const RootIn<M, Branch> old{m_, M::template cast<Branch>(node)};
     const std::size_t index = path % width;
-    const RootIn<M, void> child{m_, with(m_.load(old->at(index)), level - 1, path / width)};
-    const RefIn<M, Branch> copy = make_branch();
+    NodeRef child = with(m_.load(old->at(index)), level - 1, path / width);
+    const RefIn<M, Branch> copy = make_branch(child);
     m_.copy(copy->begin(), old->begin(), width);
-    m_.store(copy->at(index), child.get());
+    m_.store(copy->at(index), child);
     m_.release(old.get());
     return copy;
   }

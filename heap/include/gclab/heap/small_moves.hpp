@@ -1,0 +1,42 @@
+// Copying and zeroing the few dozen bytes of an object, which cost less than a call would.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace gclab {
+
+// Bytes go through a Vector, because GCC would split a plain memcpy of its size into halves.
+using Vector [[gnu::vector_size(32)]] = std::uint64_t;
+
+[[gnu::always_inline]] inline void copy_vector(std::byte* to, const std::byte* from) {
+  Vector vector;
+  std::memcpy(&vector, from, sizeof vector);
+  std::memcpy(to, &vector, sizeof vector);
+}
+
+// Compilers inline a constant size up to one vector by themselves.
+[[gnu::always_inline]] inline bool is_known_to_be_two_vectors(std::size_t bytes) {
+  return __builtin_constant_p(bytes) && bytes > sizeof(Vector) && bytes <= 2 * sizeof(Vector);
+}
+
+// As memmove.
+[[gnu::always_inline]] inline void move_bytes(std::byte* to, const std::byte* from,
+                                              std::size_t bytes) {
+  if (!is_known_to_be_two_vectors(bytes)) return static_cast<void>(std::memmove(to, from, bytes));
+  const std::size_t tail = bytes - sizeof(Vector);
+  Vector last;
+  std::memcpy(&last, from + tail, sizeof last);
+  copy_vector(to, from);
+  std::memcpy(to + tail, &last, sizeof last);
+}
+
+[[gnu::always_inline]] inline void zero_bytes(std::byte* to, std::size_t bytes) {
+  if (!is_known_to_be_two_vectors(bytes)) return static_cast<void>(std::memset(to, 0, bytes));
+  const Vector zero = {};
+  std::memcpy(to, &zero, sizeof zero);
+  std::memcpy(to + bytes - sizeof zero, &zero, sizeof zero);
+}
+
+}  // namespace gclab

@@ -1,0 +1,50 @@
+// The mutator's inlined ways with small arrays.
+#include <numeric>
+
+#include <gmock/gmock.h>
+
+#include "support/rig.hpp"
+
+namespace gclab {
+namespace {
+
+template <std::size_t Bytes>
+void expect_like_the_c_library() {
+  constexpr std::size_t from = 70;
+  for (std::size_t to = 0; to <= 2 * from; ++to) {
+    std::array<std::uint8_t, 256> actual;
+    std::iota(actual.begin(), actual.end(), 1);
+    std::array expected = actual;
+    auto* const bytes = reinterpret_cast<std::byte*>(actual.data());
+
+    move_bytes(bytes + to, bytes + from, Bytes);
+    std::memmove(&expected[to], &expected[from], Bytes);
+    ASSERT_EQ(actual, expected) << Bytes << " bytes moved to " << to;
+    zero_bytes(bytes + to, Bytes);
+    std::memset(&expected[to], 0, Bytes);
+    ASSERT_EQ(actual, expected) << Bytes << " bytes zeroed at " << to;
+  }
+}
+
+TEST(SmallMoves, TouchOnlyTheirOwnBytesHoweverTheyOverlap) {
+  expect_like_the_c_library<32>();
+  expect_like_the_c_library<36>();
+  expect_like_the_c_library<64>();
+  expect_like_the_c_library<68>();
+}
+
+TEST(MakeArray, KeepsAHeldRefValidWhetherOrNotItCollects) {
+  Rig rig("-Xms4m -Xmx4m -Xmn1m");
+  Mutator mutator(rig.heap);
+  Ref<TestNode> held = mutator.make(rig.node, nullptr, nullptr, 42);
+  for (std::size_t length = 0; rig.pauses.size() < 3; length = (length + 37) % 1000) {
+    const Ref<Longs> array = mutator.make_array<std::int64_t>(length, held);
+    ASSERT_EQ(array->size(), length);
+    ASSERT_EQ(held->value, 42);
+  }
+  EXPECT_EQ(rig.where(held), "survivor");
+  EXPECT_THROW(mutator.make_array<std::int64_t>(std::size_t{1} << 61, held), BadInput);
+}
+
+}  // namespace
+}  // namespace gclab
