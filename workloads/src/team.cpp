@@ -29,8 +29,7 @@ WorkloadResult Team::run(const Program& program) {
   return std::move(result_);
 }
 
-// No member begins until all have started. Where threads have used up the address space, jemalloc
-// crashes on a new thread's first allocation.
+// No member begins until all have started, so none waits for one that the system refuses.
 std::vector<std::thread> Team::start_others(const Program& program) {
   const std::lock_guard lock(mutex_);
   std::vector<std::thread> others;

@@ -14,6 +14,13 @@
 #include "cli/commands.hpp"
 #include "cli/interruption.hpp"
 
+// Under a cap on address space, jemalloc crashes in a new thread for which it cannot make an arena.
+// So a program's threads share the first. Those of the jemalloc peer each make their own. Weak, so
+// that a program may have settings of its own.
+extern "C" {
+[[gnu::weak]] const char* malloc_conf = "narenas:1";
+}
+
 namespace gclab {
 namespace {
 
