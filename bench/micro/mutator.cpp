@@ -1,7 +1,10 @@
 // What a program pays outside pauses: allocation and the write barriers.
+#include <algorithm>
 #include <cstdint>
+#include <string>
 
 #include <gclab/heap/card_table.hpp>
+#include <gclab/heap/virtual_memory.hpp>
 #include <gclab/workloads/model.hpp>
 #include <gclab/workloads/peers/jemalloc.hpp>
 
@@ -49,8 +52,8 @@ void churn(benchmark::State& state, Heap* heap) {
   report_rates(state, objects, objects * pair_bytes);
 }
 
-void allocate_in_heap(benchmark::State& state) {
-  churn<Managed<SlotLogBarrier>>(state, make_steady_heap("-Xms128m -Xmx128m -Xmn80m").get());
+void allocate_in_heap(benchmark::State& state, const std::string& young) {
+  churn<Managed<SlotLogBarrier>>(state, make_steady_heap("-Xms128m -Xmx128m -Xmn" + young).get());
 }
 
 void allocate_with_jemalloc(benchmark::State& state) {
@@ -59,11 +62,44 @@ void allocate_with_jemalloc(benchmark::State& state) {
   churn<JemallocModel>(state, nullptr);
 }
 
+// The limit for the above: as many bare stores, which go round as large an eden.
+void store_without_allocating(benchmark::State& state) {
+  constexpr std::size_t eden_bytes = 64 * MB;
+  const auto threads = static_cast<std::size_t>(state.range(0));
+  const Mapping eden{eden_bytes, Mapping::Access::read_write, {.pre_touch = true}};
+  const auto fill_own_share = [&](const Member& member) {
+    const std::size_t words = eden_bytes / threads / word_bytes;
+    auto* const share =
+        reinterpret_cast<volatile std::uint64_t*>(eden.begin()) + member.index * words;
+    for (std::size_t left = objects_per_mutator * pair_bytes / word_bytes; left != 0;) {
+      const std::size_t lap = std::min(left, words);
+      for (std::size_t word = 0; word < lap; word += 2) {
+        __builtin_prefetch(const_cast<std::uint64_t*>(share + word + 4 * KB / word_bytes), 1);
+        share[word] = word;
+        share[word + 1] = 0;
+      }
+      left -= lap;
+    }
+  };
+  for ([[maybe_unused]] auto iteration : state) {
+    const Clock clock;
+    Team{{{"mutators", state.range(0)}}, nullptr}.run(fill_own_share);
+    set_iteration_ms(state, clock.now_ms());
+  }
+  report_rates(state, objects_per_mutator * threads, objects_per_mutator * threads * pair_bytes);
+}
+
 void by_mutators(benchmark::internal::Benchmark* benchmark) {
   benchmark->ArgName("mutators")->Arg(1)->Arg(2)->UseManualTime()->Unit(benchmark::kMillisecond);
 }
 
-BENCHMARK(allocate_in_heap)->Name("allocate/gclab")->Apply(by_mutators);
+BENCHMARK_CAPTURE(allocate_in_heap, large, "80m")
+    ->Name("allocate/gclab/young_mb:80")
+    ->Apply(by_mutators);
+BENCHMARK_CAPTURE(allocate_in_heap, cached, "10m")
+    ->Name("allocate/gclab/young_mb:10")
+    ->Apply(by_mutators);
+BENCHMARK(store_without_allocating)->Name("allocate/bare_stores")->Apply(by_mutators);
 BENCHMARK(allocate_with_jemalloc)->Name("allocate/jemalloc")->Apply(by_mutators);
 
 enum class Store : std::uint8_t { young_to_young, old_to_old, old_to_young };
