@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <gclab/collectors/work/backoff.hpp>
 #include <gclab/collectors/work/work_pool.hpp>
 
 #include "support/launchers.hpp"
@@ -186,6 +187,26 @@ TEST(Gang, DealsEachIndexOnce) {
 
 // Two workers lease and one contests. Each dozes between reading a header and claiming it, which
 // is when a rival that ignored a lease would claim it too.
+TEST(Gang, CallsAHelperAwayFromAnErrandThatNeverEnds) {
+  Gang gang(2);
+  std::atomic<bool> has_begun = false;
+  gang.set_errand([&has_begun] { return has_begun = true; });
+  wait_until([&] {
+    gang.start_errand();
+    return has_begun.load();
+  });
+  std::atomic<unsigned> helper = 0;
+  gang.run([&](unsigned worker) {
+    if (worker != 0) helper = worker;
+    wait_until([&] {
+      gang.summon();
+      return helper != 0;
+    });
+  });
+  gang.set_errand({});
+  EXPECT_EQ(helper, 1);
+}
+
 TEST(Claims, GiveEachObjectToOneWorkerHoweverTheyMix) {
   constexpr Narrow granule_objects = 16;
   constexpr Narrow count = 16 * granule_objects;

@@ -20,12 +20,7 @@ INSTANTIATE_TEST_SUITE_P(Heaps, Large, ::testing::Values("serial", "parallel"),
 TEST_P(Large, ListOfFiftyMillionNodes) {
   constexpr std::int64_t nodes = 50'000'000;
   Rig rig(with("-Xms3g -Xmx3g -Xmn1600m"));
-  Mutator mutator(rig.heap);
-  const Root<TestNode> list{mutator, rig.make_list(mutator, nodes)};
-  collect_young(mutator);
-  mutator.collect();
-  EXPECT_TRUE(is_list_of(mutator, list.get(), nodes));
-  EXPECT_EQ(rig.used(), nodes * test_node_bytes);
+  expect_list_survives(rig, nodes);
 }
 
 TEST_P(Large, ReferenceArrayOfTwoHundredMillionSlots) {

@@ -49,11 +49,12 @@ class CourteousLauncher final : public Launcher {
   std::shared_ptr<Launcher> tbb_;
 };
 
-// Makes its calls only as it ends itself, when their gang is long gone.
+// Makes its calls only when told to, or as it ends itself, when their gang is long gone.
 class AbsentLauncher final : public Launcher {
  public:
-  ~AbsentLauncher() override {
-    for (const auto& [entry, argument] : calls_) entry(argument);
+  ~AbsentLauncher() override { make_calls(); }
+  void make_calls() {
+    for (const auto& [entry, argument] : std::exchange(calls_, {})) entry(argument);
   }
   void launch(Entry entry, void* argument) override { calls_.emplace_back(entry, argument); }
   std::size_t calls() const { return calls_.size(); }

@@ -9,6 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <gtest/gtest.h>
+
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/collectors/registry.hpp>
 #include <gclab/heap/mutator.hpp>
@@ -123,6 +125,15 @@ bool is_list_of(const M& mutator, Ref<TestNode> head, std::int64_t count) {
 
 inline void collect_young(MutatorThread& mutator) { mutator.collect({Request::Scope::young}); }
 inline void collect_maximal(MutatorThread& mutator) { mutator.collect({Request::Scope::maximal}); }
+
+inline void expect_list_survives(Rig& rig, std::int64_t nodes) {
+  Mutator mutator(rig.heap);
+  const Root<TestNode> list{mutator, rig.make_list(mutator, nodes)};
+  collect_young(mutator);
+  mutator.collect();
+  EXPECT_TRUE(is_list_of(mutator, list.get(), nodes));
+  EXPECT_EQ(rig.used(), nodes * test_node_bytes);
+}
 
 // For a path that the scheduler has a say in: repeats `attempt` until it reports having got there.
 template <class Attempt>

@@ -16,8 +16,9 @@ namespace gclab {
 
 // Think of all live words packed end to end, space after space, from the bottom of the first. A
 // word's place in that line is its rank: its region's rank, plus an offset in the region, plus or
-// minus a popcount. Two blocks share one offset, that of the point where they meet. The line is cut between objects into a segment for each space that it needs.
-// In the first segment, which is usually the only one, a rank is already the new address.
+// minus a popcount. Two blocks share one offset, that of the point where they meet. The line is cut
+// between objects into a segment for each space that it needs. In the first segment, which is
+// usually the only one, a rank is already the new address.
 class Summary {
  public:
   struct Segment {

@@ -11,7 +11,7 @@ class Launcher {
   using Entry = void (*)(void*) noexcept;
 
   virtual ~Launcher() = default;
-  // Has `entry(argument)` called once, on another thread, and returns at once.
+  // Has `entry(argument)` called once, on another thread, and returns at once. Any thread may ask.
   virtual void launch(Entry entry, void* argument) = 0;
 };
 
