@@ -24,9 +24,10 @@ class GcBench {
       : m_(model), depth_(static_cast<int>(member.argument("depth"))) {}
 
   std::uint64_t run() {
-    const NodeRef stretch = bottom_up(depth_ + 2);
-    std::uint64_t sum = total(stretch);
-    release(stretch);
+    kept_ = bottom_up(depth_ + 2);  // the stretch tree
+    std::uint64_t sum = total(kept_.get());
+    release(kept_.get());
+    kept_ = nullptr;
     kept_ = top_down(depth_);
     numbers_ = m_.template make_array<std::int64_t>(number_count);
     for (std::size_t i = 0; i < number_count; ++i)
@@ -89,10 +90,21 @@ class GcBench {
     return sum;
   }
 
-  std::uint64_t total(NodeRef node) {
+  // The upper levels poll, or a stop would wait for the whole walk.
+  std::uint64_t total(NodeRef tree) {
+    constexpr int unpolled_depth = 12;
+    if (tree->depth <= unpolled_depth) return total_unpolled(tree);
+    const RootIn<M, Node> node{m_, tree};
+    m_.poll();
+    std::uint64_t sum = static_cast<std::uint64_t>(node->depth);
+    sum += total(m_.load(node->left));
+    return sum + total(m_.load(node->right));
+  }
+
+  std::uint64_t total_unpolled(NodeRef node) {
     if (!node) return 0;
-    return static_cast<std::uint64_t>(node->depth) + total(m_.load(node->left)) +
-           total(m_.load(node->right));
+    return static_cast<std::uint64_t>(node->depth) + total_unpolled(m_.load(node->left)) +
+           total_unpolled(m_.load(node->right));
   }
 
   void release(NodeRef node) {
