@@ -20,7 +20,7 @@ void expect_like_the_c_library() {
     move_bytes(bytes + to, bytes + from, Bytes);
     std::memmove(&expected[to], &expected[from], Bytes);
     ASSERT_EQ(actual, expected) << Bytes << " bytes moved to " << to;
-    zero_bytes(bytes + to, Bytes);
+    zero_bytes(bytes + to, Bytes, 0);
     std::memset(&expected[to], 0, Bytes);
     ASSERT_EQ(actual, expected) << Bytes << " bytes zeroed at " << to;
   }
@@ -31,6 +31,25 @@ TEST(SmallMoves, TouchOnlyTheirOwnBytesHoweverTheyOverlap) {
   expect_like_the_c_library<36>();
   expect_like_the_c_library<64>();
   expect_like_the_c_library<68>();
+}
+
+// From its second filling on, eden holds what the first one wrote.
+TEST(MakeArray, GivesZerosAtEveryLengthAndWritesNothingPastItsTlab) {
+  Rig rig("-Xms4m -Xmx4m -Xmn1m");
+  Mutator mutator(rig.heap);
+  Space& eden = rig.heap.collector().nursery();
+  const Header fence = Header::filler(word_bytes);
+  std::vector<std::byte*> fences;  // each just past a TLAB
+  for (std::size_t count = 0, pauses = 0; pauses < 4; ++count) {
+    const Ref<Bytes> bytes = mutator.make_bytes(count % 300);
+    if (std::exchange(pauses, rig.pauses.size()) != rig.pauses.size()) fences.clear();
+    ASSERT_EQ(std::ranges::count(*bytes, 0), bytes->size());
+    std::ranges::fill(*bytes, 0xFF);
+    for (std::byte* place : fences) ASSERT_EQ(Object::at(place)->header(), fence);
+    if (!fences.empty() && fences.back() + word_bytes == eden.top()) continue;
+    if (std::byte* place = eden.allocate(word_bytes))
+      fences.push_back(Object::create(place, fence)->address());
+  }
 }
 
 TEST(MakeArray, KeepsAHeldRefValidWhetherOrNotItCollects) {

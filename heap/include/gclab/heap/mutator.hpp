@@ -146,9 +146,12 @@ class Mutator : public MutatorThread {
   [[gnu::always_inline]] Object* make_zeroed(Header header) {
     const std::size_t bytes = header.size_bytes();
     std::byte* room = bump(bytes);
-    if (room == nullptr) [[unlikely]]
+    std::size_t spare_bytes = tlab_.free();
+    if (room == nullptr) [[unlikely]] {
       room = allocate_slowly(bytes);
-    zero_bytes(room + sizeof(Object), bytes - sizeof(Object));
+      spare_bytes = 0;  // it may lie outside the TLAB
+    }
+    zero_bytes(room + sizeof(Object), bytes - sizeof(Object), spare_bytes);
     return Object::create(room, header);
   }
 

@@ -32,11 +32,26 @@ using Vector [[gnu::vector_size(32)]] = std::uint64_t;
   std::memcpy(to + tail, &last, sizeof last);
 }
 
-[[gnu::always_inline]] inline void zero_bytes(std::byte* to, std::size_t bytes) {
-  if (!is_known_to_be_two_vectors(bytes)) return static_cast<void>(std::memset(to, 0, bytes));
+[[gnu::always_inline]] inline void zero_vector(std::byte* to) {
   const Vector zero = {};
   std::memcpy(to, &zero, sizeof zero);
-  std::memcpy(to + bytes - sizeof zero, &zero, sizeof zero);
+}
+
+// It may zero up to `spare_bytes` more. Where sizes vary, a fixed number of stores takes less time
+// than memset's mispredicted branches: a third of the program's time in `cache` and `queue`.
+[[gnu::always_inline]] inline void zero_bytes(std::byte* to, std::size_t bytes,
+                                              std::size_t spare_bytes) {
+  constexpr std::size_t fixed_bytes = 8 * sizeof(Vector);
+  if (is_known_to_be_two_vectors(bytes)) {
+    zero_vector(to);
+    zero_vector(to + bytes - sizeof(Vector));
+  } else if (!__builtin_constant_p(bytes) && bytes <= fixed_bytes &&
+             fixed_bytes <= bytes + spare_bytes) {
+#pragma GCC unroll 8
+    for (std::size_t done = 0; done < fixed_bytes; done += sizeof(Vector)) zero_vector(to + done);
+  } else {
+    std::memset(to, 0, bytes);
+  }
 }
 
 }  // namespace gclab
