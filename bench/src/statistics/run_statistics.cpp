@@ -69,10 +69,43 @@ class StoppedTime {
   double passed_ms_ = 0;
 };
 
+std::vector<double> durations_of(std::span<const StopInterval> stops) {
+  std::vector<double> durations(stops.size());
+  std::ranges::transform(stops, durations.begin(), &StopInterval::duration_ms);
+  return durations;
+}
+
+RunSummary summarise_with(std::span<const StopInterval> stops, const Run& run) {
+  std::vector<double> young;
+  std::vector<double> full;
+  young.reserve(run.pauses.size());
+  double cpu_ms = 0;
+  for (const Pause& pause : run.pauses) {
+    (pause.kind == PauseKind::young ? young : full).push_back(pause.duration_ms);
+    cpu_ms += pause.user_ms + pause.system_ms;
+  }
+
+  RunSummary summary;
+  summary.stops = distribution_of(durations_of(stops));
+  summary.young = distribution_of(std::move(young));
+  summary.full = distribution_of(std::move(full));
+  if (cpu_ms > 0 || run.cpu_ms) summary.gc_cpu_ms = cpu_ms;
+  if (const double elapsed = elapsed_ms(run).value_or(0); elapsed > 0) {
+    const auto per_second = [elapsed](std::optional<std::size_t> bytes) {
+      return bytes ? std::optional(static_cast<double>(*bytes) * 1000 / elapsed) : std::nullopt;
+    };
+    summary.throughput = std::max(0.0, 1 - summary.stops.total_ms / elapsed);
+    summary.allocation_rate = per_second(bytes_allocated(run));
+    summary.promotion_rate = per_second(bytes_promoted(run));
+  }
+  return summary;
+}
+
 }  // namespace
 
 std::vector<StopInterval> stops_of(const Run& run) {
   std::vector<StopInterval> stops;
+  stops.reserve(run.pauses.size());
   const Pause* previous = nullptr;
   for (const Pause& pause : run.pauses) {
     if (!previous || previous->stop != pause.stop) stops.push_back({pause.start_ms, 0});
@@ -92,32 +125,7 @@ std::optional<double> elapsed_ms(const Run& run) {
   return run.pauses.back().start_ms + run.pauses.back().duration_ms;
 }
 
-RunSummary summarise(const Run& run) {
-  std::vector<double> stops;
-  std::vector<double> young;
-  std::vector<double> full;
-  double cpu_ms = 0;
-  for (const StopInterval& stop : stops_of(run)) stops.push_back(stop.duration_ms);
-  for (const Pause& pause : run.pauses) {
-    (pause.kind == PauseKind::young ? young : full).push_back(pause.duration_ms);
-    cpu_ms += pause.user_ms + pause.system_ms;
-  }
-
-  RunSummary summary;
-  summary.stops = distribution_of(std::move(stops));
-  summary.young = distribution_of(std::move(young));
-  summary.full = distribution_of(std::move(full));
-  if (cpu_ms > 0 || run.cpu_ms) summary.gc_cpu_ms = cpu_ms;
-  if (const double elapsed = elapsed_ms(run).value_or(0); elapsed > 0) {
-    const auto per_second = [elapsed](std::optional<std::size_t> bytes) {
-      return bytes ? std::optional(static_cast<double>(*bytes) * 1000 / elapsed) : std::nullopt;
-    };
-    summary.throughput = std::max(0.0, 1 - summary.stops.total_ms / elapsed);
-    summary.allocation_rate = per_second(bytes_allocated(run));
-    summary.promotion_rate = per_second(bytes_promoted(run));
-  }
-  return summary;
-}
+RunSummary summarise(const Run& run) { return summarise_with(stops_of(run), run); }
 
 // Sliding a window until it opens at a stop's start, or meets the run's end, loses no stopped
 // time, so only those positions need trying.
@@ -139,9 +147,9 @@ double minimum_mutator_utilisation(std::span<const StopInterval> stops, double e
 
 Digest digest_of(const Run& run) {
   if (run.digest) return *run.digest;
-  Digest digest{summarise(run), std::nullopt};
+  const std::vector<StopInterval> stops = stops_of(run);
+  Digest digest{summarise_with(stops, run), std::nullopt};
   if (const std::optional<double> elapsed = elapsed_ms(run); elapsed && run.has_instants) {
-    const std::vector<StopInterval> stops = stops_of(run);
     const auto over = [&](double ms) { return minimum_mutator_utilisation(stops, *elapsed, ms); };
     digest.utilisation = {over(1), over(10), over(100), over(1000)};
   }
