@@ -143,7 +143,7 @@ TEST(GcLog, ReadsAYoungCollectionThatTurnsFullAroundAHistogram) {
   EXPECT_THAT(pause.before, ElementsAre(FieldsAre("young", 90 * KB, 100 * KB),
                                         FieldsAre("old", 150 * KB, 200 * KB)));
   EXPECT_EQ(total_used(pause.after), 130 * KB);
-  EXPECT_EQ(pause.metadata_after.used, 6 * KB);
+  EXPECT_EQ(pause.metadata_after->used, 6 * KB);
 }
 
 TEST(GcLog, TakesTimeFromAnyDecorator) {

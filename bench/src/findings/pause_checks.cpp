@@ -59,18 +59,21 @@ bool had_nothing_to_steal(const Pause& pause) {
 }  // namespace
 
 bool is_explicit(const Pause& pause) {
-  return pause.cause == "System.gc()" || pause.cause == "Diagnostic Command" ||
-         pause.cause.starts_with("Heap Inspection") || pause.cause.starts_with("Heap Dump") ||
-         pause.cause.starts_with("JvmtiEnv");
+  const std::string_view cause = pause.cause;
+  return cause == "System.gc()" || cause == "Diagnostic Command" ||
+         cause.starts_with("Heap Inspection") || cause.starts_with("Heap Dump") ||
+         cause.starts_with("JvmtiEnv");
 }
 
 bool is_for_metadata(const Pause& pause) {
+  const std::string_view cause = pause.cause;
   // JDK 6 logs no cause, but shows the permanent generation full.
-  if (pause.cause.empty()) {
-    return share(pause.metadata_before.used, pause.metadata_before.capacity) >= 0.995;
+  if (cause.empty()) {
+    const SpaceUsage metadata = pause.metadata_before.value_or({});
+    return share(metadata.used, metadata.capacity) >= 0.995;
   }
-  return pause.cause.starts_with("Metadata GC") || pause.cause == "Permanent Generation Full" ||
-         pause.cause == "Last ditch collection";
+  return cause.starts_with("Metadata GC") || cause == "Permanent Generation Full" ||
+         cause == "Last ditch collection";
 }
 
 std::optional<Finding> explicit_collections(const Run& run) {
@@ -84,7 +87,7 @@ std::optional<Finding> explicit_collections(const Run& run) {
 std::optional<Finding> metadata_collections(const Run& run) {
   const Culprits culprits = full_collections_that(run, is_for_metadata);
   if (culprits.last == nullptr) return std::nullopt;
-  const std::size_t used = culprits.last->metadata_before.used;
+  const std::size_t used = culprits.last->metadata_before.value_or({}).used;
   return Finding{Finding::Kind::metadata_collections, "Full collections for class metadata",
                  fmt::format("The metadata area, not the heap, caused {}.{}", culprits.cost,
                              used > 0 ? " It held " + format_size(used) + " at the last." : ""),

@@ -1,6 +1,6 @@
-// Makes room for a log's pauses. Those of a terse log take six times its size, and the first touch
-// of that memory costs as much as all the parsing. So the pauses move seldom, lie on huge pages,
-// and another core touches each stretch before they reach it.
+// Makes room for a log's pauses. Those of a terse log take three times its size, and the first
+// touch of that memory costs as much as all the parsing. So the pauses move seldom, lie on huge
+// pages, and another core touches each stretch before they reach it.
 #pragma once
 
 #include <future>

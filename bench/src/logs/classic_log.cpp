@@ -52,13 +52,13 @@ class ClassicLogWriter final : public LogWriter {
            (log_.time_stamps ? fmt::format("{:.3f}: ", ms / 1000) : "");
   }
 
-  std::string opening(PauseKind kind, const std::string& cause, double start_ms) const {
+  std::string opening(PauseKind kind, Name cause, double start_ms) const {
     return fmt::format("{}[{}GC ({}) ", stamps(start_ms), kind == PauseKind::full ? "Full " : "",
                        cause);
   }
 
   // It breaks into the line of its collection.
-  std::string tenuring(const std::optional<Tenuring>& state) const {
+  std::string tenuring(const Boxed<Tenuring>& state) const {
     if (!log_.tenuring_distribution || !state || !dialect_.shows_threshold) return "";
     std::string text =
         fmt::format("\nDesired survivor size {} bytes, new threshold {} (max {})\n",
@@ -99,7 +99,8 @@ class ClassicLogWriter final : public LogWriter {
     text += is_serial() ? serial_brackets(pause) : parallel_brackets(pause);
     text += heap_change(pause.before, pause.after);
     if (pause.kind == PauseKind::full) {
-      text += fmt::format(", [Metaspace: {}]", change(pause.metadata_before, pause.metadata_after));
+      text +=
+          fmt::format(", [Metaspace: {}]", change(*pause.metadata_before, *pause.metadata_after));
     }
     return text + closing(pause.duration_ms) +
            fmt::format(" [Times: user={:.2f} sys={:.2f}, real={:.2f} secs] \n",

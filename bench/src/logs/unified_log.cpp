@@ -50,7 +50,7 @@ class UnifiedLogWriter final : public LogWriter {
     advance_to(end_ms);
     add_generations(before, pause.after);
     add_numbered("gc,metaspace",
-                 "Metaspace: " + change(pause.metadata_before, pause.metadata_after));
+                 "Metaspace: " + change(*pause.metadata_before, *pause.metadata_after));
     add_end(before, pause.after, pause.duration_ms - offset_ms);
     add_numbered("gc,cpu",
                  fmt::format("User={:.2f}s Sys={:.2f}s Real={:.2f}s", pause.user_ms / 1000,
@@ -158,7 +158,7 @@ class UnifiedLogWriter final : public LogWriter {
     const Occupancy earlier = dialect_.generations(before);
     const Occupancy later = dialect_.generations(after);
     for (const SpaceUsage& generation : earlier) {
-      std::string text = part(generation.name, generation.name, earlier, later);
+      std::string text = part(std::string{generation.name}, generation.name, earlier, later);
       if (generation.name == dialect_.young) {
         text += part(" Eden", "eden", before, after) + part(" From", "survivor", before, after);
       }
@@ -176,7 +176,7 @@ class UnifiedLogWriter final : public LogWriter {
     stop_->total_ms += pause.duration_ms;
   }
 
-  std::string operation_for(const std::string& cause) const {
+  std::string operation_for(Name cause) const {
     const bool parallel = dialect_.style == LogDialect::Style::parallel;
     if (cause == "System.gc()") return parallel ? "ParallelGCSystemGC" : "GenCollectFull";
     if (cause == "Metadata GC Threshold") return "CollectForMetadataAllocation";

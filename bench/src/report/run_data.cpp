@@ -14,7 +14,7 @@ namespace gclab::report {
 namespace {
 
 Json unless_zero(auto value) { return value == decltype(value){} ? Json() : Json(value); }
-Json unless_empty(const std::string& text) { return Json(text).or_null_if_empty(); }
+Json unless_empty(std::string_view text) { return Json(text).or_null_if_empty(); }
 
 const char* kind_name(PauseKind kind) { return kind == PauseKind::young ? "young" : "full"; }
 
@@ -196,7 +196,7 @@ Json space_names(const Run& run) {
   for (const Pause& pause : run.pauses) {
     if (pause.after.size() > finest->size()) finest = &pause.after;
   }
-  return Json::array_of(*finest, [](const SpaceUsage& space) { return Json(space.name); });
+  return Json::array_of(*finest, [](const SpaceUsage& space) { return Json(space.name.view()); });
 }
 
 Json finding_data(const Finding& finding) {

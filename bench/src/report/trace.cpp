@@ -55,7 +55,7 @@ class TraceWriter {
   void write_pause(const Pause& pause) {
     slice(collections_track, pause.kind == PauseKind::young ? "Pause Young" : "Pause Full",
           pause.start_ms, pause.duration_ms,
-          Json::object({{"cause", pause.cause},
+          Json::object({{"cause", pause.cause.view()},
                         {"reason", Json(pause.reason).or_null_if_empty()},
                         {"mutator", pause.mutator},
                         {"safepoint_ms", pause.safepoint_ms},
@@ -97,7 +97,7 @@ class TraceWriter {
   void write_occupancy(double time_ms, const Occupancy& spaces) {
     for (const SpaceUsage& space : spaces) {
       emit(Json::object({{"ph", "C"},
-                         {"name", space.name},
+                         {"name", space.name.view()},
                          {"pid", 1},
                          {"ts", time_ms * microseconds_per_ms},
                          {"args", Json::object({{"bytes", space.used}})}}));

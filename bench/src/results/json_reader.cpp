@@ -114,6 +114,7 @@ class RecordReader {
   static void read(JsonNode& node, std::string& field) {
     field = std::move(held_by<std::string>(node, "a string"));
   }
+  static void read(JsonNode& node, Name& field) { field = held_by<std::string>(node, "a string"); }
   static void read(JsonNode& node, double& field) {
     const auto* whole = std::get_if<std::int64_t>(&node.value);
     field = whole ? static_cast<double>(*whole) : held_by<double>(node, "a number");
@@ -130,6 +131,10 @@ class RecordReader {
   }
   template <class T>
   static void read(JsonNode& node, std::optional<T>& field) {
+    read(node, field.emplace());
+  }
+  template <class T>
+  static void read(JsonNode& node, Boxed<T>& field) {
     read(node, field.emplace());
   }
   template <class T>

@@ -65,13 +65,15 @@ class JsonWriter {
   }
 
  private:
-  static bool is_set(const SpaceUsage& space) { return space.used != 0 || space.capacity != 0; }
+  static bool is_set(const Boxed<SpaceUsage>& space) {
+    return space && (space->used != 0 || space->capacity != 0);
+  }
   template <class T>
   static bool is_set(const T& value) {
     if constexpr (requires { value.empty(); }) {
       return !value.empty();
-    } else if constexpr (requires { value.has_value(); }) {
-      return value.has_value();
+    } else if constexpr (requires { *value; }) {
+      return static_cast<bool>(value);
     } else {
       return value != T{};
     }
@@ -122,6 +124,7 @@ class JsonWriter {
 
   void write_value(bool value) { text_ += value ? "true" : "false"; }
   void write_value(const std::string& value) { write_value(std::string_view(value)); }
+  void write_value(Name value) { write_value(value.view()); }
   void write_value(std::string_view value) {
     const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
     if (std::all_of(value.begin(), value.end(), is_plain)) {
@@ -143,6 +146,10 @@ class JsonWriter {
   }
   template <class T>
   void write_value(const std::optional<T>& value) {
+    write_value(*value);
+  }
+  template <class T>
+  void write_value(const Boxed<T>& value) {
     write_value(*value);
   }
   template <class T>

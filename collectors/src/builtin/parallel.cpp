@@ -73,7 +73,7 @@ class Parallel final : public GenerationalCollector {
   }
 
   // The adaptive policy must not take the program's own requests for a lack of space.
-  bool adapts_to(const std::string& cause) const {
+  bool adapts_to(std::string_view cause) const {
     return options_.adaptive_size_policy && cause != Request{}.cause;
   }
 

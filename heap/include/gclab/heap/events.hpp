@@ -4,17 +4,19 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <gclab/heap/boxed.hpp>
+#include <gclab/heap/name.hpp>
 
 namespace gclab {
 
 class HeapView;
 
 struct SpaceUsage {
-  std::string name;
+  Name name;
   std::size_t used = 0;  // without the unused tails of allocation buffers
   std::size_t capacity = 0;
 };
@@ -67,26 +69,28 @@ struct YoungAttempt {
 };
 
 // One collection. Those run back to back share a `stop` and divide its whole time.
+// A log may hold millions, and their size sets the speed at which it is read.
 struct Pause {
   PauseKind kind = PauseKind::young;
-  std::string cause;   // HotSpot's: "Allocation Failure", "Ergonomics", "System.gc()", ...
-  std::string reason;  // a clause with the numbers that decided
-  std::uint64_t stop = 0;
+  bool promotion_failed = false;
   unsigned mutator = 0;  // the thread that asked for the stop
+  Name cause;            // HotSpot's: "Allocation Failure", "Ergonomics", "System.gc()", ...
+  std::string reason;    // a clause with the numbers that decided
+  std::uint64_t stop = 0;
   double start_ms = 0;
   double duration_ms = 0;
-  double safepoint_ms = 0;   // the part of it spent waiting for mutators to stop
-  std::string last_to_stop;  // the mutator that was waited for longest, if any was
-  double user_ms = 0;        // CPU time of all threads
+  double safepoint_ms = 0;  // the part of it spent waiting for mutators to stop
+  Name last_to_stop;        // the mutator that was waited for longest, if any was
+  double user_ms = 0;       // CPU time of all threads
   double system_ms = 0;
-  bool promotion_failed = false;
   std::size_t promoted_bytes = 0;
   Occupancy before;
-  Occupancy after;             // before any resizing, and before the waiting request is served
-  SpaceUsage metadata_before;  // capacity is the mark at which metadata causes a collection
-  SpaceUsage metadata_after;
-  std::optional<YoungAttempt> young_attempt;
-  std::optional<Tenuring> tenuring;
+  Occupancy after;  // before any resizing, and before the waiting request is served
+  // A heap always tells these. Capacity is the mark at which metadata causes a collection.
+  Boxed<SpaceUsage> metadata_before;
+  Boxed<SpaceUsage> metadata_after;
+  Boxed<YoungAttempt> young_attempt;
+  Boxed<Tenuring> tenuring;
   std::vector<Phase> phases;
   std::vector<WorkerRecord> workers;
 };
