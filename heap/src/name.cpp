@@ -1,34 +1,29 @@
 #include <gclab/heap/name.hpp>
 
-#include <array>
-#include <functional>
-#include <mutex>
+#include <algorithm>
 #include <ostream>
-#include <set>
 
 namespace gclab {
-namespace {
 
-const std::string* find_or_store_name(std::string_view text) {
-  struct Vocabulary {
-    std::mutex mutex;
-    std::set<std::string, std::less<>> texts;
-  };
-  static Vocabulary& known = *new Vocabulary;  // never destroyed: names are read during exit too
-  const std::lock_guard lock(known.mutex);
-  return &*known.texts.emplace(text).first;
-}
+struct Name::OwnText : Text {
+  explicit OwnText(std::string_view text) : Text{{}, true}, storage(text) { view = storage; }
 
-}  // namespace
+  const std::string storage;
+};
 
-// A thread remembers the names it made last, so that it seldom takes the lock.
 Name::Name(std::string_view text) {
-  thread_local std::array<const std::string*, 256> recent{};
-  const std::string*& stored = recent[std::hash<std::string_view>{}(text) % recent.size()];
-  if (stored == nullptr || *stored != text) stored = find_or_store_name(text);
-  text_ = stored;
+  static constexpr Text common[] = {{"heap"},       {"eden"},        {"survivor"},
+                                    {"old"},        {"young"},       {"metadata"},
+                                    {"Ergonomics"}, {"System.gc()"}, {"Allocation Failure"}};
+  if (text.empty()) return;
+  const Text* found = std::ranges::find(common, text, &Text::view);
+  text_ = found != std::end(common) ? found : new OwnText(text);
 }
 
-std::ostream& operator<<(std::ostream& out, Name name) { return out << name.view(); }
+Name::Name(const Name& other) : text_(other.is_own() ? new OwnText(other.view()) : other.text_) {}
+
+void Name::destroy() { delete static_cast<const OwnText*>(text_); }
+
+std::ostream& operator<<(std::ostream& out, const Name& name) { return out << name.view(); }
 
 }  // namespace gclab

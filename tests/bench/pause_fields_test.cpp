@@ -1,7 +1,5 @@
 // The types that keep a Pause small must act as the strings and optionals that they stand for.
 #include <string>
-#include <thread>
-#include <vector>
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -20,19 +18,14 @@ TEST(Name, ReadsLikeItsText) {
   EXPECT_EQ("in " + eden, "in eden");
 }
 
-TEST(Name, StoresEachTextOnceForAllThreads) {
-  const auto make = [](std::vector<Name>& names) {
-    for (int i = 0; i < 1000; ++i) names.emplace_back(std::to_string(i));
-  };
-  std::vector<Name> ours;
-  std::vector<Name> theirs;
-  std::thread other([&] { make(theirs); });
-  make(ours);
-  other.join();
-  for (std::size_t i = 0; i < ours.size(); ++i) {
-    EXPECT_EQ(ours[i], std::to_string(i));
-    EXPECT_TRUE(ours[i].view().data() == theirs[i].view().data());
-  }
+TEST(Name, SharesACommonTextAndOwnsAnyOther) {
+  EXPECT_TRUE(Name{"eden"}.view().data() == Name{"eden"}.view().data());
+  Name rare = std::string(40, 'x');
+  const Name copy = rare;
+  EXPECT_FALSE(copy.view().data() == rare.view().data());
+  rare = "old";
+  EXPECT_EQ(copy, std::string(40, 'x'));
+  EXPECT_EQ(rare, "old");
 }
 
 TEST(Boxed, IsCopiedWithItsPause) {

@@ -19,7 +19,7 @@ Change rest_of(const Change& whole, const Change& part) {
           minus_or_zero(whole.capacity_after, part.capacity_after)};
 }
 
-void add_logged_space(Pause& pause, Name name, const Change& change) {
+void add_logged_space(Pause& pause, const Name& name, const Change& change) {
   pause.before.push_back({name, change.before, change.capacity_before});
   pause.after.push_back({name, change.after, change.capacity_after});
 }

@@ -52,7 +52,7 @@ class ClassicLogWriter final : public LogWriter {
            (log_.time_stamps ? fmt::format("{:.3f}: ", ms / 1000) : "");
   }
 
-  std::string opening(PauseKind kind, Name cause, double start_ms) const {
+  std::string opening(PauseKind kind, const Name& cause, double start_ms) const {
     return fmt::format("{}[{}GC ({}) ", stamps(start_ms), kind == PauseKind::full ? "Full " : "",
                        cause);
   }

@@ -176,7 +176,7 @@ class UnifiedLogWriter final : public LogWriter {
     stop_->total_ms += pause.duration_ms;
   }
 
-  std::string operation_for(Name cause) const {
+  std::string operation_for(const Name& cause) const {
     const bool parallel = dialect_.style == LogDialect::Style::parallel;
     if (cause == "System.gc()") return parallel ? "ParallelGCSystemGC" : "GenCollectFull";
     if (cause == "Metadata GC Threshold") return "CollectForMetadataAllocation";

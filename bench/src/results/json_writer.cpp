@@ -124,7 +124,7 @@ class JsonWriter {
 
   void write_value(bool value) { text_ += value ? "true" : "false"; }
   void write_value(const std::string& value) { write_value(std::string_view(value)); }
-  void write_value(Name value) { write_value(value.view()); }
+  void write_value(const Name& value) { write_value(value.view()); }
   void write_value(std::string_view value) {
     const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
     if (std::all_of(value.begin(), value.end(), is_plain)) {
