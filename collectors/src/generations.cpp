@@ -83,8 +83,7 @@ Generations::Generations(const GenerationsOptions& options)
   for (const Space* space : {&old_, &eden_, &from(), &to()}) memory_.commit(space->range());
   parts_ = std::make_unique<Parts>(options, memory_, *remembered_);
   if (options.young_workers > 1 && !options.pages.pre_touch) {
-    Prefaulter& prefaulter =
-        parts_->prefaulter.emplace(memory_, parts_->young_workers->gang, eden_, survivors_);
+    Prefaulter& prefaulter = parts_->prefaulter.emplace(memory_, parts_->young_workers->gang);
     for (Space* space : {&old_, &eden_, &from(), &to()}) space->set_watcher(&prefaulter);
   }
 }

@@ -4,16 +4,11 @@
 
 namespace gclab {
 
-Prefaulter::Prefaulter(const Reservation& memory, Gang& gang, const Space& eden,
-                       std::span<const Space> survivors)
-    : begin_(memory.begin()),
-      gang_(gang),
-      eden_(eden),
-      survivors_(survivors),
-      pages_(page_of(memory.end() - 1) + 1) {
+Prefaulter::Prefaulter(const Reservation& memory, Gang& gang)
+    : begin_(memory.begin()), gang_(gang), pages_(page_of(memory.end() - 1) + 1) {
   gang_.set_errand([this] {
     any_wanted_.store(false, std::memory_order_relaxed);
-    if (!touch_next(0)) return false;
+    if (!touch_one(0, pages_.size() - 1)) return false;
     any_wanted_.store(true, std::memory_order_relaxed);
     return true;
   });
@@ -25,18 +20,14 @@ void Prefaulter::on_allocation(const Space& space, std::span<std::byte> piece) {
   const std::byte* last = &piece.back();
   const auto held = static_cast<std::size_t>(last - space.bottom());
   if (held < huge_page_bytes) return;
-  const std::size_t lead = std::min(held, max_lead_bytes);
-  const std::size_t last_page = page_of(space.end() - 1);
-  const std::size_t horizon = std::min(page_of(last + lead), last_page);
-  if (is(horizon, State::fresh) || is(page_of(last), State::fresh)) {
+  const std::size_t horizon =
+      std::min(page_of(last + std::min(held, max_lead_bytes)), page_of(space.end() - 1));
+  if (is(horizon, State::fresh) || is(page_of(last), State::fresh))
     want(page_of(piece.data()), horizon);
-    if (&space == &eden_ && horizon == last_page) want_survivors(lead);
-  }
   if (any_wanted_.load(std::memory_order_relaxed)) gang_.start_errand();
 
   for (std::size_t page = page_of(piece.data()); page <= page_of(last); ++page) {
-    while (!is(page, State::touched) && touch_next(page)) {
-    }
+    if (is(page, State::wanted) || is(page, State::claimed)) touch_one(page, horizon);
   }
 }
 
@@ -64,16 +55,9 @@ void Prefaulter::want(std::size_t first_page, std::size_t last_page) {
   any_wanted_.store(true, std::memory_order_relaxed);
 }
 
-void Prefaulter::want_survivors(std::size_t lead_bytes) {
-  for (const Space& space : survivors_) {
-    const std::size_t bytes = std::min(lead_bytes, space.capacity());
-    if (bytes != 0) want(page_of(space.bottom()), page_of(space.bottom() + bytes - 1));
-  }
-}
-
-// Returns false if no page is wanted from there on.
-bool Prefaulter::touch_next(std::size_t first_page) {
-  for (std::size_t page = first_page; page < pages_.size(); ++page) {
+// Returns false if none of those pages is wanted.
+bool Prefaulter::touch_one(std::size_t first_page, std::size_t last_page) {
+  for (std::size_t page = first_page; page <= last_page; ++page) {
     if (!advance(page, State::wanted, State::claimed)) continue;
     populate({begin_ + page * huge_page_bytes, huge_page_bytes});
     advance(page, State::claimed, State::touched);  // unless it was released meanwhile

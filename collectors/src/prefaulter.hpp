@@ -14,18 +14,17 @@
 namespace gclab {
 
 // It keeps ahead of each space's top by as much as the space holds, up to a limit, so a small
-// program stays small. When that brings it to eden's end, it goes on to the survivor spaces.
+// program stays small.
 //
-// Threads that fault on one huge page each clear a page of their own, and all
-// but one are thrown away. So a page is claimed first, and whoever finds it taken touches another.
+// Threads that fault on one huge page each clear a page of their own, and all but one are thrown
+// away. So a page is claimed first, and whoever finds it taken touches one other meanwhile.
 //
 // All of it is advice: a page that it misses faults in the usual way. So every access is relaxed.
 class Prefaulter final : public Space::Watcher {
  public:
   static constexpr std::size_t max_lead_bytes = 16 * MB;
 
-  Prefaulter(const Reservation& memory, Gang& gang, const Space& eden,
-             std::span<const Space> survivors);
+  Prefaulter(const Reservation& memory, Gang& gang);
   ~Prefaulter();
 
   void on_allocation(const Space& space, std::span<std::byte> piece) override;
@@ -38,13 +37,10 @@ class Prefaulter final : public Space::Watcher {
   bool is(std::size_t page, State state) const;
   bool advance(std::size_t page, State from, State to);
   void want(std::size_t first_page, std::size_t last_page);
-  void want_survivors(std::size_t lead_bytes);
-  bool touch_next(std::size_t first_page);
+  bool touch_one(std::size_t first_page, std::size_t last_page);
 
   std::byte* const begin_;
   Gang& gang_;
-  const Space& eden_;
-  const std::span<const Space> survivors_;
   std::vector<std::atomic<State>> pages_;
   std::atomic<bool> any_wanted_ = false;
 };

@@ -19,55 +19,68 @@ std::size_t resident_bytes_in(std::span<std::byte> range) {
   return page_bytes * std::ranges::count_if(pages, [](unsigned char page) { return page & 1; });
 }
 
+// Spaces are filled but never written, so only the prefaulter brings pages in.
 class Prefaulting : public ::testing::Test {
  protected:
-  Prefaulting() {
-    memory_.commit({memory_.begin(), memory_.end()});
-    eden_.set_watcher(&prefaulter_);
+  void SetUp() override {
+    if (madvise(nullptr, 0, MADV_POPULATE_WRITE) != 0) GTEST_SKIP() << "it needs Linux 5.14";
+    helper_->make_calls();  // a new gang wakes its helpers
   }
 
-  // Allocates, but writes nothing, and then lets the helper finish.
   void fill_eden_to(std::size_t bytes) {
-    while (eden_.used() < bytes) ASSERT_NE(eden_.allocate(128 * KB), nullptr);
-    helper_->make_calls();
+    while (eden().used() < bytes) ASSERT_NE(eden().allocate(128 * KB), nullptr);
   }
+  // Lets the helper finish first. A space's first page is left to the program.
+  std::size_t reach_in_eden() {
+    helper_->make_calls();
+    return huge_page_bytes + resident_bytes_in(young_.subspan(huge_page_bytes));
+  }
+  Space& eden() { return generations_.eden(); }
 
-  Reservation memory_{128 * MB, {}};
-  Space eden_{{memory_.begin(), 64 * MB}};
-  std::array<Space, 1> survivors_{Space{{memory_.end() - 32 * MB, 32 * MB}}};
   std::shared_ptr<AbsentLauncher> helper_ = std::make_shared<AbsentLauncher>();
-  Gang gang_{2, helper_};
-  Prefaulter prefaulter_{memory_, gang_, eden_, survivors_};
+  Generations generations_{{.eden_bytes = 64 * MB,
+                            .survivor_bytes = 8 * MB,
+                            .old_bytes = 32 * MB,
+                            .young_max_bytes = 80 * MB,
+                            .old_max_bytes = 32 * MB,
+                            .young_workers = 2,
+                            .launcher = helper_}};
+  const std::span<std::byte> young_ = generations_.spaces().front().reserved;
 };
 
-TEST_F(Prefaulting, LeadsByWhatIsHeldUpToALimitAndThenTurnsToTheSurvivors) {
-  const std::span<std::byte> heap{memory_.begin(), memory_.end()};
+TEST_F(Prefaulting, LeadsByWhatASpaceHoldsUpToALimitAndItsEnd) {
   fill_eden_to(1 * MB);
-  EXPECT_EQ(resident_bytes_in(heap), 0);
+  EXPECT_EQ(helper_->calls(), 0);
   fill_eden_to(8 * MB);
-  EXPECT_EQ(resident_bytes_in(heap), 16 * MB - huge_page_bytes);  // the first is the program's
+  EXPECT_EQ(reach_in_eden(), 16 * MB);
   fill_eden_to(40 * MB);
-  EXPECT_EQ(resident_bytes_in(heap), 40 * MB + Prefaulter::max_lead_bytes - huge_page_bytes);
+  EXPECT_EQ(reach_in_eden(), 40 * MB + Prefaulter::max_lead_bytes);
   fill_eden_to(64 * MB);
-  EXPECT_EQ(resident_bytes_in(survivors_[0].range()), Prefaulter::max_lead_bytes);
-  EXPECT_EQ(resident_bytes_in(heap), 64 * MB + Prefaulter::max_lead_bytes - huge_page_bytes);
+  EXPECT_EQ(reach_in_eden(), 64 * MB);
+
+  ASSERT_NE(generations_.allocate_in_old(6 * MB, Generations::Expansion::forbidden), nullptr);
+  EXPECT_EQ(resident_bytes_in(generations_.old().range()), 6 * MB);  // the rest is the helper's
+  helper_->make_calls();
+  EXPECT_EQ(resident_bytes_in(generations_.old().range()), 12 * MB);
 }
 
-TEST_F(Prefaulting, ChangesNoByteAndRevisitsOnlyPagesThatAreCommittedAgain) {
-  fill_eden_to(1 * MB);
-  eden_.bottom()[10 * MB] = std::byte{7};
+TEST_F(Prefaulting, ChangesNoByte) {
+  eden().bottom()[10 * MB] = std::byte{7};
   fill_eden_to(8 * MB);
-  EXPECT_EQ(eden_.bottom()[10 * MB], std::byte{7});
+  EXPECT_EQ(reach_in_eden(), 16 * MB);
+  EXPECT_EQ(eden().bottom()[10 * MB], std::byte{7});
+}
 
-  ASSERT_NE(eden_.allocate(4 * MB), nullptr);  // the helper is called, and comes too late
-  eden_.clear();
-  for (const std::byte* page : memory_.release_all_but({})) prefaulter_.forget(page);
+TEST_F(Prefaulting, LeavesReleasedPagesAloneUntilTheyAreWantedAgain) {
+  fill_eden_to(12 * MB);  // the helper is called, and comes too late
+  eden().clear();
+  generations_.resize_young(1 * MB, 8 * MB);
   helper_->make_calls();
-  EXPECT_EQ(resident_bytes_in(eden_.range()), 0);
+  EXPECT_EQ(resident_bytes_in(young_.subspan(huge_page_bytes)), 0);
 
-  memory_.commit(eden_.range());
+  generations_.resize_young(64 * MB, 8 * MB);
   fill_eden_to(8 * MB);
-  EXPECT_EQ(resident_bytes_in(eden_.range()), 16 * MB - huge_page_bytes);
+  EXPECT_EQ(reach_in_eden(), 16 * MB);
 }
 
 TEST(YoungPages, StayWhileSurvivorsTradeRoomWithEdenAndGoWhenYoungShrinks) {

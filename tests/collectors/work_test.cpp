@@ -185,8 +185,6 @@ TEST(Gang, DealsEachIndexOnce) {
   }));
 }
 
-// Two workers lease and one contests. Each dozes between reading a header and claiming it, which
-// is when a rival that ignored a lease would claim it too.
 TEST(Gang, CallsAHelperAwayFromAnErrandThatNeverEnds) {
   Gang gang(2);
   std::atomic<bool> has_begun = false;
@@ -207,6 +205,8 @@ TEST(Gang, CallsAHelperAwayFromAnErrandThatNeverEnds) {
   EXPECT_EQ(helper, 1);
 }
 
+// Two workers lease and one contests. Each dozes between reading a header and claiming it, which
+// is when a rival that ignored a lease would claim it too.
 TEST(Claims, GiveEachObjectToOneWorkerHoweverTheyMix) {
   constexpr Narrow granule_objects = 16;
   constexpr Narrow count = 16 * granule_objects;

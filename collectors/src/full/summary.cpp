@@ -8,11 +8,10 @@ Summary::Summary(Codec codec, const LiveMap& live, std::size_t heap_words, PageO
     : codec_(codec),
       live_(live),
       pair_offsets_(divide_up(heap_words, region_words) * region_blocks / 2, pages),
-      region_ranks_(divide_up(heap_words, region_words), pages) {
-  pair_offsets_[0] = 1;  // for null's bit
-}
+      region_ranks_(divide_up(heap_words, region_words), pages) {}
 
 void Summary::compute(std::span<Space* const> spaces, OverflowRule rule, Gang& gang) {
+  pair_offsets_[0] = 1;  // for null's bit
   regions_.clear();
   for (const Space* space : spaces) {
     const std::size_t end = divide_up(codec_.encode(space->top()), region_words);

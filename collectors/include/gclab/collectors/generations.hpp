@@ -97,8 +97,8 @@ class Generations {
 
   void swap_survivors() { from_index_ = 1 - from_index_; }
 
-  // Each of these commits what it needs and returns the rest to the system. If the system
-  // refuses, the sizes stay as they were.
+  // Each of these commits what it needs and returns the rest to the system, but young keeps all
+  // while it is at its maximum. If the system refuses, the sizes stay as they were.
 
   // A multiple of 4 KB, which is held between what old holds and its maximum.
   void resize_old(std::size_t bytes);

@@ -57,7 +57,7 @@ class Gang {
   void rouse();
 
   // An errand is work for a helper that no job needs. It calls `step` until that returns false or
-  // the helper is summoned. Setting one waits for the step under way, and `step` must not throw.
+  // the helper is summoned. Setting one may wait for the old one to end, and `step` must not throw.
   void set_errand(std::function<bool()> step);
   void start_errand();  // from any thread; it does nothing if the errand is under way
 
