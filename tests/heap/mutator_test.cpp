@@ -63,6 +63,9 @@ TEST(MakeArray, KeepsAHeldRefValidWhetherOrNotItCollects) {
   }
   EXPECT_EQ(rig.where(held), "survivor");
   EXPECT_THROW(mutator.make_array<std::int64_t>(std::size_t{1} << 61, held), BadInput);
+  EXPECT_THROW(mutator.make_array<std::int64_t>(1 * MB, held), OutOfMemory);
+  EXPECT_EQ(rig.where(held), "old");
+  EXPECT_EQ(held->value, 42);
 }
 
 }  // namespace

@@ -67,10 +67,8 @@ class Mutator : public MutatorThread {
   [[gnu::always_inline]] Ref<Array<Element>> make_array(std::size_t length, Ref<T>& held) {
     if (length > max_array_length || Array<Element>::header(length).size_bytes() > tlab_.free())
         [[unlikely]] {
-      const Root<T> root{*this, held};
-      const Ref<Array<Element>> array = make_array<Element>(length);
-      held = root.get();
-      return array;
+      const Holding<T> holding{Root<T>{*this, held}, held};
+      return make_array<Element>(length);
     }
     Object* const unmoved = held.object();
     const Ref<Array<Element>> array = make_array<Element>(length);
@@ -103,7 +101,7 @@ class Mutator : public MutatorThread {
 
   template <class T>
   Ref<T> load(const Field<T>& field) const {
-    __builtin_prefetch(reinterpret_cast<const std::byte*>(&field) + load_prefetch_bytes);
+    prefetch_past(&field);
     return {codec_.decode_nullable(field.narrow_), stamp()};
   }
   template <class T>
@@ -121,9 +119,14 @@ class Mutator : public MutatorThread {
  private:
   // Eden outgrows the caches, so allocation would otherwise wait for each line that it enters.
   static constexpr std::size_t allocation_prefetch_bytes = 4 * KB;
-  // A walk tends to move up through memory in the order of allocation, but with jumps that defeat
-  // the hardware's guess. This saves `trees` 15% of its time, and costs no workload any that shows.
-  static constexpr std::size_t load_prefetch_bytes = 2 * KB;
+
+  // Brings a Ref up to date however its scope ends: an allocation that fails has collected too.
+  template <class T>
+  struct Holding {
+    [[gnu::always_inline]] ~Holding() { ref = root.get(); }
+    const Root<T> root;
+    Ref<T>& ref;
+  };
 
   static Collector& suited(Collector& collector) {
     if (!Barrier::suits(collector)) throw BadInput("the write barrier does not suit the collector");

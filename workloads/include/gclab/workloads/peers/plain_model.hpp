@@ -17,6 +17,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <gclab/heap/ref.hpp>
 #include <gclab/heap/types.hpp>
 #include <gclab/workloads/team.hpp>
 
@@ -159,6 +160,7 @@ class Plain final : public Allocator {
 
   template <class T>
   static T* load(const Field<T>& field) {
+    prefetch_past(&field);
     return field.target;
   }
   template <class T>
