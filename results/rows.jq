@@ -2,7 +2,7 @@
 def rounded: if . == null then null else . * 1000 | round / 1000 end;
 def contender:
   [.collector, .runtime, (.trial.threads | values | "threads=\(.)"),
-   (.trial.setting[] | select(startswith("--barrier")))]
+   (.trial.setting[] | select(startswith("-")))]
   | map(values) | join(" ");
 
 ["work", "contender", "heap_multiple", "repetition", "young", "full", "total_ms", "max_ms", "wall_ms",

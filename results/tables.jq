@@ -31,6 +31,7 @@ def measures:
       {name: "Whole run: the better of jemalloc and Boehm / `parallel`", theirs: "jemalloc|boehm", ours: "parallel", metric: "wall_ms", target: "1.5, and 0.9"})
    | .experiment = $experiment),
   {experiment: "only_heap_size", name: "Whole run: the best of HotSpot's Serial, Parallel and G1 / `parallel`", theirs: "java-.*", ours: "parallel", metric: "wall_ms", target: "1.3, and 0.9"},
+  {experiment: "only_heap_size", name: "Likewise, if gclab's pages too have been touched before", theirs: "java-.*", ours: "parallel .*PreTouch", metric: "wall_ms"},
   {experiment: "threads", name: "Total pause of `parallel`: 1 thread / 2", theirs: "parallel threads=1", ours: "parallel threads=2", metric: "total_ms"},
   {experiment: "threads", name: "Total pause: `serial` / `parallel` with 8 threads", theirs: serial, ours: "parallel threads=8", metric: "total_ms", target: "0.77 at worst"},
   {experiment: "threads", name: "Total pause of `parallel`: 1 thread / 8", theirs: "parallel threads=1", ours: "parallel threads=8", metric: "total_ms"},
