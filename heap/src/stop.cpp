@@ -58,11 +58,11 @@ void Stop::run(const std::function<void(Stop&)>& work) {
   work(*this);
 }
 
-void Stop::collect(PauseKind kind, std::string cause, std::string reason,
+void Stop::collect(PauseKind kind, std::string_view cause, std::string reason,
                    const std::function<void(Collection&)>& work) {
   Pause pause;
   pause.kind = kind;
-  pause.cause = std::move(cause);
+  pause.cause = cause;
   pause.reason = std::move(reason);
   pause.mutator = requester_.number();
   pause.start_ms = charged_until_ms_;

@@ -113,13 +113,13 @@ void GenerationalCollector::tell_placement(std::span<std::byte> room, std::strin
                       : ""));
 }
 
-void GenerationalCollector::run_collection(Stop& stop, PauseKind kind, std::string cause,
+void GenerationalCollector::run_collection(Stop& stop, PauseKind kind, std::string_view cause,
                                            std::string reason,
                                            const std::function<void(Collection&)>& work) {
   const unsigned threshold = threshold_.value;
   const std::size_t capacity = generations_.old().capacity();
   std::size_t promoted = 0;
-  stop.collect(kind, std::move(cause), std::move(reason), [&](Collection& collection) {
+  stop.collect(kind, cause, std::move(reason), [&](Collection& collection) {
     work(collection);
     promoted = collection.pause.promoted_bytes;
   });

@@ -47,7 +47,7 @@ class GenerationalCollector : public Collector {
 
   // Like Stop::collect(), and afterwards tells of what `work` did to the threshold, and of old's
   // growth for promotion.
-  void run_collection(Stop& stop, PauseKind kind, std::string cause, std::string reason,
+  void run_collection(Stop& stop, PauseKind kind, std::string_view cause, std::string reason,
                       const std::function<void(Collection&)>& work);
 
   ScavengeResult scavenge(Collection& collection);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -42,7 +43,7 @@ class Stop final : public Notices {
   // Runs and records one collection. `work` must not throw: a half-moved heap cannot be unwound.
   // The heap need not be walkable after a young collection whose promotion failed, provided that
   // a full one comes next.
-  void collect(PauseKind kind, std::string cause, std::string reason,
+  void collect(PauseKind kind, std::string_view cause, std::string reason,
                const std::function<void(Collection&)>& work);
 
   void notice(Notice::Kind kind, std::string text) override;
