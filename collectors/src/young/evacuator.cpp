@@ -10,7 +10,7 @@
 namespace gclab {
 namespace {
 
-constexpr std::size_t copy_step_bytes = 2 * sizeof(Vector);
+constexpr std::size_t copy_step_bytes = 2 * sizeof(SimdVector);
 static_assert(copy_step_bytes <= Reservation::readable_slack_bytes);
 
 constexpr std::size_t max_reach_bytes = 4 * cache_line_bytes;
@@ -24,13 +24,14 @@ template <bool streaming>
     std::memcpy(to->body(), from->body(), bytes - sizeof(Object));
   } else if (bytes == sizeof(Object) + word_bytes) {
     std::memcpy(to->body(), from->body(), word_bytes);
-  } else if (!streaming && bytes <= sizeof(Object) + sizeof(Vector)) {
+  } else if (!streaming && bytes <= sizeof(Object) + sizeof(SimdVector)) {
     copy_vector(to->body(), from->body());
   } else {
     std::size_t done = sizeof(Object);
     do {
       copy_vector(to->address() + done, from->address() + done);
-      copy_vector(to->address() + done + sizeof(Vector), from->address() + done + sizeof(Vector));
+      copy_vector(to->address() + done + sizeof(SimdVector),
+                  from->address() + done + sizeof(SimdVector));
       done += copy_step_bytes;
     } while (done < bytes);
   }

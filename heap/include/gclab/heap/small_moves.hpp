@@ -7,33 +7,34 @@
 
 namespace gclab {
 
-// Bytes go through a Vector, because GCC would split a plain memcpy of its size into halves.
-using Vector [[gnu::vector_size(32)]] = std::uint64_t;
+// Bytes go through a SimdVector, because GCC would split a plain memcpy of its size into halves.
+using SimdVector [[gnu::vector_size(32)]] = std::uint64_t;
 
 [[gnu::always_inline]] inline void copy_vector(std::byte* to, const std::byte* from) {
-  Vector vector;
+  SimdVector vector;
   std::memcpy(&vector, from, sizeof vector);
   std::memcpy(to, &vector, sizeof vector);
 }
 
 // Compilers inline a constant size up to one vector by themselves.
 [[gnu::always_inline]] inline bool is_known_to_be_two_vectors(std::size_t bytes) {
-  return __builtin_constant_p(bytes) && bytes > sizeof(Vector) && bytes <= 2 * sizeof(Vector);
+  return __builtin_constant_p(bytes) && bytes > sizeof(SimdVector) &&
+         bytes <= 2 * sizeof(SimdVector);
 }
 
 // As memmove.
 [[gnu::always_inline]] inline void move_bytes(std::byte* to, const std::byte* from,
                                               std::size_t bytes) {
   if (!is_known_to_be_two_vectors(bytes)) return static_cast<void>(std::memmove(to, from, bytes));
-  const std::size_t tail = bytes - sizeof(Vector);
-  Vector last;
+  const std::size_t tail = bytes - sizeof(SimdVector);
+  SimdVector last;
   std::memcpy(&last, from + tail, sizeof last);
   copy_vector(to, from);
   std::memcpy(to + tail, &last, sizeof last);
 }
 
 [[gnu::always_inline]] inline void zero_vector(std::byte* to) {
-  const Vector zero = {};
+  const SimdVector zero = {};
   std::memcpy(to, &zero, sizeof zero);
 }
 
@@ -41,14 +42,15 @@ using Vector [[gnu::vector_size(32)]] = std::uint64_t;
 // than memset's mispredicted branches: a third of the program's time in `cache` and `queue`.
 [[gnu::always_inline]] inline void zero_bytes(std::byte* to, std::size_t bytes,
                                               std::size_t spare_bytes) {
-  constexpr std::size_t fixed_bytes = 8 * sizeof(Vector);
+  constexpr std::size_t fixed_bytes = 8 * sizeof(SimdVector);
   if (is_known_to_be_two_vectors(bytes)) {
     zero_vector(to);
-    zero_vector(to + bytes - sizeof(Vector));
+    zero_vector(to + bytes - sizeof(SimdVector));
   } else if (!__builtin_constant_p(bytes) && bytes <= fixed_bytes &&
              fixed_bytes <= bytes + spare_bytes) {
 #pragma GCC unroll 8
-    for (std::size_t done = 0; done < fixed_bytes; done += sizeof(Vector)) zero_vector(to + done);
+    for (std::size_t done = 0; done < fixed_bytes; done += sizeof(SimdVector))
+      zero_vector(to + done);
   } else {
     std::memset(to, 0, bytes);
   }
