@@ -95,21 +95,23 @@ std::string describe(const Program& program) {
 
 std::string try_and_shrink(std::uint64_t seed, unsigned shrink_trials, const Trial& trial) {
   constexpr int most_steps = 200;
-  const rc::Shrinkable<Program> first = any_program()(rc::Random(seed), most_steps);
-  std::string fault = trial(first.value());
+  rc::Shrinkable<Program> smallest = any_program()(rc::Random(seed), most_steps);
+  std::string fault = trial(smallest.value());
   if (fault.empty()) return {};
 
-  const auto still_fails = [&](const Program& smaller) {
-    if (shrink_trials == 0) return false;
-    --shrink_trials;
-    std::string found = trial(smaller);
-    if (found.empty()) return false;
-    fault = std::move(found);
-    return true;
-  };
-  const Program smallest = rc::shrinkable::findLocalMin(first, still_fails).first;
-  return fmt::format("{}\nThe program, in {} steps: {}", fault, smallest.steps.size(),
-                     describe(smallest));
+  // RapidCheck's findLocalMin has no budget, and would build every remaining candidate.
+  for (auto candidates = smallest.shrinks(); shrink_trials != 0; --shrink_trials) {
+    const auto smaller = candidates.next();
+    if (!smaller) break;
+    if (std::string found = trial(smaller->value()); !found.empty()) {
+      fault = std::move(found);
+      smallest = *smaller;
+      candidates = smallest.shrinks();
+    }
+  }
+  const Program program = smallest.value();
+  return fmt::format("{}\nThe program, in {} steps: {}", fault, program.steps.size(),
+                     describe(program));
 }
 
 }  // namespace gclab::conformance
