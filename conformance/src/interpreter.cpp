@@ -1,4 +1,7 @@
 // Mutators allocate side by side, and take turns at the graph, which they share.
+//
+// Invariant: no step follows a reference that a collection has handled before the heap has been
+// compared with the shadow. A wrong reference is then a report, and not a stray load or store.
 #include "interpreter.hpp"
 
 #include <algorithm>
@@ -82,10 +85,15 @@ class Interpreter final : Listener {
     Shadow::Id id = 0;
   };
 
+  // What an object was made as, noted before a collection can reach it.
+  struct Birth {
+    Header header;
+    std::uint64_t payload;
+  };
+
   void on_pause(const Pause& pause) override {
     ++(pause.kind == PauseKind::full ? coverage_.full_collections : coverage_.young_collections);
     coverage_.promotion_failures += pause.promotion_failed;
-    ++pauses_;
   }
 
   void run_share(const Program& program, unsigned index) {
@@ -94,14 +102,11 @@ class Interpreter final : Listener {
       try {
         execute(thread, program.steps[i]);
       } catch (const OutOfMemory& error) {
-        if (pauses_ != 0 && is_roomy()) {
+        if (heap_.stops() != 0 && is_roomy()) {
           throw Mismatch(fmt::format("out of memory with at most {} alive: {}",
                                      format_size(kept_bytes_), error.what()));
         }
       }
-      const auto turn = take_turn(thread);
-      const std::size_t pauses = pauses_;
-      if (std::exchange(pauses_compared_, pauses) != pauses) compare(thread);
     }
   }
 
@@ -112,6 +117,7 @@ class Interpreter final : Listener {
       turn.lock();
     }
     thread.poll();  // throws if the verifier found damage meanwhile
+    compare_if_collected(thread);
     return turn;
   }
 
@@ -120,19 +126,33 @@ class Interpreter final : Listener {
   void execute(Thread& thread, const Step& step) {
     if (step.operation == Operation::litter) {
       for (unsigned i = 0; i < step.x % 1024; ++i) thread.make_bytes((step.y + i) % 600);
-      return;
+    } else if (const Ref<void> fresh = allocate(thread, step)) {
+      publish(thread, step, fresh);
+    } else {
+      const auto turn = take_turn(thread);
+      work_on_graph(thread, step);
     }
-    const Root<void> fresh{thread, allocate(thread, step)};
+  }
+
+  void publish(Thread& thread, const Step& step, Ref<void> fresh) {
+    const Birth birth = note_birth(fresh);
+    const std::uint64_t stops_at_birth = heap_.stops();
+    const Root<void> root{thread, fresh};
     const auto turn = take_turn(thread);
+    Register& a = registers_[step.a];
+    assign(thread, a, root.get(), adopt(birth));
+    stops_compared_ = stops_at_birth;  // no comparison has included `root`
+    compare_if_collected(thread);
+    if (step.operation == Operation::make_cluster) fill_cluster(thread, a, registers_[step.b]);
+  }
+
+  void work_on_graph(Thread& thread, const Step& step) {
     Register& a = registers_[step.a];
     Register& b = registers_[step.b];
     switch (step.operation) {
       case Operation::make_weak:
       case Operation::make_soft:
         return make_reference(thread, a, b, step.operation == Operation::make_weak);
-      case Operation::make_cluster:
-        assign(thread, a, fresh.get(), adopt(fresh.get()));
-        return fill_cluster(thread, a, b);
       case Operation::link:
         return store(thread, a, step.x, b.object.get(thread), b.id);
       case Operation::unlink:
@@ -150,8 +170,8 @@ class Interpreter final : Listener {
         return collect(thread, Request::Scope::full);
       case Operation::collect_maximal:
         return collect(thread, Request::Scope::maximal);
-      default:
-        return assign(thread, a, fresh.get(), adopt(fresh.get()));
+      default:  // drop
+        return assign(thread, a, nullptr, 0);
     }
   }
 
@@ -185,11 +205,13 @@ class Interpreter final : Listener {
     return thread.make(type);
   }
 
-  Shadow::Id adopt(Ref<void> fresh) {
-    if (!fresh) return 0;
-    write_payload(fresh.object(), ++payloads_);
-    return shadow_.add(fresh.object()->header(), payloads_);
+  Birth note_birth(Ref<void> fresh) {
+    const Birth birth{fresh.object()->header(), ++payloads_};
+    write_payload(fresh.object(), birth.payload);
+    return birth;
   }
+
+  Shadow::Id adopt(const Birth& birth) { return shadow_.add(birth.header, birth.payload); }
 
   static void assign(Thread& thread, Register& to, Ref<void> object, Shadow::Id id) {
     to.object.set(thread, object);
@@ -200,7 +222,7 @@ class Interpreter final : Listener {
     const Ref<void> target = referent.object.get(thread);
     const Ref<void> reference =
         is_weak ? Ref<void>{thread.make_weak(target)} : Ref<void>{thread.make_soft(target)};
-    const Shadow::Id id = adopt(reference);
+    const Shadow::Id id = adopt(note_birth(reference));
     shadow_[id].slots[0] = referent.id;
     assign(thread, to, reference, id);
   }
@@ -208,7 +230,8 @@ class Interpreter final : Listener {
   void fill_cluster(Thread& thread, const Register& array, const Register& other) {
     for (std::size_t i = 0; i < shadow_[array.id].slots.size(); ++i) {
       const Ref<void> node = make_node(thread, i % 61 == 60 ? 4 : 0);
-      const Shadow::Id id = adopt(node);
+      compare_if_collected(thread);
+      const Shadow::Id id = adopt(note_birth(node));
       store(thread, array, i, node, id);
       const std::size_t earlier = id * std::size_t{7919} % (i + 1);
       thread.store(field(node, 0), thread.load(field(array.object.get(thread), earlier)));
@@ -232,7 +255,6 @@ class Interpreter final : Listener {
   }
 
   void load(Thread& thread, Register& to, const Register& holder, std::size_t index) {
-    if (is_reference(holder)) compare(thread);  // another mutator may just have had it cleared
     const std::vector<Shadow::Id>& slots = shadow_[holder.id].slots;
     if (slots.empty()) return;
     index %= slots.size();
@@ -252,9 +274,9 @@ class Interpreter final : Listener {
   }
 
   void collect(Thread& thread, Request::Scope scope) {
-    const std::size_t pauses = pauses_;
+    const std::uint64_t stops = heap_.stops();
     thread.collect({scope, "Conformance", "the test program asked for it"});
-    if (pauses_ == pauses || scope == Request::Scope::young) {
+    if (heap_.stops() == stops || scope == Request::Scope::young) {
       compare(thread);
     } else if (scope == Request::Scope::full) {
       compare(thread, Strength::weak);
@@ -272,6 +294,10 @@ class Interpreter final : Listener {
         fmt::format("a maximal collection left {} bytes in use, and {} live", used, live_bytes));
   }
 
+  void compare_if_collected(Thread& thread) {
+    if (heap_.stops() != stops_compared_) compare(thread);
+  }
+
   std::size_t compare(Thread& thread, Strength must_clear = Strength::none) {
     std::vector<Shadow::Pair> roots;
     roots.reserve(register_count);
@@ -279,8 +305,10 @@ class Interpreter final : Listener {
       roots.emplace_back(each.id, each.object.get(thread).object());
     }
     const bool may_clear_soft = must_clear == Strength::soft || !is_roomy();
-    return shadow_.compare(roots, heap_.collector().codec(), {may_clear_soft, must_clear},
-                           coverage_);
+    const std::size_t live_bytes =
+        shadow_.compare(roots, heap_.collector().codec(), {may_clear_soft, must_clear}, coverage_);
+    stops_compared_ = heap_.stops();  // only on a match, so that a mismatch stops every mutator
+    return live_bytes;
   }
 
   Heap& heap_;
@@ -288,14 +316,13 @@ class Interpreter final : Listener {
   Coverage& coverage_;  // the listener counts pauses in it, and whoever has the turn the rest
   std::vector<Type<void>> types_;
   std::atomic<bool> is_alone_ = false;
-  std::atomic<std::size_t> pauses_ = 0;
+  std::atomic<std::uint64_t> payloads_ = 0;
   std::atomic<std::size_t> kept_bytes_ = 0;  // all but litter, so never less than what lives
 
   std::mutex turn_mutex_;  // guards the rest
   Shadow shadow_;
   std::array<Register, register_count> registers_;
-  std::size_t pauses_compared_ = 0;
-  std::uint64_t payloads_ = 0;
+  std::uint64_t stops_compared_ = 0;
 };
 
 }  // namespace

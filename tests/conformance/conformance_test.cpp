@@ -82,13 +82,16 @@ class PlantedCollector final : public GenerationalCollector {
   Collect collect_;
 };
 
-std::string failure_of(const Collect& collect, unsigned shrink_trials = 0) {
+conformance::Settings planted_settings() {
+  return {.programs = 20, .flags = "-Xms8m -Xmx8m -Xmn1m", .shrink_trials = 0};
+}
+
+std::string failure_of(const Collect& collect,
+                       const conformance::Settings& settings = planted_settings()) {
   CollectorRegistry registry;
   registry.add({"planted", "", [collect](const Options& options) {
                   return std::make_unique<PlantedCollector>(options, collect);
                 }});
-  const conformance::Settings settings{
-      .programs = 20, .flags = "-Xms8m -Xmx8m -Xmn1m", .shrink_trials = shrink_trials};
   return conformance::check(registry, "planted", settings).failure;
 }
 
@@ -103,7 +106,9 @@ TEST(PlantedCollector, MissedRootIsFoundAndShrunkToAFewSteps) {
     if (!collection.roots.empty()) collection.roots = collection.roots.subspan(1);
     heap.compact(collection, soft);
   };
-  const std::string failure = failure_of(misses_a_root, 1000);
+  conformance::Settings settings = planted_settings();
+  settings.shrink_trials = 1000;
+  const std::string failure = failure_of(misses_a_root, settings);
   EXPECT_THAT(failure, HasSubstr("outside the used part of every space"));
   EXPECT_THAT(failure, ContainsRegex("in [1-3] steps"));
 }
@@ -117,6 +122,23 @@ TEST(PlantedCollector, WrongForwardingAddressIsFound) {
         if (!collection.roots.empty()) collection.roots.back() = collection.roots.front();
       });
   EXPECT_THAT(failure, ContainsRegex("leads to another object|has the header|payload has changed"));
+}
+
+// Collections come in the middle of steps, and of other mutators' steps. A step that followed a
+// root to the empty array would be out of bounds, which ends a checked build.
+TEST(PlantedCollector, WrongRootIsFoundBeforeItIsFollowed) {
+  const Collect empties_roots = [](Generations& heap, Collection& collection, Softness soft) {
+    heap.compact(collection, soft);
+    if (collection.roots.empty()) return;
+    Object* empty = Object::create(heap.eden().allocate(word_bytes), Bytes::header(0));
+    std::ranges::fill(collection.roots, heap.codec().encode(empty));
+  };
+  conformance::Settings settings = planted_settings();
+  settings.flags += " --collect-every=97";
+  for (settings.seed = 1; settings.seed <= 40; ++settings.seed) {
+    EXPECT_THAT(failure_of(empties_roots, settings),
+                ContainsRegex("leads to another object|has the header"));
+  }
 }
 
 TEST(PlantedCollector, ChangedPayloadIsFound) {

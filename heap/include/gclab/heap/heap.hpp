@@ -50,6 +50,8 @@ class Heap final : public Notices {
   Occupancy occupancy() const;
   std::size_t allocated_bytes() const { return allocated_bytes_.load(std::memory_order_relaxed); }
   SpaceUsage metadata() const { return metadata_.usage(); }
+  // The stops that have collected. Listeners hear of the latest only after the world has resumed.
+  std::uint64_t stops() const { return stops_; }
 
   // Makes every mutator throw `error` at each safepoint from now on. Any thread may call it.
   void cancel(std::exception_ptr error) { safepoint_.cancel(std::move(error)); }
@@ -78,7 +80,7 @@ class Heap final : public Notices {
   MetadataArea metadata_;
   std::mutex listeners_mutex_;
   std::vector<Listener*> listeners_;
-  std::uint64_t stops_ = 0;  // that collected
+  std::uint64_t stops_ = 0;
   std::atomic<std::size_t> allocated_bytes_ = 0;
   std::atomic<std::uint64_t> allocations_ = 0;  // counted only for collect_every
 };
