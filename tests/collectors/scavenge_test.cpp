@@ -33,6 +33,67 @@ TEST_P(Stress, RacingWorkersMakeOneCopyOfEachObject) {
   });
 }
 
+Type<void> define_node(Rig& rig, std::size_t bytes) {
+  return rig.heap.types().define({"Pair", {"next", "item"}, bytes - 2 * word_bytes});
+}
+
+TEST_P(Stress, RunsOfNodesKeepSharedLeavesAndMixedAges) {
+  constexpr std::size_t count = 1400;
+  constexpr std::array<std::size_t, 7> leaf_bytes{8, 16, 72, 80, 256, 264, 272};
+  for (std::size_t node_bytes = 16; node_bytes <= 48; node_bytes += word_bytes) {
+    Rig rig(with("-Xms16m -Xmx16m -Xmn8m -XX:SurvivorRatio=2 -XX:MaxTenuringThreshold=3"));
+    Mutator mutator(rig.heap);
+    const Type<void> type = define_node(rig, node_bytes);
+    Root<void> list{mutator};
+    for (std::size_t i = 0; i < count; ++i) {
+      list = mutator.make(type, list.get());
+      std::ranges::fill(data(list.get()), static_cast<std::byte>(i));
+    }
+    collect_young(mutator);
+
+    // The leaves are younger than their nodes. Some are shared, and some are of the nodes' type.
+    Root<void> leaf{mutator};
+    Root<void> node{mutator, list.get()};
+    for (std::size_t i = 0; i < count; ++i, node = mutator.load(field(node.get(), 0))) {
+      if (i % 11 == 0) {
+        leaf = mutator.make(type);
+      } else if (i % 5 != 0) {
+        leaf = make_patterned(mutator, leaf_bytes[i % leaf_bytes.size()]);
+      }
+      mutator.store(field(node.get(), 1), leaf.get());
+      if (i % 3 != 0) continue;
+      const Ref<void> peer = mutator.make(type, mutator.load(field(node.get(), 0)), leaf.get());
+      mutator.store(field(node.get(), 0), peer);  // as young as the leaf, and given the next one
+    }
+    const std::uint64_t before = rig.digest(list.get());
+    collect_young(mutator);
+    const std::size_t live_bytes = rig.pauses.back().tenuring->bytes_by_age[1];
+    collect_young(mutator);
+    EXPECT_THAT(std::span(rig.pauses.back().tenuring->bytes_by_age).first(4),
+                ::testing::ElementsAre(0, 0, live_bytes, count * node_bytes));
+    for (int i = 0; i < 2; ++i) collect_young(mutator);
+    EXPECT_EQ(rig.space("survivor").used(), 0);
+    EXPECT_EQ(rig.digest(list.get()), before);
+  }
+}
+
+TEST(NodeRun, OfPromotedNodesLeavesToSpacesLastScrapToASmallerLeaf) {
+  Rig rig("-Xms8m -Xmx8m -Xmn640k -XX:SurvivorRatio=8 -XX:+UseSerialGC");
+  Mutator mutator(rig.heap);
+  const Type<void> type = define_node(rig, 40);
+  const std::size_t capacity = rig.space("survivor").capacity();
+  const std::size_t fitting = capacity / 40;
+  ASSERT_EQ(capacity % 40, 16);
+  Root<void> list{mutator};
+  for (std::size_t i = 0; i < fitting + 100; ++i) {
+    const Ref<void> leaf = i == 50 ? make_patterned(mutator, 16) : Ref<void>{};
+    list = mutator.make(type, list.get(), leaf);
+  }
+  collect_young(mutator);
+  EXPECT_EQ(rig.pauses.at(0).promoted_bytes, 100 * 40);
+  EXPECT_EQ(rig.space("survivor").used(), capacity);
+}
+
 std::string failing_after(unsigned promotions) {
   return "-Xms16m -Xmx16m -Xmn2m -XX:+PromotionFailureALot -XX:PromotionFailureALotInterval=1 "
          "-XX:PromotionFailureALotCount=" +

@@ -27,6 +27,18 @@ TEST(Header, SizesObjectsFromOneWordToSixteenGigabytes) {
   EXPECT_EQ(Header::long_array(max_array_length).size_bytes(), 16 * GB);
 }
 
+TEST(Header, OfASmallLeafHasItsAgeAndNoReferenceOrClaim) {
+  const Header leaf = Header::byte_array(Header::small_body_bytes - 1).older();
+  EXPECT_TRUE(leaf.is_small_leaf(1));
+  EXPECT_TRUE(Header::instance(max_types - 1, 8, 0).is_small_leaf(0));
+  EXPECT_FALSE(leaf.is_small_leaf(0));
+  EXPECT_FALSE(leaf.kept().is_small_leaf(1));
+  for (const Header other : {Header::byte_array(Header::small_body_bytes), Header::forwarding_to(1),
+                             Header::reference_array(1), Header::weak_reference()}) {
+    EXPECT_FALSE(other.is_small_leaf(0));
+  }
+}
+
 TEST(Types, ThatNoHeaderCanDescribeAreRefused) {
   TypeTable types;
   EXPECT_EQ(types.define({"Wide", std::vector<std::string>(254), 0}).header().slot_count(), 254);

@@ -24,6 +24,8 @@ class Granules {
   enum class State : std::uint8_t { vacant, leased, contested };
   static constexpr Narrow words = 64 * KB / word_bytes;
 
+  static bool is_same(Narrow one, Narrow other) { return (one ^ other) < words; }
+
   explicit Granules(std::size_t heap_words) : states_(divide_up(heap_words, words)) {}
 
   // Waits out any lease, and then moves the granule to `wanted` unless it is contested. Returns
@@ -60,6 +62,7 @@ struct SoloClaims {
     object->set_header(claimed);
     return true;
   }
+  static bool is_exclusive() { return true; }
   static void let_go() {}
 };
 
@@ -96,7 +99,7 @@ class LeasedClaims {
   explicit LeasedClaims(Granules& granules) : granules_(granules) {}
 
   Header load(Object* object, Narrow reference) {
-    if ((reference ^ entered_at_) >= Granules::words) [[unlikely]] {
+    if (!Granules::is_same(reference, entered_at_)) [[unlikely]] {
       let_go();
       has_lease_ = granules_.enter(reference, Granules::State::leased) == Granules::State::leased;
       entered_at_ = reference;
@@ -108,6 +111,8 @@ class LeasedClaims {
       return SoloClaims::claim(object, seen, claimed);
     return AtomicClaims::claim(object, seen, claimed);
   }
+  // Whether plain stores claim any object in the granule of the last one loaded.
+  bool is_exclusive() const { return has_lease_; }
   // Must come before anything slow, and before the end.
   void let_go() {
     if (has_lease_) granules_.end_lease(entered_at_);

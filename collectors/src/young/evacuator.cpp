@@ -1,41 +1,14 @@
 #include "young/evacuator.hpp"
 
 #include <algorithm>
-#include <cstring>
 
-#include <gclab/heap/checks.hpp>
-#include <gclab/heap/small_moves.hpp>
-#include <gclab/heap/virtual_memory.hpp>
+#include "young/copying.hpp"
+#include "young/node_run.hpp"
 
 namespace gclab {
 namespace {
 
-constexpr std::size_t copy_step_bytes = 2 * sizeof(SimdVector);
-static_assert(copy_step_bytes <= Reservation::readable_slack_bytes);
-
 constexpr std::size_t max_reach_bytes = 4 * cache_line_bytes;
-
-// Copies in whole vectors, and so up to a step too much, into room that the next copy overwrites.
-// An exact copy costs a mispredicted branch wherever sizes vary. Among scattered objects, though,
-// reading too far costs a cache miss.
-template <bool streaming>
-[[gnu::always_inline]] inline void copy_body(Object* to, Object* from, std::size_t bytes) {
-  if constexpr (sanitized_build) {
-    std::memcpy(to->body(), from->body(), bytes - sizeof(Object));
-  } else if (bytes == sizeof(Object) + word_bytes) {
-    std::memcpy(to->body(), from->body(), word_bytes);
-  } else if (!streaming && bytes <= sizeof(Object) + sizeof(SimdVector)) {
-    copy_vector(to->body(), from->body());
-  } else {
-    std::size_t done = sizeof(Object);
-    do {
-      copy_vector(to->address() + done, from->address() + done);
-      copy_vector(to->address() + done + sizeof(SimdVector),
-                  from->address() + done + sizeof(SimdVector));
-      done += copy_step_bytes;
-    } while (done < bytes);
-  }
-}
 
 Narrow destination_in(Header claimed, Narrow original) {
   return claimed.is_forwarded() ? claimed.forwardee() : original;
@@ -113,7 +86,7 @@ class Evacuator::Visitor {
       return {top};
     }
     plab.top = copy->address() + bytes;
-    __builtin_prefetch(copy->address() + 1 * KB, 1);
+    prefetch_room_after(copy);
     ++worker_.evacuated_.objects;
     if constexpr (!streaming) {
       bytes_ += bytes;
@@ -128,7 +101,25 @@ class Evacuator::Visitor {
       *slot = destination;
     }
     copy_body<streaming>(copy, object, bytes);
-    return push_young_slots(copy, object, seen.regular_slots(), top);
+    const Visited visited = push_young_slots(copy, object, seen.regular_slots(), top);
+    if constexpr (streaming) {
+      if (is_node(seen) && visited.next != 0 && claims_.is_exclusive() &&
+          Granules::is_same(visited.next, codec_.encode(object))) {
+        return copy_descendants<survives>(plab, seen, top, visited.top);
+      }
+    }
+    return visited;
+  }
+
+  template <bool survives>
+  [[gnu::always_inline]] Visited copy_descendants(Plab& plab, Header node, Task* floor, Task* top) {
+    std::byte* const start = plab.top;
+    const Visited visited = copy_node_run<survives>(codec_, boundary_, plab, node, floor, top);
+    worker_.evacuated_.objects += visited.further_tasks;
+    if constexpr (survives) {
+      worker_.evacuated_.bytes_by_age[node.age() + 1] += static_cast<std::size_t>(plab.top - start);
+    }
+    return visited;
   }
 
   [[gnu::always_inline]] void update(Narrow* slot, Narrow target) {

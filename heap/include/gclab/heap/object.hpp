@@ -37,6 +37,7 @@ class Header {
   // In `slots`: the object has `length` references, and they need more than a simple loop. It is
   // a long reference array, or a weak or soft reference.
   static constexpr unsigned irregular = 255;
+  static constexpr std::size_t small_body_bytes = 256;  // a power of two
 
   constexpr explicit Header(std::uint64_t bits) : bits_(bits) {}
 
@@ -88,6 +89,12 @@ class Header {
   constexpr Narrow forwardee() const { return static_cast<Narrow>(bits_ >> 32); }
   // Forwarded, or kept in place by a scavenge that had no room for it. A kept layout is readable.
   constexpr bool is_claimed() const { return (bits_ & (forwarded_bit | kept_bit)) != 0; }
+  // Unclaimed, of that age, with no references and a body under small_body_bytes, in one test.
+  constexpr bool is_small_leaf(unsigned age) const {
+    const std::uint64_t may_vary =
+        compose(small_body_bytes - 1, max_types - 1, 0, 0).bits_ | 3 << 2;
+    return (bits_ & ~may_vary) == age << 4;
+  }
 
   constexpr Header older() const { return Header{bits_ + (1 << 4)}; }  // age() is under max_age
   constexpr Header kept() const { return Header{bits_ | kept_bit}; }

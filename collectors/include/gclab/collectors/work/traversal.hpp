@@ -4,6 +4,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include <gclab/collectors/work/task.hpp>
@@ -12,10 +13,12 @@
 namespace gclab {
 
 // The stack after a visit. `next` is the target of its top task if the visit pushed that and has
-// it at hand, and otherwise null.
+// it at hand, and otherwise null. In a stream, a visit may go on to some of the tasks that it
+// pushed.
 struct Visited {
   Task* top;
   Narrow next = 0;
+  std::uint32_t further_tasks = 0;
 };
 
 // Each of visit() and expand() may push tasks, and returns the new top of the stack. prefetch()
@@ -80,6 +83,7 @@ class Traversal {
         const Visited visited = visitor.visit(task, target, top);
         top = visited.top;
         target = visited.next;
+        tally.budget -= visited.further_tasks;
         if (target == 0 || !tally.has_budget()) break;
       }
     }
