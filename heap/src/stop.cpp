@@ -56,6 +56,7 @@ void Stop::run(const std::function<void(Stop&)>& work) {
   const std::lock_guard lock(heap_.globals_.mutex());
   heap_.safepoint_.for_each_mutator([](MutatorThread& mutator) { mutator.hand_over(); });
   work(*this);
+  if (heap_.options().verify_after && !is_walkable_) verify_heap("after", *last_pause());
 }
 
 void Stop::collect(PauseKind kind, std::string_view cause, std::string reason,

@@ -141,6 +141,17 @@ TEST(PlantedCollector, WrongRootIsFoundBeforeItIsFollowed) {
   }
 }
 
+TEST(PlantedCollector, FailedPromotionIsVerifiedIfNoFullCollectionFollows) {
+  const std::string failure =
+      failure_of([](Generations& heap, Collection& collection, Softness soft) {
+        heap.compact(collection, soft);
+        collection.pause.kind = PauseKind::young;
+        collection.pause.promotion_failed = true;
+        if (!collection.roots.empty()) collection.roots.front() = 0;
+      });
+  EXPECT_THAT(failure, HasSubstr("outside the used part of every space"));
+}
+
 TEST(PlantedCollector, ChangedPayloadIsFound) {
   const std::string failure =
       failure_of([](Generations& heap, Collection& collection, Softness soft) {
