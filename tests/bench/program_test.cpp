@@ -206,10 +206,11 @@ TEST_F(Gclab, CtrlCStopsAnythingAndLeavesNoResult) {
 // A line without the figures that change from run to run: times and addresses.
 std::string without_measurements(const std::string& line) {
   std::istringstream words(line);
+  const bool starts_with_uptime = line.starts_with('[') && line.find_first_of("0123456789") == 1;
   std::string kept;
   for (std::string word; words >> word;) {
     if (word.find("0x") != std::string::npos) break;
-    const bool timed = line.find("secs") != std::string::npos || line.starts_with("[0.");
+    const bool timed = line.find("secs") != std::string::npos || starts_with_uptime;
     if (!timed || word.find('.') == std::string::npos) kept += word + ' ';
   }
   return kept;
