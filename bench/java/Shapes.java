@@ -35,7 +35,7 @@ final class Shapes {
     for (long round = parameters.get("rounds"); round > 0; round--) {
       shapes.build();
       shapes.dropDead();
-      System.gc();
+      if (!Boolean.getBoolean("skipExplicitGC")) System.gc(); // stands in for DisableExplicitGC
       sum = Workloads.mix(sum, shapes.checksum());
     }
     return sum;

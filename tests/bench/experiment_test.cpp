@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <random>
+#include <set>
 #include <sstream>
 
 #include <gmock/gmock.h>
@@ -111,7 +112,8 @@ TEST_F(Lab, MeasuresAFinishedExperimentAgainOnlyInAnotherFolder) {
   EXPECT_THAT(output_of(compare + " --again"), HasSubstr("gclab-out/again-2/report.html"));
   EXPECT_THAT(results(), SizeIs(4));
   // Nor are results ever their own baseline.
-  output_of(compare + " --baseline gclab-out --tolerance 1000");
+  edit_results("gclab-out", [](gclab::Run& run) { run.wall_ms = 1e6; });  // none is slower
+  output_of(compare + " --baseline gclab-out");
   EXPECT_THAT(results("gclab-out/again-3"), SizeIs(2));
 }
 
@@ -170,6 +172,7 @@ TEST_F(Lab, RefusesBadInputBeforeRunningAnything) {
       {"synthetic lifetimes=fxed", "0 fixed"},
       {"trees --vary depth=4 --vary depth=5", "twice"},
       {"trees --baseline nowhere", "nowhere"},
+      {"trees --java /opt/jdk", "Java peer"},
       {"trees --collectors java-g1 --java /no/java", "apt-get install"}};
   for (const auto& [arguments, cause] : cases) {
     EXPECT_THAT(errors_of("gclab compare " + arguments, 2), HasSubstr(cause));
@@ -239,6 +242,16 @@ TEST_F(Lab, JavaPeersAgreeOnTheChecksumAndCountOnlyTheTimedRun) {
   }
   EXPECT_THAT(output_of("gclab compare cache --heaps 16m --runs 1 --collectors java-serial"),
               HasSubstr("java-serial: out of memory"));
+}
+
+TEST_F(Lab, APeerRunsOnceForAllBarriersAndWithItsJvmsOwnThreads) {
+  if (shell("javac -version").exit_status != 0) GTEST_SKIP() << "no JDK is installed";
+  output_of(
+      "gclab compare trees depth=6 --runs 1 --vary barrier=slot-log,card-table "
+      "--collectors serial,java-parallel --java 'java -XX:ParallelGCThreads=3'");
+  std::multiset<unsigned> threads;
+  for (const auto& run : results()) threads.insert(run.gc_threads);
+  EXPECT_THAT(threads, ElementsAre(1, 1, 3));
 }
 
 TEST_F(Lab, ReportsALogFromStandardInputWithNothingElseOnStandardOutput) {

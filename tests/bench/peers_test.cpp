@@ -103,6 +103,7 @@ TEST_F(ShapesTwin, AgreesAndKeepsItsOwnCollections) {
   const gclab::Run java = result_of(work + "java-serial");
   EXPECT_EQ(java.checksum, result_of(work + "serial").checksum);
   EXPECT_EQ(java.pauses.size(), 3);
+  EXPECT_EQ(result_of(work + "java-serial -XX:+DisableExplicitGC").pauses.size(), 0);
 }
 
 using IdealTracing = RunsInShell;

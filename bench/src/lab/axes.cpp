@@ -52,6 +52,8 @@ bool Variation::is_parameter() const {
   return std::islower(static_cast<unsigned char>(name.front())) && !is_own_setting(name);
 }
 
+bool Variation::is_own_flag() const { return is_own_setting(name); }
+
 void Variation::apply(const std::string& value, Target& target) const {
   if (!is_parameter()) return target.flags.push_back(flag_setting(name, value));
   target.set_parameter(name, value);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include <fmt/core.h>
@@ -45,6 +46,7 @@ class Planner {
   Plan plan(const MinimumHeap& minimum_heap) && {
     check_size();
     for (const Target& work : works()) add_cells(work);
+    if (!matrix_.jvms.empty() && jvms_.empty()) refuse_unused_jvm();
     for (const Job& cell : plan_.cells) check_flags(cell);
     size_heaps(minimum_heap);
     return std::move(plan_);
@@ -104,13 +106,22 @@ class Planner {
     return job;
   }
 
+  // gclab's own settings mean nothing to a peer, whose noise would then read as their effect.
+  std::vector<Variation> variations_for(const std::string& contender) const {
+    std::vector<Variation> variations = matrix_.variations;
+    if (!registry_.collectors.contains(collector_of(contender))) {
+      std::erase_if(variations, std::mem_fn(&Variation::is_own_flag));
+    }
+    return variations;
+  }
+
   void add_cells(const Target& work) {
     const std::vector<HeapSize> heaps = or_unset(matrix_.heaps);
     for (const HeapSize& heap : heaps) {
       for (const std::string& contender : matrix_.contenders) {
         const ContenderFacts facts = look_up_contender(registry_, collector_of(contender), work);
         if (!facts.has_heap_size && heap != heaps.front()) continue;
-        for (const Target& target : combinations(work, matrix_.variations, false)) {
+        for (const Target& target : combinations(work, variations_for(contender), false)) {
           Job job = job_for(target, contender);
           job.cannot_run = facts.cannot_run;
           job.trial.any_heap = !facts.has_heap_size;

@@ -28,7 +28,7 @@ namespace {
 
 constexpr std::string_view how_to_get_java =
     "install a JDK 11 or later (on Debian: sudo apt-get install default-jdk-headless), or name one "
-    "with --java PATH";
+    "with --java PATH, which takes the java program or the JDK's top folder";
 
 // The request's flags, without gclab's own settings and without any choice of collector.
 ParsedFlags parse_jvm_flags(const JavaRequest& request) {
@@ -42,6 +42,13 @@ ParsedFlags parse_jvm_flags(const JavaRequest& request) {
     parsed.flags.push_back("-Xmx" + size_as_flag(parsed.options.max_heap_bytes));
   }
   return parsed;
+}
+
+// A JVM's own flags may be unknown to gclab, and come last.
+unsigned gc_threads_under(std::vector<std::string> flags) {
+  std::erase_if(
+      flags, [](const std::string& flag) { return !flag.starts_with("-XX:ParallelGCThreads="); });
+  return parse_flags(flags).options.gc_threads;
 }
 
 void read_timed_pauses(Run& run, const std::string& log_path) {
@@ -60,7 +67,7 @@ bool read_peer_line(Run& run, const std::string& output) {
   if (!(line >> key >> std::hex >> checksum >> key >> wall_us >> key >> cpu_us)) return false;
   run.checksum = checksum;
   run.wall_ms = wall_us / 1000;
-  run.cpu_ms = cpu_us / 1000;
+  if (cpu_us > 0) run.cpu_ms = cpu_us / 1000;  // a JVM counts it in ticks of 10 ms
   return true;
 }
 
@@ -75,6 +82,10 @@ bool ran_out_of_memory(const ProcessResult& process) {
 const JavaPeer* find_java_peer(std::string_view name) {
   const auto* peer = std::ranges::find(java_peers, name, &JavaPeer::name);
   return peer == java_peers.end() ? nullptr : peer;
+}
+
+void refuse_unused_jvm() {
+  throw BadInput("--java needs a Java peer, such as java-parallel, among the collectors");
 }
 
 std::string why_java_cannot_run(const std::string& workload) {
@@ -122,7 +133,7 @@ Jvm::Jvm(const std::string& words) {
   const std::string_view opening = "version \"";
   const std::size_t at = banner_.find(opening);
   const int status = process.exit_status.value_or(-1);
-  if (status != 0 && status != not_started_status && !own_flags_.empty()) {
+  if (status != 0 && status != not_started_status) {
     throw BadInput(fmt::format("the JVM '{}' does not start: {}", words, process.describe_end()));
   }
   if (status != 0 || at == std::string::npos) {
@@ -166,7 +177,7 @@ Run Jvm::run(const JavaRequest& request) const {
   run.flags = parsed.flags;
   run.flags.emplace_back(peer.flag);
   run.flags.insert(run.flags.end(), own_flags_.begin(), own_flags_.end());
-  run.gc_threads = peer.has_threads ? parsed.options.gc_threads : 1;
+  run.gc_threads = peer.has_threads ? gc_threads_under(run.flags) : 1;
   run.version = version();
   run.build = build_description();
   run.runtime = name_;
@@ -178,6 +189,7 @@ Run Jvm::run(const JavaRequest& request) const {
   words.insert(
       words.end(),
       {"-XX:-DisableExplicitGC", "-XX:-ExplicitGCInvokesConcurrent",  // the marker must be there
+       fmt::format("-DskipExplicitGC={}", parsed.options.disable_explicit_gc),
        fmt::format("-Xlog:gc,gc+heap,gc+cpu:file=\"{}\":uptimenanos,level,tags:filecount=0", log),
        "-cp", classes_.path(), "Peer", request.workload});
   for (const auto& [key, value] : run.parameters) words.push_back(fmt::format("{}={}", key, value));

@@ -32,6 +32,8 @@ inline constexpr auto java_peers = std::to_array<JavaPeer>({
 
 const JavaPeer* find_java_peer(std::string_view name);  // or null
 
+[[noreturn]] void refuse_unused_jvm();  // with BadInput
+
 // Why no JVM can run this workload or scenario, or nothing.
 std::string why_java_cannot_run(const std::string& workload);
 

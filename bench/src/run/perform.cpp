@@ -180,9 +180,7 @@ Run perform_run(const Registry& registry, const RunRequest& request) {
   const Arguments arguments = arguments_of(registry, request.target);
   const std::string collector = request.target.collector();
   if (!collector.empty()) require_contender(registry, collector);
-  if (!request.java.empty() && find_java_peer(collector) == nullptr) {
-    throw BadInput("--java needs a Java peer, such as --collector java-parallel");
-  }
+  if (!request.java.empty() && find_java_peer(collector) == nullptr) refuse_unused_jvm();
   const Peer* peer = find_peer(collector);
   Run run = peer ? run_on_peer(*peer, registry, request, arguments)
                  : HeapRun(registry, request, arguments).perform();

@@ -140,7 +140,7 @@ class ChildProcess {
 }  // namespace
 
 std::string ProcessResult::describe_end() const {
-  const std::string& said = errors.empty() ? output : errors;  // a JVM complains on either
+  const std::string said = errors + output;  // a JVM complains on either
   const std::string words = said.substr(0, std::min(said.find_last_not_of('\n') + 1, 16 * KB));
   if (exit_status)
     return fmt::format("status {}{}{}", *exit_status, said.empty() ? "" : ", ", words);
