@@ -86,7 +86,8 @@ TEST(NodeRun, OfPromotedNodesLeavesToSpacesLastScrapToASmallerLeaf) {
   ASSERT_EQ(capacity % 40, 16);
   Root<void> list{mutator};
   for (std::size_t i = 0; i < fitting + 100; ++i) {
-    const Ref<void> leaf = i == 50 ? make_patterned(mutator, 16) : Ref<void>{};
+    // Ten nodes past the overflow, and so in the middle of a run.
+    const Ref<void> leaf = i == 90 ? make_patterned(mutator, 16) : Ref<void>{};
     list = mutator.make(type, list.get(), leaf);
   }
   collect_young(mutator);
