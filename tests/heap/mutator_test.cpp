@@ -12,7 +12,7 @@ template <std::size_t Bytes>
 void expect_like_the_c_library() {
   constexpr std::size_t from = 70;
   for (std::size_t to = 0; to <= 2 * from; ++to) {
-    std::array<std::uint8_t, 256> actual;
+    std::array<std::uint8_t, 400> actual;
     std::iota(actual.begin(), actual.end(), 1);
     std::array expected = actual;
     auto* const bytes = reinterpret_cast<std::byte*>(actual.data());
@@ -31,6 +31,9 @@ TEST(SmallMoves, TouchOnlyTheirOwnBytesHoweverTheyOverlap) {
   expect_like_the_c_library<36>();
   expect_like_the_c_library<64>();
   expect_like_the_c_library<68>();
+  expect_like_the_c_library<96>();
+  expect_like_the_c_library<256>();
+  expect_like_the_c_library<257>();
 }
 
 // From its second filling on, eden holds what the first one wrote.

@@ -16,16 +16,11 @@ using SimdVector [[gnu::vector_size(32)]] = std::uint64_t;
   std::memcpy(to, &vector, sizeof vector);
 }
 
-// Compilers inline a constant size up to one vector by themselves.
-[[gnu::always_inline]] inline bool is_known_to_be_two_vectors(std::size_t bytes) {
-  return __builtin_constant_p(bytes) && bytes > sizeof(SimdVector) &&
-         bytes <= 2 * sizeof(SimdVector);
-}
-
-// As memmove.
+// As memmove. Compilers inline a constant size up to one vector by themselves.
 [[gnu::always_inline]] inline void move_bytes(std::byte* to, const std::byte* from,
                                               std::size_t bytes) {
-  if (!is_known_to_be_two_vectors(bytes)) return static_cast<void>(std::memmove(to, from, bytes));
+  if (!__builtin_constant_p(bytes) || bytes <= sizeof(SimdVector) || bytes > 2 * sizeof(SimdVector))
+    return static_cast<void>(std::memmove(to, from, bytes));
   const std::size_t tail = bytes - sizeof(SimdVector);
   SimdVector last;
   std::memcpy(&last, from + tail, sizeof last);
@@ -43,15 +38,19 @@ using SimdVector [[gnu::vector_size(32)]] = std::uint64_t;
 [[gnu::always_inline]] inline void zero_bytes(std::byte* to, std::size_t bytes,
                                               std::size_t spare_bytes) {
   constexpr std::size_t fixed_bytes = 8 * sizeof(SimdVector);
-  if (is_known_to_be_two_vectors(bytes)) {
-    zero_vector(to);
-    zero_vector(to + bytes - sizeof(SimdVector));
-  } else if (!__builtin_constant_p(bytes) && bytes <= fixed_bytes &&
-             fixed_bytes <= bytes + spare_bytes) {
+  const auto zero_vectors = [to](std::size_t end) __attribute__((always_inline)) {
 #pragma GCC unroll 8
-    for (std::size_t done = 0; done < fixed_bytes; done += sizeof(SimdVector))
-      zero_vector(to + done);
+    for (std::size_t done = 0; done < end; done += sizeof(SimdVector)) zero_vector(to + done);
+  };
+  if (__builtin_constant_p(bytes) && bytes <= sizeof(SimdVector)) {
+    std::memset(to, 0, bytes);
+  } else if (__builtin_constant_p(bytes) && bytes <= fixed_bytes) {
+    zero_vectors(bytes - sizeof(SimdVector));
+    zero_vector(to + bytes - sizeof(SimdVector));
+  } else if (bytes <= fixed_bytes && fixed_bytes <= bytes + spare_bytes) {
+    zero_vectors(fixed_bytes);
   } else {
+    asm("" : "+r"(bytes));  // or GCC, knowing a bound, would use the slower `rep stos`
     std::memset(to, 0, bytes);
   }
 }

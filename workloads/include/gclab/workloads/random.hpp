@@ -18,7 +18,9 @@ class Random {
     return z ^ z >> 31;
   }
   // `bound` is at most 2^32.
-  std::size_t below(std::size_t bound) { return (next() >> 32) * bound >> 32; }
+  [[gnu::always_inline]] std::size_t below(std::size_t bound) {
+    return (next() >> 32) * bound >> 32;
+  }
 
  private:
   std::uint64_t state_;

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include <gclab/heap/ref.hpp>
+#include <gclab/heap/small_moves.hpp>
 #include <gclab/heap/types.hpp>
 #include <gclab/workloads/team.hpp>
 
@@ -199,7 +200,7 @@ class Plain final : public Allocator {
     auto* array =
         ::new (room<has_references>(sizeof(Array<Element>) + bytes)) Array<Element>{length};
     if (!has_references || !Allocator::zeroes) {
-      std::memset(static_cast<void*>(array->begin()), 0, bytes);
+      zero_bytes(reinterpret_cast<std::byte*>(array->begin()), bytes, 0);
     }
     return array;
   }
