@@ -19,7 +19,8 @@ class GenerationBoundary {
   Narrow first_young() const { return first_young_; }
   bool is_young(Narrow reference) const { return reference >= first_young_; }
   bool is_old(const void* address) const { return address < young_begin_; }
-  bool is_crossed_by(const Narrow* slot, Narrow value) const {
+  [[gnu::always_inline]] bool is_crossed_by(const Narrow* slot, Narrow value) const {
+    if (__builtin_constant_p(value) && value == 0) return false;  // spares a test of the slot
     return is_old(slot) && is_young(value);
   }
 
