@@ -116,6 +116,7 @@ void Stop::verify_heap(const char* when, const Pause& pause) {
       fmt::format("the verifier found {} fault{} {} a {} collection in stop {}:", faults.size(),
                   faults.size() == 1 ? "" : "s", when,
                   pause.kind == PauseKind::full ? "full" : "young", pause.stop);
+  if (!is_walkable_) report += "\n  its promotion failed, and no full collection followed";
   for (const std::string& fault : faults) report += "\n  " + fault;
   heap_.cancel(std::make_exception_ptr(HeapDamaged(report)));
   throw HeapDamaged(report);

@@ -149,7 +149,7 @@ TEST(PlantedCollector, FailedPromotionIsVerifiedIfNoFullCollectionFollows) {
         collection.pause.promotion_failed = true;
         if (!collection.roots.empty()) collection.roots.front() = 0;
       });
-  EXPECT_THAT(failure, HasSubstr("outside the used part of every space"));
+  EXPECT_THAT(failure, HasSubstr("no full collection followed"));
 }
 
 TEST(PlantedCollector, ChangedPayloadIsFound) {
