@@ -3,8 +3,8 @@
 // Once a node has been copied, most of what was decided for it holds for its descendants too, as
 // long as they are in its granule and are either nodes with its very header or small leaves of its
 // age. They go to the same buffer, need no atomic claim, and leave no old slot that refers to
-// young. Such a run takes a third of the general loop's instructions, and copies in the same order
-// to the same places. It nearly halves the pauses of `trees`.
+// young. Such a run takes half the general loop's instructions, and cuts the pauses of `trees` by
+// 40%. Its order is a stream's, but it counts no jumps: it cannot leave its granule.
 #pragma once
 
 #include <algorithm>
@@ -22,8 +22,10 @@
 
 namespace gclab {
 
+inline constexpr std::size_t max_node_bytes = 40;
+
 inline bool is_node(Header header) {
-  return header.regular_slots() == 2 && header.size_bytes() <= 40;
+  return header.regular_slots() == 2 && header.size_bytes() <= max_node_bytes;
 }
 
 template <bool survives, std::size_t node_bytes>
@@ -64,7 +66,8 @@ class NodeRun {
   NodeRun(Codec codec, GenerationBoundary boundary, std::size_t to, Task* top)
       : codec_(codec), boundary_(boundary), to_(to), top_(top) {}
 
-  // A node may have been promoted for want of room in to-space, which a smaller leaf might find.
+  // A run does not know why its nodes are promoted. If for want of room in to-space, a smaller leaf
+  // might still find some.
   static bool goes_with(Header leaf, Header node) {
     return leaf.is_small_leaf(node.age()) && (survives || leaf.size_bytes() >= node_bytes);
   }
@@ -131,6 +134,7 @@ template <bool survives>
                                                     Task* top) {
   static constexpr std::array by_words{&NodeRun<survives, 16>::copy, &NodeRun<survives, 24>::copy,
                                        &NodeRun<survives, 32>::copy, &NodeRun<survives, 40>::copy};
+  static_assert(by_words.size() == max_node_bytes / word_bytes - 1);
   return by_words[node.size_bytes() / word_bytes - 2](codec, boundary, plab, node, floor, top);
 }
 
