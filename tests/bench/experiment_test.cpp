@@ -172,6 +172,7 @@ TEST_F(Lab, RefusesBadInputBeforeRunningAnything) {
       {"synthetic lifetimes=fxed", "0 fixed"},
       {"trees --vary depth=4 --vary depth=5", "twice"},
       {"trees --baseline nowhere", "nowhere"},
+      {"trees --collectors jemalloc,boehm --vary SurvivorRatio=2,8", "peers ignore it"},
       {"trees --java /opt/jdk", "Java peer"},
       {"trees --collectors java-g1 --java /no/java", "apt-get install"}};
   for (const auto& [arguments, cause] : cases) {
@@ -247,7 +248,7 @@ TEST_F(Lab, JavaPeersAgreeOnTheChecksumAndCountOnlyTheTimedRun) {
 TEST_F(Lab, APeerRunsOnceForAllBarriersAndWithItsJvmsOwnThreads) {
   if (shell("javac -version").exit_status != 0) GTEST_SKIP() << "no JDK is installed";
   output_of(
-      "gclab compare trees depth=6 --runs 1 --vary barrier=slot-log,card-table "
+      "gclab compare trees depth=6 --runs 1 --threads 1,2 --vary barrier=slot-log,card-table "
       "--collectors serial,java-parallel --java 'java -XX:ParallelGCThreads=3'");
   std::multiset<unsigned> threads;
   for (const auto& run : results()) threads.insert(run.gc_threads);

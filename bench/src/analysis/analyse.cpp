@@ -36,7 +36,8 @@ void add_overhead(std::span<Cell> cells, Metric overhead, Metric total,
   const auto least_ms = mutator_ms.upper_bound(0);
   if (least_ms == mutator_ms.end()) return;
   for (Cell& cell : cells) {
-    if (!cell.metrics.contains(total)) continue;
+    // A JVM's CPU time comes in ticks, and a short run's can be 0.
+    if (!cell.metrics.contains(total) || cell.metrics[total].value == 0) continue;
     cell.metrics[overhead] = scaled(cell.metrics[total], 1 / *least_ms);
   }
 }

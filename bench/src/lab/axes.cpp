@@ -38,7 +38,13 @@ HeapSize parse_heap(const std::string& text) {
   return {parse_heap_bytes(text), 0};
 }
 
-std::string flag_setting(const std::string& name, const std::string& value) {
+}  // namespace
+
+bool Variation::is_parameter() const {
+  return std::islower(static_cast<unsigned char>(name.front())) && !is_own_setting(name);
+}
+
+std::string Variation::as_flag(const std::string& value) const {
   if (is_own_setting(name)) return fmt::format("--{}={}", name, value);
   if (is_among(name, {"Xms", "Xmx", "Xmn", "Xss"})) return '-' + name + value;
   if (is_among(value, {"true", "on", "+"})) return "-XX:+" + name;
@@ -46,16 +52,8 @@ std::string flag_setting(const std::string& name, const std::string& value) {
   return fmt::format("-XX:{}={}", name, value);
 }
 
-}  // namespace
-
-bool Variation::is_parameter() const {
-  return std::islower(static_cast<unsigned char>(name.front())) && !is_own_setting(name);
-}
-
-bool Variation::is_own_flag() const { return is_own_setting(name); }
-
 void Variation::apply(const std::string& value, Target& target) const {
-  if (!is_parameter()) return target.flags.push_back(flag_setting(name, value));
+  if (!is_parameter()) return target.flags.push_back(as_flag(value));
   target.set_parameter(name, value);
 }
 

@@ -19,7 +19,7 @@ struct Variation {
   std::vector<std::string> values;
 
   bool is_parameter() const;
-  bool is_own_flag() const;  // such as --barrier, which no JVM has
+  std::string as_flag(const std::string& value) const;  // unless it is a parameter
 
   // Sets the parameter or appends the flag. Throws BadInput.
   void apply(const std::string& value, Target& target) const;

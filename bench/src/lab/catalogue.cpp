@@ -25,4 +25,10 @@ ContenderFacts look_up_contender(const Registry& registry, const std::string& na
   return {registry.collectors.find(name).has_threads, true, ""};
 }
 
+bool heeds(const std::string& contender, const Variation& variation) {
+  const Peer* peer = find_peer(collector_of(contender));
+  return peer == nullptr || variation.is_parameter() ||
+         peer->heeds(variation.as_flag(variation.values.front()));
+}
+
 }  // namespace gclab

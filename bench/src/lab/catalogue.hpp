@@ -10,6 +10,7 @@
 #include <gclab/bench/registry.hpp>
 
 #include "cli/target.hpp"
+#include "lab/axes.hpp"
 
 namespace gclab {
 
@@ -30,5 +31,8 @@ struct ContenderFacts {
 // Throws BadInput if there is no such collector or peer.
 ContenderFacts look_up_contender(const Registry& registry, const std::string& name,
                                  const Target& target);
+
+// Whether that can change the runs of a collector or peer.
+bool heeds(const std::string& contender, const Variation& variation);
 
 }  // namespace gclab

@@ -45,6 +45,7 @@ class Planner {
 
   Plan plan(const MinimumHeap& minimum_heap) && {
     check_size();
+    check_variations();
     for (const Target& work : works()) add_cells(work);
     if (!matrix_.jvms.empty() && jvms_.empty()) refuse_unused_jvm();
     for (const Job& cell : plan_.cells) check_flags(cell);
@@ -106,13 +107,20 @@ class Planner {
     return job;
   }
 
-  // gclab's own settings mean nothing to a peer, whose noise would then read as their effect.
+  // A peer runs once for a flag that it ignores, or noise would read as the flag's effect.
   std::vector<Variation> variations_for(const std::string& contender) const {
     std::vector<Variation> variations = matrix_.variations;
-    if (!registry_.collectors.contains(collector_of(contender))) {
-      std::erase_if(variations, std::mem_fn(&Variation::is_own_flag));
-    }
+    std::erase_if(variations, [&](const Variation& each) { return !heeds(contender, each); });
     return variations;
+  }
+
+  void check_variations() const {
+    for (const Variation& variation : matrix_.variations) {
+      const auto is_heeded_by = [&](const std::string& each) { return heeds(each, variation); };
+      if (std::ranges::any_of(matrix_.contenders, is_heeded_by)) continue;
+      throw BadInput(
+          fmt::format("--vary {} would change nothing: these peers ignore it", variation.name));
+    }
   }
 
   void add_cells(const Target& work) {
@@ -138,7 +146,7 @@ class Planner {
     for (const std::shared_ptr<Jvm>& jvm : jvms()) {
       job.jvm = jvm;
       job.trial.fingerprint = fingerprint_of(program_ + jvm->banner());
-      add_with_each_thread_count(job, has_threads);
+      add_with_each_thread_count(job, has_threads && !jvm->has_own_thread_count());
     }
   }
 

@@ -1,6 +1,7 @@
 #include "peers/in_process.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <utility>
 
@@ -28,13 +29,27 @@ ParsedFlags parse_peer_flags(const RunRequest& request, const Workload& workload
   return parsed;
 }
 
-// Names the flags that contain none of `heeded`.
+bool jemalloc_heeds(std::string_view flag) {
+  return flag.find("UseTransparentHugePages") != flag.npos;
+}
+
+bool boehm_heeds(std::string_view flag) {
+  constexpr std::array heeded{"-Xms",
+                              "-Xmx",
+                              "InitialHeapSize",
+                              "MaxHeapSize",
+                              "ParallelGCThreads",
+                              "UseTransparentHugePages",
+                              "AlwaysPreTouch"};
+  return std::ranges::any_of(heeded,
+                             [flag](const char* name) { return flag.find(name) != flag.npos; });
+}
+
 void name_unheeded_flags(const ParsedFlags& parsed, const std::string& peer,
-                         std::initializer_list<std::string_view> heeded) {
+                         bool (*heeds)(std::string_view)) {
   std::vector<IneffectiveFlag> unheeded;
   for (const std::string& flag : parsed.flags) {
-    const auto is_in_flag = [&](std::string_view name) { return flag.find(name) != flag.npos; };
-    if (std::ranges::none_of(heeded, is_in_flag)) unheeded.push_back({flag, peer + " ignores it"});
+    if (!heeds(flag)) unheeded.push_back({flag, peer + " ignores it"});
   }
   if (!unheeded.empty()) print_messages({{describe(unheeded)}});
 }
@@ -62,7 +77,7 @@ Run run_without_heap(const ParsedFlags& parsed, const Arguments& arguments,
 Run run_on_jemalloc(const RunRequest& request, const Workload& workload,
                     const Arguments& arguments) {
   const ParsedFlags parsed = parse_peer_flags(request, workload, arguments);
-  name_unheeded_flags(parsed, "jemalloc", {"UseTransparentHugePages"});
+  name_unheeded_flags(parsed, "jemalloc", jemalloc_heeds);
   std::atomic<std::size_t> allocated_bytes = 0;
   Run run = run_without_heap(parsed, arguments, [&](const Member& member) {
     use_own_jemalloc_arena(parsed.options.huge_pages);
@@ -76,9 +91,7 @@ Run run_on_jemalloc(const RunRequest& request, const Workload& workload,
 
 Run run_on_boehm(const RunRequest& request, const Workload& workload, const Arguments& arguments) {
   const ParsedFlags parsed = parse_peer_flags(request, workload, arguments);
-  name_unheeded_flags(parsed, "boehm",
-                      {"-Xms", "-Xmx", "InitialHeapSize", "MaxHeapSize", "ParallelGCThreads",
-                       "UseTransparentHugePages", "AlwaysPreTouch"});
+  name_unheeded_flags(parsed, "boehm", boehm_heeds);
   const Options& options = parsed.options;
   const BoehmHeap heap{
       {options.max_heap_bytes, options.gc_threads, options.huge_pages, options.pre_touch}};
@@ -114,13 +127,14 @@ Peer jemalloc_peer() {
           .description = "malloc and free, by jemalloc",
           .run = run_on_jemalloc,
           .why_cannot_run = why_jemalloc_cannot_run,
+          .heeds = jemalloc_heeds,
           .has_threads = false,
           .has_heap_size = false};
 }
 
 Peer boehm_peer() {
   return {"boehm", "Boehm's conservative mark-sweep collector, with parallel marking", run_on_boehm,
-          why_boehm_cannot_run};
+          why_boehm_cannot_run, boehm_heeds};
 }
 
 }  // namespace gclab

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -30,12 +31,9 @@ constexpr std::string_view how_to_get_java =
     "install a JDK 11 or later (on Debian: sudo apt-get install default-jdk-headless), or name one "
     "with --java PATH, which takes the java program or the JDK's top folder";
 
-// The request's flags, without gclab's own settings and without any choice of collector.
 ParsedFlags parse_jvm_flags(const JavaRequest& request) {
   std::vector<std::string> flags = request.flags;
-  std::erase_if(flags, [](const std::string& flag) {
-    return flag.starts_with("--") || is_collector_switch(flag);
-  });
+  std::erase_if(flags, std::not_fn(is_for_jvm));
   ParsedFlags parsed = parse_flags(flags, {.heap_bytes = request.default_heap_bytes});
   if (!parsed.heap_sized) {
     parsed.flags.push_back("-Xms" + size_as_flag(parsed.options.initial_heap_bytes));
@@ -44,11 +42,14 @@ ParsedFlags parse_jvm_flags(const JavaRequest& request) {
   return parsed;
 }
 
-// A JVM's own flags may be unknown to gclab, and come last.
-unsigned gc_threads_under(std::vector<std::string> flags) {
-  std::erase_if(
-      flags, [](const std::string& flag) { return !flag.starts_with("-XX:ParallelGCThreads="); });
-  return parse_flags(flags).options.gc_threads;
+bool sets_threads(std::string_view flag) { return flag.starts_with("-XX:ParallelGCThreads="); }
+
+// The two options that gclab must know of. A JVM's own flags may include some that it cannot parse.
+Options threads_and_explicit_gc(std::vector<std::string> flags) {
+  std::erase_if(flags, [](const std::string& flag) {
+    return !sets_threads(flag) && !flag.ends_with("DisableExplicitGC");
+  });
+  return parse_flags(flags).options;
 }
 
 void read_timed_pauses(Run& run, const std::string& log_path) {
@@ -67,7 +68,7 @@ bool read_peer_line(Run& run, const std::string& output) {
   if (!(line >> key >> std::hex >> checksum >> key >> wall_us >> key >> cpu_us)) return false;
   run.checksum = checksum;
   run.wall_ms = wall_us / 1000;
-  if (cpu_us > 0) run.cpu_ms = cpu_us / 1000;  // a JVM counts it in ticks of 10 ms
+  run.cpu_ms = cpu_us / 1000;
   return true;
 }
 
@@ -82,6 +83,10 @@ bool ran_out_of_memory(const ProcessResult& process) {
 const JavaPeer* find_java_peer(std::string_view name) {
   const auto* peer = std::ranges::find(java_peers, name, &JavaPeer::name);
   return peer == java_peers.end() ? nullptr : peer;
+}
+
+bool is_for_jvm(std::string_view flag) {
+  return !flag.starts_with("--") && !is_collector_switch(flag);
 }
 
 void refuse_unused_jvm() {
@@ -145,6 +150,8 @@ Jvm::Jvm(const std::string& words) {
   compile();
 }
 
+bool Jvm::has_own_thread_count() const { return std::ranges::any_of(own_flags_, sets_threads); }
+
 std::string Jvm::words() const {
   std::string words = program_;
   for (const std::string& flag : own_flags_) words += ' ' + flag;
@@ -177,7 +184,8 @@ Run Jvm::run(const JavaRequest& request) const {
   run.flags = parsed.flags;
   run.flags.emplace_back(peer.flag);
   run.flags.insert(run.flags.end(), own_flags_.begin(), own_flags_.end());
-  run.gc_threads = peer.has_threads ? gc_threads_under(run.flags) : 1;
+  const Options options = threads_and_explicit_gc(run.flags);
+  run.gc_threads = peer.has_threads ? options.gc_threads : 1;
   run.version = version();
   run.build = build_description();
   run.runtime = name_;
@@ -189,7 +197,7 @@ Run Jvm::run(const JavaRequest& request) const {
   words.insert(
       words.end(),
       {"-XX:-DisableExplicitGC", "-XX:-ExplicitGCInvokesConcurrent",  // the marker must be there
-       fmt::format("-DskipExplicitGC={}", parsed.options.disable_explicit_gc),
+       fmt::format("-DskipExplicitGC={}", options.disable_explicit_gc),
        fmt::format("-Xlog:gc,gc+heap,gc+cpu:file=\"{}\":uptimenanos,level,tags:filecount=0", log),
        "-cp", classes_.path(), "Peer", request.workload});
   for (const auto& [key, value] : run.parameters) words.push_back(fmt::format("{}={}", key, value));

@@ -32,6 +32,9 @@ inline constexpr auto java_peers = std::to_array<JavaPeer>({
 
 const JavaPeer* find_java_peer(std::string_view name);  // or null
 
+// False for gclab's own settings, and for a choice of collector, which the peer's name makes.
+bool is_for_jvm(std::string_view flag);
+
 [[noreturn]] void refuse_unused_jvm();  // with BadInput
 
 // Why no JVM can run this workload or scenario, or nothing.
@@ -61,6 +64,8 @@ class Jvm {
 
   // What `java -version` says, which tells one vendor's build from another's.
   const std::string& banner() const { return banner_; }
+
+  bool has_own_thread_count() const;
 
   // A run that fails is returned with its status. `command` is left for the caller.
   Run run(const JavaRequest& request) const;

@@ -21,7 +21,7 @@ std::vector<Peer> make_peers() {
   for (const JavaPeer& java : java_peers) {
     peers.push_back({std::string(java.name), std::string(java.description), run_java_peer,
                      [](const Workload& workload) { return why_java_cannot_run(workload.name); },
-                     java.has_threads});
+                     is_for_jvm, java.has_threads});
   }
   return peers;
 }

@@ -20,6 +20,8 @@ struct Peer {
   std::function<Run(const RunRequest&, const Workload&, const Arguments&)> run;
   // Empty if it can. An experiment shows the reason in place of figures.
   std::function<std::string(const Workload&)> why_cannot_run = [](const Workload&) { return ""; };
+  // Whether a flag can change its runs.
+  bool (*heeds)(std::string_view flag) = nullptr;
   bool has_threads = true;    // that -XX:ParallelGCThreads sets
   bool has_heap_size = true;  // that -Xmx sets
 };
