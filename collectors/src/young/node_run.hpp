@@ -4,7 +4,7 @@
 // long as they are in its granule and are either nodes with its very header or small leaves of its
 // age. They go to the same buffer, need no atomic claim, and leave no old slot that refers to
 // young. Such a run takes half the general loop's instructions, and cuts the pauses of `trees` by
-// 40%. Its order is a stream's, but it counts no jumps: it cannot leave its granule.
+// a third. Its order is a stream's, but it counts no jumps: it cannot leave its granule.
 #pragma once
 
 #include <algorithm>
