@@ -63,7 +63,7 @@ class NodeRun {
   static constexpr std::size_t max_bytes = 4 * KB;
   static_assert(max_bytes / node_bytes <= Traversal::max_pushes_by_visit, "a node leaves one task");
 
-  NodeRun(Codec codec, GenerationBoundary boundary, std::size_t to, Task* top)
+  NodeRun(Codec codec, GenerationBoundary boundary, Narrow to, Task* top)
       : codec_(codec), boundary_(boundary), to_(to), top_(top) {}
 
   // A run does not know why its nodes are promoted. If for want of room in to-space, a smaller leaf
@@ -97,13 +97,13 @@ class NodeRun {
 
   // Returns the copy, which lacks only its body.
   [[gnu::always_inline]] Object* forward(Object* object, Header header, std::size_t bytes) {
-    Object* const copy = Object::at(codec_.base() + to_ * word_bytes);
+    Object* const copy = codec_.decode(to_);
     Traversal::prefetch_around(object);
     prefetch_room_after(copy);
-    *slot_ = static_cast<Narrow>(to_);
-    object->set_header(Header::forwarding_to(static_cast<Narrow>(to_)));
+    *slot_ = to_;
+    object->set_header(Header::forwarding_to(to_));
     copy->set_header(survives ? header.older() : header);
-    to_ += bytes / word_bytes;
+    to_ += static_cast<Narrow>(bytes / word_bytes);
     ++copied_;
     return copy;
   }
@@ -115,13 +115,13 @@ class NodeRun {
   }
 
   Visited end(Plab& plab) const {
-    plab.top = codec_.base() + to_ * word_bytes;
+    plab.top = codec_.decode(to_)->address();
     return {top_, 0, copied_};
   }
 
   const Codec codec_;
   const GenerationBoundary boundary_;
-  std::size_t to_;  // the next copy's reference
+  Narrow to_;  // the next copy
   Task* top_;
   Narrow* slot_ = nullptr;  // the task at hand
   Narrow target_ = 0;
