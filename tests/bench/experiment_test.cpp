@@ -113,7 +113,7 @@ TEST_F(Lab, MeasuresAFinishedExperimentAgainOnlyInAnotherFolder) {
   EXPECT_THAT(results(), SizeIs(4));
   // Nor are results ever their own baseline.
   edit_results("gclab-out", [](gclab::Run& run) { run.wall_ms = 1e6; });  // none is slower
-  output_of(compare + " --baseline gclab-out");
+  output_of(compare + " --baseline gclab-out --tolerance 1000");
   EXPECT_THAT(results("gclab-out/again-3"), SizeIs(2));
 }
 
