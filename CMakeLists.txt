@@ -26,6 +26,7 @@ include(cmake/Embed.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(heap)
+add_subdirectory(support)
 add_subdirectory(collectors)
 if(GCLAB_CONFORMANCE OR GCLAB_TESTS)
   add_subdirectory(conformance)

@@ -1,15 +1,15 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-set_source_files_properties(src/cli/version.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+set_source_files_properties(src/system/version.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS "GCLAB_VERSION=\"${PROJECT_VERSION}\";GCLAB_BUILD=\"$<CONFIG>, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 # Parsing a command line is never hot, and optimising CLI11 takes longer than any other file.
 set_source_files_properties(src/cli/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS -O0)
 
 gclab_library(bench
-  WARM gc_log results statistics+findings run+inspect
-  COLD analysis+tables cli lab+system logs report)
+  WARM reader record findings run+inspect
+  COLD analysis+tables cli experiment+system writer report)
 target_link_libraries(gclab_bench
   PUBLIC gclab::collectors gclab::workloads
   PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -9,6 +9,7 @@ find_dependency(Threads)
 find_dependency(fmt)
 find_dependency(TBB)
 include(${CMAKE_CURRENT_LIST_DIR}/gclab-heap.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/gclab-support.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/gclab-collectors.cmake)
 
 foreach(gclab_component IN LISTS gclab_FIND_COMPONENTS)

@@ -1,7 +1,7 @@
 find_package(TBB REQUIRED)
 
 gclab_library(collectors WARM builtin+policy COLD options)
-target_link_libraries(gclab_collectors PUBLIC gclab::heap PRIVATE TBB::tbb)
+target_link_libraries(gclab_collectors PUBLIC gclab::support PRIVATE TBB::tbb)
 
 # ThreadSanitizer cannot see the synchronisation inside libtbb, so it must not see TBB's inline
 # half either. The gang's own atomics order everything that the workers share.

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include <gclab/heap/card_table.hpp>
+#include <gclab/collectors/layout/card_table.hpp>
 #include <gclab/heap/virtual_memory.hpp>
 #include <gclab/workloads/model.hpp>
 #include <gclab/workloads/peers/jemalloc.hpp>

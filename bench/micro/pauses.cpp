@@ -7,9 +7,9 @@
 #include <thread>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <gclab/heap/machine.hpp>
+#include <gclab/support/machine.hpp>
 #include <gclab/workloads/programs/shapes.hpp>
 
 #include "micro.hpp"

@@ -4,9 +4,9 @@
 #include <limits>
 #include <optional>
 
+#include <gclab/collectors/layout/card_table.hpp>
+#include <gclab/collectors/layout/slot_set.hpp>
 #include <gclab/collectors/work/work_pool.hpp>
-#include <gclab/heap/card_table.hpp>
-#include <gclab/heap/slot_set.hpp>
 
 #include "full/compactor.hpp"
 #include "prefaulter.hpp"

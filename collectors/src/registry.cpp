@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
-#include <gclab/heap/near_miss.hpp>
+#include <gclab/support/near_miss.hpp>
 
 #include "builtin/builtin.hpp"
 

@@ -1,6 +1,6 @@
 #include <gclab/conformance/conformance.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>

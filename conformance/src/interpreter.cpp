@@ -11,9 +11,9 @@
 #include <mutex>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <gclab/heap/card_table.hpp>
+#include <gclab/collectors/layout/card_table.hpp>
 #include <gclab/heap/mutator.hpp>
 
 #include "shadow.hpp"

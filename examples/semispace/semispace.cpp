@@ -3,7 +3,7 @@
 #include <cstring>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/heap/stop.hpp>
 

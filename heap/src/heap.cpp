@@ -21,7 +21,7 @@ Occupancy Heap::occupancy() const {
   Occupancy spaces;
   for (const NamedSpace& named : collector_->spaces()) {
     if (named.is_to_space) continue;
-    spaces.push_back({named.name, named.space->used(), named.space->capacity()});
+    spaces.push_back({std::string{named.name}, named.space->used(), named.space->capacity()});
   }
   return spaces;
 }

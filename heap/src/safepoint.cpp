@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/heap/clock.hpp>
 #include <gclab/heap/errors.hpp>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <exception>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/heap/errors.hpp>
 #include <gclab/heap/mutator_thread.hpp>
@@ -83,6 +83,7 @@ void Stop::collect(PauseKind kind, std::string_view cause, std::string reason,
   pause.metadata_before = heap_.metadata();
   trace_from_roots(pause, work);
   if (pause.kind == PauseKind::full) heap_.metadata_.unload_dead(requester_);
+  if (pause.name.empty()) pause.name = default_pause_name(pause.kind);
   pause.after = occupancy();
   pause.metadata_after = heap_.metadata();
   is_walkable_ = pause.kind == PauseKind::full || !pause.promotion_failed;

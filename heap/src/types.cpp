@@ -1,6 +1,6 @@
 #include <gclab/heap/types.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/heap/errors.hpp>
 

@@ -1,6 +1,6 @@
 #include <gclab/heap/units.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gclab {
 

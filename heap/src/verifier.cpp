@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/heap/heap_view.hpp>
 #include <gclab/heap/mutator_thread.hpp>

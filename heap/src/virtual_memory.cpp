@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/heap/checks.hpp>
 #include <gclab/heap/errors.hpp>

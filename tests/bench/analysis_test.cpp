@@ -8,7 +8,7 @@
 #include <gclab/heap/units.hpp>
 
 #include "analysis/baseline.hpp"
-#include "tables/tables.hpp"
+#include "output/tables/tables.hpp"
 
 namespace gclab {
 namespace {

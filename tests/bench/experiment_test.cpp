@@ -11,11 +11,11 @@
 #include <gclab/bench/files.hpp>
 #include <gclab/bench/run_json.hpp>
 
+#include "analysis/inputs.hpp"
 #include "bench/in_shell.hpp"
-#include "lab/axes.hpp"
-#include "lab/min_heap.hpp"
-#include "results/inputs.hpp"
-#include "tables/tables.hpp"
+#include "experiment/axes.hpp"
+#include "experiment/min_heap.hpp"
+#include "output/tables/tables.hpp"
 
 namespace gclab {
 namespace {

@@ -116,9 +116,9 @@ TEST(GcLog, ReadsAllThatAUnifiedCollectionTells) {
   EXPECT_EQ(young.safepoint_ms, 0.25);
   EXPECT_EQ(young.user_ms + young.system_ms, 30);
   EXPECT_EQ(young.promoted_bytes, 6 * MB);
-  EXPECT_THAT(young.after,
-              ElementsAre(FieldsAre("eden", 0, 8 * MB), FieldsAre("survivor", 448 * KB, 1 * MB),
-                          FieldsAre("old", 6 * MB, 10 * MB)));
+  EXPECT_THAT(young.after, ElementsAre(FieldsAre("eden", 0, 8 * MB, 0),
+                                       FieldsAre("survivor", 448 * KB, 1 * MB, 0),
+                                       FieldsAre("old", 6 * MB, 10 * MB, 0)));
   ASSERT_TRUE(young.tenuring);
   EXPECT_THAT(*young.tenuring, FieldsAre(ElementsAre(0, 0, 458752), 524288, 2, 15));
   EXPECT_EQ(run.pauses[1].cause, "System.gc()");
@@ -140,8 +140,8 @@ TEST(GcLog, ReadsAYoungCollectionThatTurnsFullAroundAHistogram) {
   EXPECT_EQ(pause.start_ms, 1500);
   EXPECT_EQ(pause.duration_ms, 9);
   EXPECT_TRUE(pause.promotion_failed);
-  EXPECT_THAT(pause.before, ElementsAre(FieldsAre("young", 90 * KB, 100 * KB),
-                                        FieldsAre("old", 150 * KB, 200 * KB)));
+  EXPECT_THAT(pause.before, ElementsAre(FieldsAre("young", 90 * KB, 100 * KB, 0),
+                                        FieldsAre("old", 150 * KB, 200 * KB, 0)));
   EXPECT_EQ(total_used(pause.after), 130 * KB);
   EXPECT_EQ(pause.metadata_after->used, 6 * KB);
 }

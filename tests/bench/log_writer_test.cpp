@@ -1,5 +1,5 @@
 // The expected lines have the forms that OpenJDK 8 and 17 print.
-#include "logs/log_writer.hpp"
+#include "jvm_logs/writer/log_writer.hpp"
 
 #include <algorithm>
 #include <string>
@@ -9,7 +9,7 @@
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/units.hpp>
 
-#include "logs/explainer.hpp"
+#include "run/explainer.hpp"
 
 namespace gclab {
 namespace {

@@ -7,8 +7,8 @@
 #include <gclab/bench/files.hpp>
 #include <gclab/bench/run_json.hpp>
 
-#include "results/inputs.hpp"
-#include "results/skim.hpp"
+#include "analysis/inputs.hpp"
+#include "record/skim.hpp"
 #include "system/temporary_folder.hpp"
 
 namespace gclab {

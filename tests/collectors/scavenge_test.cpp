@@ -1,6 +1,6 @@
 // The scavenger at its edges.
+#include <gclab/collectors/layout/card_table.hpp>
 #include <gclab/collectors/work/traversal.hpp>
-#include <gclab/heap/card_table.hpp>
 
 #include "collectors/stress.hpp"
 

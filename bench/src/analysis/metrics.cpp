@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/run_statistics.hpp>
 #include <gclab/heap/units.hpp>

@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
-#include <gclab/heap/near_miss.hpp>
+#include <gclab/support/near_miss.hpp>
 
-#include "cli/version.hpp"
+#include "system/version.hpp"
 
 namespace gclab {
 namespace {

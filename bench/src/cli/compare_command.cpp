@@ -4,23 +4,23 @@
 #include <iostream>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/files.hpp>
 #include <gclab/bench/html_report.hpp>
 #include <gclab/bench/run_json.hpp>
 
 #include "analysis/baseline.hpp"
+#include "analysis/inputs.hpp"
 #include "cli/commands.hpp"
-#include "cli/interruption.hpp"
-#include "cli/values.hpp"
-#include "lab/job_list.hpp"
-#include "lab/matrix.hpp"
-#include "lab/outcome.hpp"
-#include "lab/progress.hpp"
-#include "lab/result_folder.hpp"
-#include "results/inputs.hpp"
-#include "tables/tables.hpp"
+#include "experiment/job_list.hpp"
+#include "experiment/matrix.hpp"
+#include "experiment/progress.hpp"
+#include "experiment/result_folder.hpp"
+#include "output/tables/tables.hpp"
+#include "record/outcome.hpp"
+#include "system/interruption.hpp"
+#include "system/values.hpp"
 
 namespace gclab {
 namespace {

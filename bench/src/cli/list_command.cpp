@@ -1,12 +1,12 @@
 // gclab list: what the other commands can be given.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/registry.hpp>
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 
 #include "cli/commands.hpp"
-#include "peers/peers.hpp"
+#include "run/peers/peers.hpp"
 
 namespace gclab {
 namespace {

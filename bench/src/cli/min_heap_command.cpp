@@ -1,15 +1,15 @@
 // gclab min-heap: the smallest fixed heap in which a target finishes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/interruption.hpp"
-#include "cli/values.hpp"
-#include "lab/matrix.hpp"
-#include "lab/min_heap.hpp"
-#include "lab/outcome.hpp"
+#include "experiment/matrix.hpp"
+#include "experiment/min_heap.hpp"
+#include "record/outcome.hpp"
+#include "system/interruption.hpp"
+#include "system/values.hpp"
 
 namespace gclab {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "cli/command_line.hpp"
 #include "cli/commands.hpp"
-#include "cli/interruption.hpp"
+#include "system/interruption.hpp"
 
 // Under a cap on address space, jemalloc crashes in a new thread for which it cannot make an arena.
 // So a program's threads share the first. Those of the jemalloc peer each make their own. Weak, so

@@ -1,7 +1,7 @@
 // gclab report: tables, findings and files from stored results and GC logs.
 #include <iostream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/files.hpp>
 #include <gclab/bench/findings.hpp>
@@ -9,11 +9,11 @@
 #include <gclab/bench/run_json.hpp>
 #include <gclab/bench/trace.hpp>
 
+#include "analysis/inputs.hpp"
 #include "cli/commands.hpp"
-#include "lab/outcome.hpp"
-#include "results/inputs.hpp"
-#include "tables/tables.hpp"
-#include "tables/text_table.hpp"
+#include "output/tables/tables.hpp"
+#include "record/outcome.hpp"
+#include "system/text_table.hpp"
 
 namespace gclab {
 namespace {

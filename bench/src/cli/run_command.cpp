@@ -8,10 +8,10 @@
 #include <gclab/bench/trace.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/interruption.hpp"
-#include "logs/gc_logs.hpp"
+#include "jvm_logs/writer/gc_logs.hpp"
 #include "run/perform.hpp"
 #include "run/run_text.hpp"
+#include "system/interruption.hpp"
 
 namespace gclab {
 namespace {

@@ -3,7 +3,7 @@
 #include <iostream>
 #include <utility>
 
-#include "inspect/ideal_tracing.hpp"
+#include "run/inspect/ideal_tracing.hpp"
 
 namespace gclab {
 

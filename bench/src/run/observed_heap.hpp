@@ -9,9 +9,9 @@
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/mutator_thread.hpp>
 
-#include "inspect/inspector.hpp"
-#include "logs/explainer.hpp"
-#include "logs/gc_logs.hpp"
+#include "jvm_logs/writer/gc_logs.hpp"
+#include "run/explainer.hpp"
+#include "run/inspect/inspector.hpp"
 #include "run/recorder.hpp"
 #include "run/request.hpp"
 

@@ -6,20 +6,20 @@
 #include <optional>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/files.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/workloads/scenario.hpp>
 
-#include "cli/interruption.hpp"
-#include "cli/version.hpp"
-#include "lab/job.hpp"
-#include "lab/outcome.hpp"
-#include "peers/java.hpp"
-#include "peers/peers.hpp"
+#include "experiment/job.hpp"
+#include "record/outcome.hpp"
 #include "run/observed_heap.hpp"
+#include "run/peers/java.hpp"
+#include "run/peers/peers.hpp"
+#include "system/interruption.hpp"
 #include "system/shell.hpp"
+#include "system/version.hpp"
 
 namespace gclab {
 namespace {

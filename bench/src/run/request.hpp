@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/target.hpp"
-#include "inspect/inspection.hpp"
-#include "logs/log_writer.hpp"
+#include "jvm_logs/writer/log_writer.hpp"
+#include "run/inspect/inspection.hpp"
+#include "run/target.hpp"
 
 namespace gclab {
 

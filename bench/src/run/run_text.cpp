@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/bench/experiment.hpp>
 #include <gclab/bench/findings.hpp>

@@ -16,11 +16,11 @@
 #include <system_error>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/heap/units.hpp>
 
-#include "cli/interruption.hpp"
+#include "system/interruption.hpp"
 
 namespace gclab {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/generational_collector.hpp>
 #include <gclab/collectors/policy/placement.hpp>

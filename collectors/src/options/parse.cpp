@@ -4,11 +4,11 @@
 #include <set>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
-#include <gclab/heap/near_miss.hpp>
+#include <gclab/support/near_miss.hpp>
 
 #include "options/table.hpp"
 #include "options/value.hpp"

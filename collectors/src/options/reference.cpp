@@ -1,7 +1,7 @@
 // The table of flags, written out for people.
 #include <type_traits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/options/flags.hpp>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/options/geometry.hpp>
 #include <gclab/heap/units.hpp>

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/heap/errors.hpp>
-#include <gclab/heap/text_file.hpp>
 #include <gclab/heap/units.hpp>
+#include <gclab/support/text_file.hpp>
 
 #include "options/table.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/collectors/policy/serial_sizing.hpp>
 #include <gclab/heap/units.hpp>

@@ -1,6 +1,6 @@
 #include <gclab/collectors/policy/decision.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/heap/units.hpp>
 

@@ -10,7 +10,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <gclab/heap/checks.hpp>
 #include <gclab/heap/clock.hpp>

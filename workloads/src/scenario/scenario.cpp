@@ -10,7 +10,7 @@
 #include <utility>
 
 #include <gclab/heap/mutator.hpp>
-#include <gclab/heap/text_file.hpp>
+#include <gclab/support/text_file.hpp>
 
 #include "scenario/handles.hpp"
 #include "scenario/sandbox.hpp"

@@ -73,7 +73,8 @@ struct Digest;
 struct Run {
   // What was run, and how to repeat it.
   std::string collector;
-  std::string workload;  // a workload's name, or the path of a scenario or a log
+  std::string workload;     // a workload's name, or the path of a scenario or a log
+  std::string source_hash;  // of the text of a scenario, as it was run
   std::map<std::string, std::int64_t> parameters;
   std::vector<std::string> flags;
   unsigned gc_threads = 0;
@@ -100,6 +101,8 @@ struct Run {
   Occupancy initial;
   Occupancy final;
   std::vector<Pause> pauses;
+  std::vector<ConcurrentPhase> concurrent;
+  std::vector<Stall> stalls;
   std::shared_ptr<const Digest> digest;  // stands in for pauses that were dropped to save memory
 };
 

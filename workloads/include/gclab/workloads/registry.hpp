@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <gclab/heap/card_table.hpp>
+#include <gclab/collectors/layout/card_table.hpp>
 #include <gclab/workloads/model.hpp>
 #include <gclab/workloads/workload.hpp>
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <gclab/collectors/options/options.hpp>
-#include <gclab/heap/machine.hpp>
+#include <gclab/support/machine.hpp>
 
 namespace gclab {
 

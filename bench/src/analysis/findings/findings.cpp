@@ -1,0 +1,30 @@
+#include <gclab/bench/findings.hpp>
+
+#include <ostream>
+#include <utility>
+
+#include "analysis/findings/checks.hpp"
+#include "system/text_table.hpp"
+
+namespace gclab {
+
+std::vector<Finding> diagnose(const Run& run) {
+  using namespace findings;
+  std::vector<Finding> found;
+  for (const auto check :
+       {leak, thrashing, premature_promotion, explicit_collections, metadata_collections,
+        slow_safepoints, unbalanced_workers, too_many_threads}) {
+    if (std::optional<Finding> finding = check(run)) found.push_back(std::move(*finding));
+  }
+  return found;
+}
+
+void print_findings(std::ostream& out, std::span<const Finding> findings) {
+  for (const Finding& finding : findings) {
+    out << "\nFinding: " << finding.title << '\n';
+    print_paragraph(out, "  ", finding.evidence);
+    print_paragraph(out, "  ", finding.remedy);
+  }
+}
+
+}  // namespace gclab

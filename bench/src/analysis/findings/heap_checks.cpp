@@ -1,0 +1,200 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <gclab/heap/units.hpp>
+
+#include "analysis/findings/checks.hpp"
+
+namespace gclab::findings {
+namespace {
+
+using Pauses = std::vector<const Pause*>;
+
+// Those that tell what they left in the heap.
+Pauses measured_pauses(const Run& run, bool (*wanted)(const Pause&)) {
+  Pauses pauses;
+  for (const Pause& pause : run.pauses) {
+    if (wanted(pause) && !pause.after.empty()) pauses.push_back(&pause);
+  }
+  return pauses;
+}
+
+bool is_full(const Pause& pause) { return pause.kind == PauseKind::full; }
+
+// The least that each quarter of the collections left. Minima ignore passing peaks of live data.
+std::array<std::size_t, 4> floors_of(const Pauses& pauses) {
+  std::array<std::size_t, 4> floors;
+  floors.fill(SIZE_MAX);
+  for (std::size_t i = 0; i < pauses.size(); ++i) {
+    std::size_t& floor = floors[i * floors.size() / pauses.size()];
+    floor = std::min(floor, total_used(pauses[i]->after));
+  }
+  return floors;
+}
+
+bool fills_heap(std::size_t used, const Pause& pause) {
+  return share(used, total_capacity(pause.after)) >= 0.85;
+}
+
+// A program that fills its heap lets go of its data as it fails. Its log may not say that it did.
+void drop_final_release(Pauses& pauses, bool out_of_memory) {
+  constexpr std::ptrdiff_t most_after_failure = 3;
+  if (pauses.empty()) return;
+  const auto left = [](const Pause* pause) { return total_used(pause->after); };
+  const Pause* peak = *std::ranges::max_element(pauses, {}, left);
+  const auto last_high = std::find_if(pauses.rbegin(), pauses.rend(), [&](const Pause* pause) {
+    return left(pause) >= left(peak) / 10 * 9;
+  });
+  if (out_of_memory ||
+      (fills_heap(left(peak), *peak) && last_high - pauses.rbegin() <= most_after_failure)) {
+    pauses.erase(last_high.base(), pauses.end());
+  }
+}
+
+// A program that warms up and then holds steady is neither still growing nor out of room.
+bool keeps_growing(const Pauses& pauses, bool out_of_memory) {
+  if (pauses.size() < 4) return false;
+  const std::array<std::size_t, 4> floors = floors_of(pauses);
+  const std::size_t capacity = total_capacity(pauses.back()->after);
+  if (floors.back() <= floors.front()) return false;
+  const std::size_t growth = floors.back() - floors.front();
+  if (share(growth, floors.front()) < 0.2 || (capacity > 0 && share(growth, capacity) < 0.02)) {
+    return false;
+  }
+  bool steady = true;
+  for (std::size_t i = 1; i < floors.size(); ++i) {
+    if (floors[i] + growth / 20 < floors[i - 1]) return false;
+    steady &= floors[i] >= floors[i - 1] + growth / 8;
+  }
+  return steady || out_of_memory || fills_heap(floors.back(), *pauses.back());
+}
+
+// The space that a full collection must make room in.
+SpaceUsage old_or_whole_heap(const Occupancy& spaces) {
+  const SpaceUsage* old = find_space(spaces, "old");
+  return old != nullptr ? *old : SpaceUsage{"the heap", total_used(spaces), total_capacity(spaces)};
+}
+
+// Serial logs a young collection that it skips as one that leaves the heap as it was.
+bool follows_directly(const Pause& pause, const Pause& previous) {
+  const Pause* next = &previous + 1;
+  return &pause == next ||
+         (&pause == next + 1 && total_used(next->after) >= total_used(next->before));
+}
+
+// Whether `pause` found a heap that had stopped growing since the full collection before, and
+// either left it nearly full or followed that one with too little room for any young collection
+// between.
+bool leaves_no_room(const Pause& pause, const Pause& previous) {
+  const SpaceUsage space = old_or_whole_heap(pause.after);
+  const double nearly_full = space.name == "old" ? 0.9 : 0.75;
+  return share(space.used, space.capacity) >=
+             (follows_directly(pause, previous) ? 0.5 : nearly_full) &&
+         space.capacity <= old_or_whole_heap(previous.after).capacity;
+}
+
+// The share of the time from the start of `first` to the end of `last` that was paused.
+double paused_share(const Pause& first, const Pause& last) {
+  double paused_ms = 0;
+  for (const Pause& pause : std::span(&first, &last + 1)) paused_ms += pause.duration_ms;
+  return paused_ms / std::max(paused_ms, last.start_ms + last.duration_ms - first.start_ms);
+}
+
+}  // namespace
+
+std::optional<Finding> leak(const Run& run) {
+  Pauses pauses = measured_pauses(run, is_full);
+  drop_final_release(pauses, run.out_of_memory);
+  const bool lasts = !pauses.empty() && pauses.back()->start_ms >= run.pauses.back().start_ms / 2;
+  const bool by_full = lasts && keeps_growing(pauses, run.out_of_memory);
+  if (!by_full) {
+    // A fast leak fills old before the first full collection, which then finds it all alive.
+    if (!run.out_of_memory) return std::nullopt;
+    pauses = measured_pauses(run, [](const Pause&) { return true; });
+    drop_final_release(pauses, true);
+    if (pauses.size() < 6 || !keeps_growing(pauses, true)) return std::nullopt;
+  }
+  return Finding{
+      Finding::Kind::leak, "Probable leak",
+      fmt::format("Over {} {}collections, what they left in the heap grew from {} to {}, of {}{}.",
+                  pauses.size(), by_full ? "full " : "", format_size(floors_of(pauses).front()),
+                  format_size(total_used(pauses.back()->after)),
+                  format_size(total_capacity(pauses.back()->after)),
+                  run.out_of_memory ? ", and memory ran out" : ""),
+      "A class histogram or a heap dump shows what is held. If the program needs it all, raise "
+      "-Xmx."};
+}
+
+std::optional<Finding> thrashing(const Run& run) {
+  const Pauses fulls = measured_pauses(run, [](const Pause& pause) {
+    return is_full(pause) && !is_explicit(pause) && !is_for_metadata(pause);
+  });
+  std::span<const Pause* const> worst;
+  for (std::size_t first = 0, end = 0; first < fulls.size(); first = end + 1) {
+    for (end = first; end < fulls.size(); ++end) {
+      if (!leaves_no_room(*fulls[end], *fulls[std::max<std::size_t>(end, 1) - 1])) break;
+    }
+    if (end - first >= 5 && end - first > worst.size() &&
+        paused_share(*fulls[first], *fulls[end - 1]) >= 0.5) {
+      worst = std::span(fulls).subspan(first, end - first);
+    }
+  }
+  if (worst.empty()) return std::nullopt;
+
+  const SpaceUsage space = old_or_whole_heap(worst.back()->after);
+  const double paused = paused_share(*worst.front(), *worst.back());
+  return Finding{
+      Finding::Kind::thrashing, "Thrashing",
+      fmt::format(
+          "{} full collections in a row left too little room in {}, the last with {} of {} in "
+          "use.{}",
+          worst.size(), space.name, format_size(space.used), format_size(space.capacity),
+          run.has_instants ? fmt::format(" Pauses took {:.0f}% of that time.", 100 * paused) : ""),
+      "The live data hardly fits. Raise -Xmx, or keep less."};
+}
+
+// By Little's law, an object stays alive in old for (live bytes) / (bytes promoted by each young
+// collection) young collections. If that is short, it could have died in the young generation.
+std::optional<Finding> premature_promotion(const Run& run) {
+  std::size_t young = 0;
+  std::size_t fulls = 0;
+  std::size_t collected = 0;
+  std::size_t promoted = 0;
+  std::size_t died_in_old = 0;
+  std::size_t live_in_old = 0;
+  for (const Pause& pause : run.pauses) {
+    if (pause.before.size() < 2) continue;
+    const SpaceUsage* before = find_space(pause.before, "old");
+    const SpaceUsage* after = find_space(pause.after, "old");
+    if (before == nullptr || after == nullptr) continue;
+    if (!is_full(pause)) {
+      ++young;
+      collected += total_used(pause.before) - before->used;
+      promoted += pause.promoted_bytes;
+    } else if (!is_explicit(pause) && !is_for_metadata(pause)) {
+      ++fulls;
+      died_in_old += before->used - std::min(before->used, after->used);
+      live_in_old += after->used;
+    }
+  }
+  if (young < 10 || fulls < 2 || share(promoted, collected) < 0.1 ||
+      share(died_in_old, promoted) < 0.5) {
+    return std::nullopt;
+  }
+  const double stay = share(live_in_old / fulls, promoted / young);
+  if (stay > 3) return std::nullopt;
+  return Finding{
+      Finding::Kind::premature_promotion, "Premature promotion",
+      fmt::format("{} young collections promoted {}, {:.0f}% of what they found. It lived for "
+                  "about {:.1f} more young collections, and {} full ones were needed to free {}.",
+                  young, format_size(promoted), 100 * share(promoted, collected), stay, fulls,
+                  format_size(died_in_old)),
+      "Let it die young: raise -Xmn, lower -XX:SurvivorRatio or raise -XX:MaxTenuringThreshold."};
+}
+
+}  // namespace gclab::findings

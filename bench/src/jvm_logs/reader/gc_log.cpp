@@ -1,0 +1,93 @@
+#include <gclab/bench/gc_log.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <istream>
+#include <utility>
+
+#include <gclab/heap/units.hpp>
+
+#include "jvm_logs/reader/bracket_style.hpp"
+#include "jvm_logs/reader/unified_style.hpp"
+
+namespace gclab {
+namespace gc_log {
+namespace {
+
+constexpr std::size_t longest_line = 1 * MB;
+
+// Hands each line to the style that knows it. A file may hold both, and a program's output too.
+class Reader {
+ public:
+  Reader(const std::string& name, LogCollectors accepted) : recorder_(name, accepted) {}
+
+  GcLog read(std::istream& in, std::size_t size_bytes) && {
+    constexpr std::size_t block = 64 * KB;
+    std::string text;  // the end of the last block that is no whole line yet, then the next block
+    for (std::size_t done = block; in; done += block) {
+      recorder_.progress_is(static_cast<double>(done) /
+                            static_cast<double>(std::max(done, size_bytes)));
+      const std::size_t kept = text.size();
+      text.resize(kept + block);
+      in.read(text.data() + kept, block);
+      text.resize(kept + static_cast<std::size_t>(in.gcount()));
+      text.erase(0, read_whole_lines(text));
+      check_length(text);
+    }
+    if (in.bad()) recorder_.refuse("could not be read to its end");
+    if (!text.empty()) read_line(text);
+    brackets_.finish();
+    unified_.finish();
+    return std::move(recorder_).finish();
+  }
+
+ private:
+  // Returns the length of what it read.
+  std::size_t read_whole_lines(std::string_view text) {
+    std::size_t start = 0;
+    for (std::size_t end = 0; (end = text.find('\n', start)) != text.npos; start = end + 1) {
+      read_line(text.substr(start, end - start));
+    }
+    return start;
+  }
+
+  void check_length(std::string_view line) const {
+    if (line.size() - (line.ends_with('\r') ? 1 : 0) <= longest_line) return;
+    recorder_.refuse(
+        fmt::format("has a line longer than the limit of 1 MB (line {})", recorder_.lines() + 1));
+  }
+
+  void read_line(std::string_view line) {
+    check_length(line);
+    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+    do {  // a lone carriage return, as from a progress bar, ends a line too
+      const std::size_t end = std::min(line.find('\r'), line.size());
+      recorder_.count_line();
+      read_text(trim(line.substr(0, end)));
+      line.remove_prefix(std::min(end + 1, line.size()));
+    } while (!line.empty());
+  }
+
+  void read_text(std::string_view text) {
+    if (text.empty() || unified_.read(text) || brackets_.read(text)) return;
+    recorder_.skip_lines();
+    // With its message, since a class histogram lists the bare name.
+    if (contains(text, "java.lang.OutOfMemoryError:")) recorder_.run().out_of_memory = true;
+  }
+
+  Recorder recorder_;
+  Surroundings surroundings_{recorder_};
+  UnifiedStyle unified_{recorder_, surroundings_};
+  BracketStyle brackets_{recorder_, surroundings_};
+};
+
+}  // namespace
+}  // namespace gc_log
+
+GcLog read_gc_log(std::istream& in, const std::string& name, LogCollectors accepted,
+                  std::size_t size_bytes) {
+  return gc_log::Reader{name, accepted}.read(in, size_bytes);
+}
+
+}  // namespace gclab

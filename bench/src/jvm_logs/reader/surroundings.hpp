@@ -1,0 +1,29 @@
+// The lines around collections, which read alike in both log styles: the JVM's description of
+// itself, safepoints and heap summaries.
+#pragma once
+
+#include <string_view>
+
+#include "jvm_logs/reader/cursor.hpp"
+#include "jvm_logs/reader/recorder.hpp"
+
+namespace gclab::gc_log {
+
+class Surroundings {
+ public:
+  explicit Surroundings(Recorder& recorder) : recorder_(recorder) {}
+
+  // `message` is a line without its stamps or decorators. False if it is none of these lines.
+  bool read(std::string_view message);
+
+ private:
+  bool read_safepoint(Cursor in);
+  bool read_heap_summary(Cursor in);
+  bool read_preamble(Cursor in);
+  void read_flags(std::string_view flags);
+
+  Recorder& recorder_;
+  bool in_exit_summary_ = false;
+};
+
+}  // namespace gclab::gc_log

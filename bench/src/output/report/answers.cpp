@@ -1,0 +1,102 @@
+#include "output/report/answers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include <gclab/bench/run_statistics.hpp>
+
+namespace gclab::report {
+namespace {
+
+constexpr Metric headline_metrics[] = {Metric::total_pause, Metric::max_pause, Metric::wall_time,
+                                       Metric::request_p99};
+
+std::string time_in_words(double ms) {
+  if (ms < 1000) return format_value(ms, Unit::milliseconds);
+  const double seconds = ms / 1000;
+  return seconds < 7200 ? fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 1)
+                        : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string longest_stop(const Run& run) {
+  const std::vector<StopInterval> stops = stops_of(run);
+  const StopInterval& stop = *std::ranges::max_element(stops, {}, &StopInterval::duration_ms);
+  std::string text = fmt::format("The longest stop took {}", time_in_words(stop.duration_ms));
+  if (run.has_instants)
+    text += fmt::format(" and began {} into the run", time_in_words(stop.start_ms));
+  return text + '.';
+}
+
+const Verdict* verdict_in(const Comparison& comparison, Metric metric) {
+  const auto found = std::ranges::find(comparison.verdicts, metric, &Verdict::metric);
+  return found == comparison.verdicts.end() ? nullptr : &*found;
+}
+
+// Empty unless the metric was judged more than once.
+std::string tally_of_wins(const Experiment& experiment, Metric metric) {
+  std::map<std::string, std::size_t> wins;
+  std::size_t judged = 0;
+  std::size_t undecided = 0;
+  for (const Study& study : experiment.studies) {
+    for (const Sweep& sweep : study.sweeps) {
+      for (const Comparison& comparison : sweep.comparisons) {
+        const Verdict* verdict = verdict_in(comparison, metric);
+        if (verdict == nullptr) continue;
+        ++judged;
+        ++(verdict->winner ? wins[comparison.cells[*verdict->winner].label] : undecided);
+      }
+    }
+  }
+  if (judged < 2) return "";
+  std::string text = fmt::format("{}, in {} comparisons:", info(metric).label, judged);
+  if (wins.empty()) return text + " no clear winner.";
+  for (const auto& [label, count] : wins) text += fmt::format(" {} wins {};", label, count);
+  if (undecided > 0) text += fmt::format(" no clear winner in {};", undecided);
+  text.back() = '.';
+  return text;
+}
+
+}  // namespace
+
+std::string answer_for(const Run& run, const std::string& name) {
+  const RunSummary summary = summarise(run);
+  const std::size_t stops = summary.stops.count;
+  std::string text = name + " never paused.";
+  if (stops > 0) {
+    text = fmt::format("{} paused {}, for {} in all", name,
+                       stops == 1 ? "once" : fmt::format("{} times", stops),
+                       time_in_words(summary.stops.total_ms));
+    if (summary.throughput) {
+      text += fmt::format(": {} of {}", format_value(1 - *summary.throughput, Unit::share),
+                          time_in_words(elapsed_ms(run).value_or(0)));
+    }
+    text += stops == 1 ? "." : ". " + longest_stop(run);
+  }
+  if (run.status == RunStatus::out_of_memory || run.out_of_memory) {
+    return text + " It ran out of memory.";
+  }
+  return run.status == RunStatus::done ? text : text + " It did not finish.";
+}
+
+std::vector<std::string> answers_for(const Comparison& comparison) {
+  std::vector<std::string> sentences;
+  for (const Metric metric : headline_metrics) {
+    if (const Verdict* verdict = verdict_in(comparison, metric)) {
+      sentences.push_back(fmt::format("{}: {}.", info(metric).label, verdict->text));
+    }
+  }
+  return sentences;
+}
+
+std::vector<std::string> answers_for(const Experiment& experiment) {
+  std::vector<std::string> sentences;
+  for (const Metric metric : headline_metrics) {
+    std::string tally = tally_of_wins(experiment, metric);
+    if (!tally.empty()) sentences.push_back(std::move(tally));
+  }
+  return sentences;
+}
+
+}  // namespace gclab::report

@@ -1,0 +1,257 @@
+#include "output/report/page_data.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <vector>
+
+#include <gclab/bench/experiment.hpp>
+#include <gclab/bench/run_statistics.hpp>
+
+#include "output/report/answers.hpp"
+#include "output/report/run_data.hpp"
+
+namespace gclab::report {
+namespace {
+
+// These keep the page under 10 MB.
+constexpr std::size_t most_runs_in_detail = 300;
+constexpr std::size_t all_pauses_bytes = 5'000'000;
+
+constexpr Metric page_metrics[] = {
+    Metric::young_count,  Metric::full_count,    Metric::total_pause,     Metric::p50_pause,
+    Metric::p99_pause,    Metric::max_pause,     Metric::throughput,      Metric::wall_time,
+    Metric::cpu_time,     Metric::peak_resident, Metric::allocation_rate, Metric::wall_overhead,
+    Metric::cpu_overhead, Metric::request_p50,   Metric::request_p90,     Metric::request_p99,
+    Metric::request_p999, Metric::request_p9999, Metric::request_max};
+
+Json metric_data(Metric metric) {
+  constexpr const char* unit_names[] = {"count", "ms", "share", "bytes", "rate", "multiple"};
+  const MetricInfo& about = info(metric);
+  return Json::object({{"key", about.key},
+                       {"label", about.label},
+                       {"unit", unit_names[static_cast<std::size_t>(about.unit)]}});
+}
+
+Json estimate_data(const Estimate& estimate) {
+  if (!estimate.interval) return Json::array({estimate.value});
+  return Json::array({estimate.value, estimate.interval->low, estimate.interval->high});
+}
+
+// A failed run has no place in a comparison, but alone its pauses are what one wants to see.
+std::map<Metric, Estimate> figures_until_failure(const Run& run) {
+  const RunSummary summary = summarise(run);
+  std::map<Metric, Estimate> figures;
+  figures[Metric::young_count].value = static_cast<double>(summary.young.count);
+  figures[Metric::full_count].value = static_cast<double>(summary.full.count);
+  figures[Metric::total_pause].value = summary.stops.total_ms;
+  figures[Metric::p50_pause].value = summary.stops.p50_ms;
+  figures[Metric::p99_pause].value = summary.stops.p99_ms;
+  figures[Metric::max_pause].value = summary.stops.max_ms;
+  return figures;
+}
+
+class PageBuilder {
+ public:
+  explicit PageBuilder(std::span<const Run> runs) : runs_(runs), experiment_(analyse(runs)) {}
+
+  Json build(std::span<const std::string> notes) {
+    add_side_by_side();
+    const auto has_machine = [](const Study& study) { return study.machine != Machine{}; };
+    const bool several_machines = std::ranges::count_if(experiment_.studies, has_machine) > 1;
+    for (const Study& study : experiment_.studies) {
+      const std::string where = several_machines ? describe(study.machine) : "";
+      for (const SuiteMean& mean : study.means) add_mean(mean, where);
+      for (const Sweep& sweep : study.sweeps) add_sweep(sweep, where);
+    }
+    Json all_notes = Json::array_of(notes);
+    if (rows_without_detail_ > 0) {
+      all_notes.push_back(fmt::format(
+          "The charts of single runs cover the first {} configurations. Report fewer runs to see "
+          "the others.",
+          most_runs_in_detail));
+    }
+    return Json::object({{"answers", Json::array_of(answers_for(experiment_))},
+                         {"warnings", Json::array_of(experiment_.checksum_conflicts)},
+                         {"notes", all_notes},
+                         {"metrics", Json::array_of(page_metrics, metric_data)},
+                         {"views", views_},
+                         {"sweeps", sweeps_},
+                         {"runs", details()}});
+  }
+
+ private:
+  // Runs that no experiment planned were brought together to be seen together.
+  void add_side_by_side() {
+    if (std::ranges::all_of(runs_, [](const Run& run) { return run.trial.has_value(); })) return;
+    Json rows = Json::array();
+    std::vector<std::pair<const Cell*, std::string>> cells;
+    std::size_t comparisons = 0;
+    for (const Study& study : experiment_.studies) {
+      for (const Sweep& sweep : study.sweeps) {
+        for (const Comparison& comparison : sweep.comparisons) {
+          ++comparisons;
+          for (const Cell& cell : comparison.cells) {
+            cells.emplace_back(&cell, full_name(sweep, comparison, cell));
+          }
+        }
+      }
+    }
+    if (comparisons < 2) return;
+    std::vector<std::string> answers;
+    for (const auto& [cell, name] : cells) {
+      rows.push_back(row(*cell, name, name));
+      if (cells.size() <= 4) answers.push_back(answer_for(runs_[cell->typical_run], name));
+    }
+    if (answers.empty()) answers.push_back(count_of_runs(cells.size()));
+    add_view(Json::object(
+        {{"title", "Side by side"}, {"answers", Json::array_of(answers)}, {"rows", rows}}));
+  }
+
+  static std::string count_of_runs(std::size_t rows) {
+    return fmt::format("These {} may have done different work, so none is called the winner.",
+                       rows);
+  }
+
+  void add_mean(const SuiteMean& mean, const std::string& where) {
+    Json view = comparison_view(mean.comparison, "Geometric mean", where);
+    view.set("answers", Json::array_of(answers_for(mean.comparison)));
+    view.set("meanOf", Json::array_of(mean.workloads));
+    view.set("rows", Json::array_of(mean.comparison.cells, [this](const Cell& cell) {
+               return row(cell, cell.label, "");
+             }));
+    add_view(view);
+  }
+
+  void add_sweep(const Sweep& sweep, const std::string& where) {
+    Json views = Json::array();
+    for (const Comparison& comparison : sweep.comparisons) {
+      Json rows = Json::array();
+      std::vector<std::string> answers = answers_for(comparison);
+      const bool judged = !answers.empty();
+      for (const Cell& cell : comparison.cells) {
+        const std::string name = full_name(sweep, comparison, cell);
+        const Run& run = runs_[cell.typical_run];
+        const bool titles_page = runs_.size() == 1 && is_from_log(run);
+        rows.push_back(row(cell, titles_page ? run.collector : cell.label, name));
+        if (!judged && comparison.cells.size() <= 4) {
+          answers.push_back(answer_for(run, runs_.size() == 1 ? "The program" : name));
+        }
+      }
+      if (answers.empty()) answers.push_back(count_of_runs(comparison.cells.size()));
+      Json view = comparison_view(comparison, sweep.title, where);
+      view.set("answers", Json::array_of(answers));
+      view.set("rows", rows);
+      views.push_back(add_view(view));
+    }
+    const auto prediction = [](const PredictedSpeedUp& point) {
+      return Json::array({point.workers, point.speed_up});
+    };
+    sweeps_.push_back(
+        Json::object({{"title", where.empty() ? sweep.title : sweep.title + " on " + where},
+                      {"views", views},
+                      {"crossovers", Json::array_of(sweep.crossovers)},
+                      {"speedUps", Json::array_of(sweep.speed_ups, speed_up_data)},
+                      {"predicted", Json::array_of(sweep.predicted_speed_up, prediction)}}));
+  }
+
+  static Json speed_up_data(const SpeedUp& point) {
+    return Json::object({{"contender", point.contender},
+                         {"heap", point.heap_label},
+                         {"baseThreads", point.base_threads},
+                         {"threads", point.threads},
+                         {"speedUp", estimate_data(point.speed_up)},
+                         {"oversubscribed", point.oversubscribed}});
+  }
+
+  static Json comparison_view(const Comparison& comparison, std::string title,
+                              const std::string& where) {
+    if (!comparison.heap_label.empty()) title += ", heap " + comparison.heap_label;
+    if (!where.empty()) title += ", on " + where;
+    const auto verdict = [](const Verdict& each) {
+      return Json::object(
+          {{"metric", info(each.metric).key}, {"winner", each.winner}, {"text", each.text}});
+    };
+    return Json::object({{"title", title},
+                         {"heapBytes", comparison.heap_bytes},
+                         {"heapMultiple", comparison.heap_multiple},
+                         {"verdicts", Json::array_of(comparison.verdicts, verdict)}});
+  }
+
+  std::size_t add_view(const Json& view) {
+    views_.push_back(view);
+    return view_count_++;
+  }
+
+  std::string full_name(const Sweep& sweep, const Comparison& comparison, const Cell& cell) const {
+    if (is_from_log(runs_[cell.typical_run])) return cell.label;
+    const std::string name = sweep.title + " under " + cell.label;
+    return comparison.heap_label.empty() ? name : name + " in " + comparison.heap_label;
+  }
+
+  Json row(const Cell& cell, const std::string& label, const std::string& run_name) {
+    const bool failed_alone = runs_.size() == 1 && cell.failures == 1;
+    const auto figures = failed_alone ? figures_until_failure(runs_.front()) : cell.metrics;
+    const auto figure = [&](Metric metric) {
+      const auto found = figures.find(metric);
+      return found == figures.end() ? Json(0) : estimate_data(found->second);
+    };
+    return Json::object(
+        {{"label", label},
+         {"repetitions", cell.runs.size()},
+         {"failure", Json(cell.failure).or_null_if_empty()},
+         {"figures", Json::array_of(page_metrics, figure)},
+         {"run", cell.runs.empty() ? Json() : detail_of(cell.typical_run, run_name)}});
+  }
+
+  // The run's place among those shown in detail, or null if there is no room.
+  Json detail_of(std::size_t run, const std::string& name) {
+    const auto known = std::ranges::find(detailed_, run, &Detail::run);
+    if (known != detailed_.end()) return known - detailed_.begin();
+    if (detailed_.size() == most_runs_in_detail) {
+      ++rows_without_detail_;
+      return {};
+    }
+    detailed_.push_back({run, name});
+    return detailed_.size() - 1;
+  }
+
+  // Short runs go first, and leave the rest of their share of the budget to the long ones.
+  Json details() const {
+    std::vector<std::size_t> order(detailed_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [this](auto i) { return runs_[detailed_[i].run].pauses.size(); });
+    std::vector<Json> data(order.size());
+    std::size_t budget = all_pauses_bytes;
+    std::size_t left = order.size();
+    for (const std::size_t i : order) {
+      data[i] = run_data(runs_[detailed_[i].run], budget / left--);
+      data[i].set("name", detailed_[i].name);
+      budget -= std::min(budget / (left + 1), data[i].text().size());
+    }
+    return Json::array_of(data);
+  }
+
+  struct Detail {
+    std::size_t run;
+    std::string name;
+  };
+
+  std::span<const Run> runs_;
+  Experiment experiment_;
+  Json views_ = Json::array();
+  Json sweeps_ = Json::array();
+  std::size_t view_count_ = 0;
+  std::vector<Detail> detailed_;
+  std::size_t rows_without_detail_ = 0;
+};
+
+}  // namespace
+
+Json page_data(std::span<const Run> runs, std::span<const std::string> notes) {
+  return PageBuilder(runs).build(notes);
+}
+
+}  // namespace gclab::report

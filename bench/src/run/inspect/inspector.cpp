@@ -1,0 +1,92 @@
+#include "run/inspect/inspector.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <iostream>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <gclab/bench/files.hpp>
+#include <gclab/heap/errors.hpp>
+
+#include "jvm_logs/writer/gc_logs.hpp"
+#include "run/inspect/hprof.hpp"
+
+namespace gclab {
+namespace {
+
+constexpr std::size_t rows_on_out_of_memory = 10;
+
+// As on a JVM, a dump that cannot be made does not stop the run, and never replaces an older one.
+// Unlike there, the user learns so at the start.
+std::string jvm_dump_path(const Options& options) {
+  if (!options.heap_dump_on_out_of_memory) return "";
+  std::filesystem::path path = expand_file_name(options.heap_dump_path);
+  std::error_code ignored;
+  if (!path.has_filename() || std::filesystem::is_directory(path, ignored)) {
+    path /= fmt::format("java_pid{}.hprof", getpid());
+  }
+  try {
+    if (std::filesystem::exists(path, ignored) || is_standard_output(path)) {
+      throw BadInput(fmt::format("'{}' exists", path.string()));
+    }
+    check_writable(path);
+    return path;
+  } catch (const BadInput& error) {
+    std::cerr << fmt::format(
+        "gclab: no heap dump will be written: {}; give another -XX:HeapDumpPath\n", error.what());
+    return "";
+  }
+}
+
+void dump_to(const std::string& path, const HeapView& heap) {
+  write_file(path, [&heap](std::ostream& out) { write_hprof(out, heap); });
+}
+
+}  // namespace
+
+Inspector::Inspector(Inspection wanted, const Options& options, TextSink console)
+    : wanted_(std::move(wanted)),
+      jvm_dump_path_(jvm_dump_path(options)),
+      console_(std::move(console)) {}
+
+void Inspector::on_out_of_memory(const HeapView& heap) {
+  const bool is_first = !at_out_of_memory_;
+  at_out_of_memory_ = histogram_of(heap);
+  if (is_first && wanted_.histogram) {
+    console_("The heap when memory ran out:\n" + histogram_text(*at_out_of_memory_) + '\n');
+  }
+  dump_once(heap);
+  dump_as_a_jvm_does(heap);
+}
+
+void Inspector::at_end(const HeapView& heap) {
+  if (wanted_.histogram) console_(histogram_text(histogram_of(heap)) + '\n');
+  dump_once(heap);
+}
+
+std::string Inspector::out_of_memory_text() const {
+  if (!at_out_of_memory_ || at_out_of_memory_->empty() || wanted_.histogram) return "";
+  return "The heap when memory ran out:\n" +
+         histogram_text(*at_out_of_memory_, rows_on_out_of_memory) + '\n';
+}
+
+void Inspector::dump_once(const HeapView& heap) {
+  if (!wanted_.heap_dump.empty()) dump_to(std::exchange(wanted_.heap_dump, ""), heap);
+}
+
+void Inspector::dump_as_a_jvm_does(const HeapView& heap) {
+  if (jvm_dump_path_.empty()) return;
+  const std::string path = std::exchange(jvm_dump_path_, "");
+  console_(fmt::format("Dumping heap to {} ...\n", path));
+  try {
+    dump_to(path, heap);
+    console_(fmt::format("Heap dump file created [{} bytes]\n", std::filesystem::file_size(path)));
+  } catch (const std::runtime_error& error) {
+    std::cerr << fmt::format("gclab: no heap dump was written: {}\n", error.what());
+  }
+}
+
+}  // namespace gclab

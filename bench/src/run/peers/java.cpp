@@ -1,0 +1,220 @@
+#include "run/peers/java.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include <gclab/bench/files.hpp>
+#include <gclab/bench/gc_log.hpp>
+#include <gclab/collectors/options/flags.hpp>
+#include <gclab/heap/errors.hpp>
+
+#include "analysis/configuration.hpp"
+#include "system/process.hpp"
+#include "system/values.hpp"
+#include "system/version.hpp"
+
+namespace gclab {
+namespace embedded {
+extern const std::string_view workloads_java;
+extern const std::string_view peer_java;
+extern const std::string_view shapes_java;
+}  // namespace embedded
+
+namespace {
+
+constexpr std::string_view how_to_get_java =
+    "install a JDK 11 or later (on Debian: sudo apt-get install default-jdk-headless), or name one "
+    "with --java PATH, which takes the java program or the JDK's top folder";
+
+ParsedFlags parse_jvm_flags(const JavaRequest& request) {
+  std::vector<std::string> flags = request.flags;
+  std::erase_if(flags, std::not_fn(is_for_jvm));
+  ParsedFlags parsed = parse_flags(flags, {.heap_bytes = request.default_heap_bytes});
+  if (!parsed.heap_sized) {
+    parsed.flags.push_back("-Xms" + size_as_flag(parsed.options.initial_heap_bytes));
+    parsed.flags.push_back("-Xmx" + size_as_flag(parsed.options.max_heap_bytes));
+  }
+  return parsed;
+}
+
+bool sets_threads(std::string_view flag) { return flag.starts_with("-XX:ParallelGCThreads="); }
+
+// The two options that gclab must know of. A JVM's own flags may include some that it cannot parse.
+Options threads_and_explicit_gc(std::vector<std::string> flags) {
+  std::erase_if(flags, [](const std::string& flag) {
+    return !sets_threads(flag) && !flag.ends_with("DisableExplicitGC");
+  });
+  return parse_flags(flags).options;
+}
+
+void read_timed_pauses(Run& run, const std::string& log_path) {
+  std::ifstream log(log_path);
+  run.pauses = read_gc_log(log, log_path, LogCollectors::g1_too).run.pauses;
+  drop_warm_up(run);
+}
+
+// Reads the line that Peer.java ends with.
+bool read_peer_line(Run& run, const std::string& output) {
+  std::istringstream line(output.substr(std::min(output.rfind("checksum "), output.size())));
+  std::string key;
+  std::uint64_t checksum = 0;
+  double wall_us = 0;
+  double cpu_us = 0;
+  if (!(line >> key >> std::hex >> checksum >> key >> wall_us >> key >> cpu_us)) return false;
+  run.checksum = checksum;
+  run.wall_ms = wall_us / 1000;
+  run.cpu_ms = cpu_us / 1000;
+  return true;
+}
+
+bool ran_out_of_memory(const ProcessResult& process) {
+  // The second is a heap too small for the JVM to start in.
+  return process.exit_status == 3 || process.output.find("Too small") != std::string::npos ||
+         process.output.find("GC triggered before VM init") != std::string::npos;
+}
+
+}  // namespace
+
+const JavaPeer* find_java_peer(std::string_view name) {
+  const auto* peer = std::ranges::find(java_peers, name, &JavaPeer::name);
+  return peer == java_peers.end() ? nullptr : peer;
+}
+
+bool is_for_jvm(std::string_view flag) {
+  return !flag.starts_with("--") && !is_collector_switch(flag);
+}
+
+void refuse_unused_jvm() {
+  throw BadInput("--java needs a Java peer, such as java-parallel, among the collectors");
+}
+
+std::string why_java_cannot_run(const std::string& workload) {
+  for (const std::string_view source : {embedded::workloads_java, embedded::peer_java}) {
+    if (source.find("case \"" + workload + "\":") != std::string_view::npos) return "";
+  }
+  return "it has no twin written in Java";
+}
+
+void drop_warm_up(Run& run) {
+  std::vector<Pause>& pauses = run.pauses;
+  std::vector<std::vector<Pause>::iterator> requested;
+  for (auto pause = pauses.begin(); pause != pauses.end(); ++pause) {
+    if (pause->kind == PauseKind::full && pause->cause == "System.gc()") requested.push_back(pause);
+  }
+  if (requested.empty()) {
+    throw std::runtime_error("the JVM's log lacks the System.gc() that ends its warm-up");
+  }
+  const auto marker = requested[requested.size() / 2];  // the workload's own lie on both sides
+  const double origin_ms = marker->start_ms + marker->duration_ms;
+  run.initial = marker->after;
+  pauses.erase(pauses.begin(), marker + 1);
+  for (std::size_t i = 0; i < pauses.size(); ++i) {
+    pauses[i].stop = i;
+    pauses[i].start_ms -= origin_ms;
+    for (Phase& phase : pauses[i].phases) phase.start_ms -= origin_ms;
+  }
+}
+
+Jvm::Jvm(const std::string& words) {
+  const std::size_t flags_at = words.find(" -");  // a path may hold spaces
+  std::filesystem::path program = words.substr(0, flags_at);
+  if (flags_at != std::string::npos) own_flags_ = expand_flags({words.substr(flags_at + 1)});
+  if (program.has_parent_path() || std::filesystem::exists(program / "bin/java")) {
+    if (std::filesystem::is_directory(program)) program /= "bin/java";
+    program = std::filesystem::absolute(program);
+  }
+  program_ = program;
+
+  std::vector<std::string> probe{program_};
+  probe.insert(probe.end(), own_flags_.begin(), own_flags_.end());
+  probe.emplace_back("-version");
+  const ProcessResult process = run_process(probe);
+  banner_ = process.errors;
+  const std::string_view opening = "version \"";
+  const std::size_t at = banner_.find(opening);
+  const int status = process.exit_status.value_or(-1);
+  if (status != 0 && status != not_started_status) {
+    throw BadInput(fmt::format("the JVM '{}' does not start: {}", words, process.describe_end()));
+  }
+  if (status != 0 || at == std::string::npos) {
+    throw BadInput(fmt::format("there is no working JVM at '{}'; {}", program_, how_to_get_java));
+  }
+  const std::size_t start = at + opening.size();
+  name_ = "JDK " + banner_.substr(start, banner_.find('"', start) - start);
+  for (const std::string& flag : own_flags_) name_ += ' ' + flag;
+  compile();
+}
+
+bool Jvm::has_own_thread_count() const { return std::ranges::any_of(own_flags_, sets_threads); }
+
+std::string Jvm::words() const {
+  std::string words = program_;
+  for (const std::string& flag : own_flags_) words += ' ' + flag;
+  return words;
+}
+
+// In a process of its own: the launcher's source mode would leave the compiler in the heap.
+void Jvm::compile() const {
+  write_file(classes_ / "Workloads.java",
+             [](std::ostream& out) { out << embedded::workloads_java; });
+  write_file(classes_ / "Peer.java", [](std::ostream& out) { out << embedded::peer_java; });
+  write_file(classes_ / "Shapes.java", [](std::ostream& out) { out << embedded::shapes_java; });
+  const ProcessResult javac =
+      run_process({program_, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-m",
+                   "jdk.compiler/com.sun.tools.javac.Main", "-d", classes_.path(),
+                   classes_ / "Workloads.java", classes_ / "Shapes.java", classes_ / "Peer.java"});
+  if (javac.exit_status != 0) {
+    throw BadInput(fmt::format("'{}' cannot compile the Java workloads; {}\n{}", program_,
+                               how_to_get_java, javac.describe_end()));
+  }
+}
+
+Run Jvm::run(const JavaRequest& request) const {
+  const JavaPeer& peer = *find_java_peer(request.peer);
+  const ParsedFlags parsed = parse_jvm_flags(request);
+  Run run;
+  run.collector = request.peer;
+  run.workload = request.workload;
+  run.parameters = request.parameters;
+  run.flags = parsed.flags;
+  run.flags.emplace_back(peer.flag);
+  run.flags.insert(run.flags.end(), own_flags_.begin(), own_flags_.end());
+  const Options options = threads_and_explicit_gc(run.flags);
+  run.gc_threads = peer.has_threads ? options.gc_threads : 1;
+  run.version = version();
+  run.build = build_description();
+  run.runtime = name_;
+  run.machine = this_machine();
+
+  const std::string log = classes_ / "gc.log";
+  std::vector<std::string> words{program_};
+  words.insert(words.end(), run.flags.begin(), run.flags.end());
+  words.insert(
+      words.end(),
+      {"-XX:-DisableExplicitGC", "-XX:-ExplicitGCInvokesConcurrent",  // the marker must be there
+       fmt::format("-DskipExplicitGC={}", options.disable_explicit_gc),
+       fmt::format("-Xlog:gc,gc+heap,gc+cpu:file=\"{}\":uptimenanos,level,tags:filecount=0", log),
+       "-cp", classes_.path(), "Peer", request.workload});
+  for (const auto& [key, value] : run.parameters) words.push_back(fmt::format("{}={}", key, value));
+
+  const ProcessResult process = run_process(words, request.timeout_seconds);
+  run.peak_resident_bytes = process.peak_resident_bytes;
+  if (process.timed_out) {
+    run.status = RunStatus::timed_out;
+    run.error = timeout_message(request.timeout_seconds.value_or(0));
+  } else if (process.exit_status == 0 && read_peer_line(run, process.output)) {
+    read_timed_pauses(run, log);
+  } else {
+    run.out_of_memory = ran_out_of_memory(process);
+    run.status = run.out_of_memory ? RunStatus::out_of_memory : RunStatus::crashed;
+    run.error = "the JVM ended with " + process.describe_end();
+  }
+  return run;
+}
+
+}  // namespace gclab

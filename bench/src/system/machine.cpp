@@ -1,0 +1,52 @@
+#include <sys/utsname.h>
+
+#include <fstream>
+#include <string>
+
+#include <fmt/format.h>
+
+#include <gclab/bench/run.hpp>
+#include <gclab/heap/units.hpp>
+#include <gclab/support/machine.hpp>
+
+namespace gclab {
+namespace {
+
+std::string cpu_model(const utsname& system) {
+  std::ifstream cpus("/proc/cpuinfo");
+  for (std::string line; std::getline(cpus, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return system.machine;
+}
+
+}  // namespace
+
+Machine this_machine() {
+  utsname system{};
+  uname(&system);
+  Machine machine;
+  machine.cpu = cpu_model(system);
+  machine.cores = available_cpus();
+  // Rounded, because the kernel keeps a slightly different amount for itself at each boot.
+  machine.memory_bytes = round_up(available_memory_bytes(), 256 * MB);
+  machine.system = fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+  return machine;
+}
+
+std::string describe(const Machine& machine) {
+  std::string text;
+  const auto add = [&text](const std::string& part) {
+    if (!part.empty()) text += (text.empty() ? "" : ", ") + part;
+  };
+  add(machine.cpu);
+  if (machine.cores != 0)
+    add(fmt::format("{} core{}", machine.cores, machine.cores > 1 ? "s" : ""));
+  if (machine.memory_bytes != 0) add(format_size(machine.memory_bytes));
+  add(machine.system);
+  for (const auto& [key, value] : machine.other) add(fmt::format("{} {}", key, value));
+  return text;
+}
+
+}  // namespace gclab
