@@ -65,7 +65,10 @@ Arguments Workload::parse_arguments(const std::vector<std::string>& words) const
 std::size_t Workload::default_heap_bytes(const Arguments& arguments) const {
   // Old is two thirds of a heap, so this leaves room for a JVM's larger objects too.
   constexpr double headroom = 3;
-  const double live = live_bytes(arguments) * static_cast<double>(arguments.at("mutators"));
+  // However little a mutator keeps, it has allocation buffers and some objects in hand.
+  constexpr double least_per_mutator = 128 * KB;
+  const double live = std::max(live_bytes(arguments), least_per_mutator) *
+                      static_cast<double>(arguments.at("mutators"));
   const double bytes = std::clamp(live * headroom, double{8 * MB}, double{1024 * 1024 * GB});
   return round_up(static_cast<std::size_t>(bytes), 2 * MB);
 }

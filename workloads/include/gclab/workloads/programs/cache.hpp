@@ -15,7 +15,9 @@ class Cache {
             "a table with random replacement: old-to-young slots, promotion, full collections",
             {{"entries", 500'000, 1, max_array_length, "in the table"},
              {"ops", 12'000'000, 0, max_operations, "new entries, a quarter of them kept"}},
-            [](const Arguments& given) { return 176 * static_cast<double>(given.at("entries")); }};
+            [](const Arguments& given) {
+              return 176 * (static_cast<double>(given.at("entries")) + recent_count);
+            }};
   }
 
   Cache(M& model, const Member& member)

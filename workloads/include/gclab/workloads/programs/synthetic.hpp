@@ -34,13 +34,7 @@ class Synthetic {
              {"large_percent", 0, 0, 100, "of all bytes that go to large arrays"},
              {"large_kb", 256, 1, MB, "in a large array"},
              {"ops", 12'000'000, 0, max_operations, "allocations"}},
-            [](const Arguments& given) {
-              // The number of large arrays that are alive varies by chance.
-              const std::int64_t large_kb =
-                  given.at("large_percent") ? 8 * given.at("large_kb") : 0;
-              const std::int64_t kb = given.at("live_kb") + given.at("short_kb") + large_kb;
-              return 1.25 * KB * static_cast<double>(kb);
-            }};
+            live_bytes};
   }
 
   Synthetic(M& model, const Member& member)
@@ -94,6 +88,15 @@ class Synthetic {
     std::size_t bytes_since_tick = 0;
     std::size_t newest = 0;  // the cohort that died last
   };
+
+  static double live_bytes(const Arguments& given) {
+    // A pool holds an object however small the pool is, and by chance several.
+    constexpr std::int64_t spare_objects = 8;
+    const std::int64_t large_kb = given.at("large_percent") ? given.at("large_kb") : 0;
+    const std::int64_t kb = given.at("live_kb") + given.at("short_kb") + spare_objects * large_kb;
+    return 1.25 *
+           (static_cast<double>(kb) * KB + static_cast<double>(spare_objects * given.at("bytes")));
+  }
 
   std::size_t cohort_count(std::size_t live_bytes) const {
     constexpr std::size_t objects_per_cohort = 16;
