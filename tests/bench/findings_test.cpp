@@ -95,6 +95,15 @@ TEST_F(Findings, SeeThrashingThroughYoungCollectionsThatFreeNothing) {
   EXPECT_THAT(kinds(), ElementsAre(Kind::thrashing));
 }
 
+TEST_F(Findings, ExpectNoYoungCollectionsOfAHeapWithoutGenerations) {
+  add_fulls({60, 60, 60, 60, 60, 60}, 1);
+  EXPECT_THAT(kinds(), ElementsAre(Kind::thrashing));
+  for (Pause& pause : run_.pauses) {
+    pause.before = pause.after = {{"blocks", 60 * MB, 100 * MB}, {"large", 0, 0}};
+  }
+  EXPECT_THAT(kinds(), IsEmpty());
+}
+
 TEST_F(Findings, CallPromotionPrematureOnlyIfItDiesSoon) {
   const auto cycle_around = [this](std::size_t live_mb) {
     run_.pauses.clear();

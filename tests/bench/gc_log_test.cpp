@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <filesystem>
@@ -12,6 +14,8 @@
 #include <gclab/bench/run_statistics.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/heap/units.hpp>
+
+#include "analysis/inputs.hpp"
 
 namespace gclab {
 namespace {
@@ -32,19 +36,12 @@ void expect_log_refused(const std::string& text, const std::string& message) {
       << text.substr(0, 100);
 }
 
-class RealLogs : public testing::Test {
- protected:
-  void SetUp() override {
-    if (!std::filesystem::exists(folder_)) GTEST_SKIP() << folder_ << " is absent";
-  }
-  std::string text_of(const std::string& name) const { return read_file(folder_ + name); }
+const std::string recorded_logs = GCLAB_SOURCE_DIR "/tests/data/gc-logs/";
+const std::string public_logs = GCLAB_SOURCE_DIR "/../shared/gc-logs/";
 
- private:
-  std::string folder_ = GCLAB_SOURCE_DIR "/../shared/gc-logs/";
-};
-
-TEST_F(RealLogs, GiveTheExpectedTotals) {
-  std::istringstream lines(text_of("expected.json"));
+// Returns the number of logs.
+int expect_totals_in(const std::string& folder) {
+  std::istringstream lines(read_file(folder + "expected.json"));
   int checked = 0;
   for (std::string line; std::getline(lines, line);) {
     char name[100];
@@ -58,25 +55,37 @@ TEST_F(RealLogs, GiveTheExpectedTotals) {
       continue;
     }
     SCOPED_TRACE(name);
-    const RunSummary summary = summarise(read_log(text_of(name)).run);
+    const RunSummary summary = summarise(read_log(read_file(folder + name)).run);
     EXPECT_EQ(summary.young.count, young);
     EXPECT_EQ(summary.full.count, full);
     EXPECT_NEAR(summary.stops.total_ms, total_ms, 0.01);
     EXPECT_NEAR(summary.stops.max_ms, max_ms, 0.01);
     ++checked;
   }
-  EXPECT_GE(checked, 22);
+  return checked;
 }
 
-TEST_F(RealLogs, OfOtherCollectorsAreNamed) {
-  expect_log_refused(text_of("other-collectors/jdk17-g1.log"), "the G1 collector");
-  expect_log_refused(text_of("other-collectors/jdk6-cms.log"), "the CMS");
-  expect_log_refused(text_of("README.md"), "is no GC log");
+TEST(RecordedLogs, GiveTheExpectedTotals) { EXPECT_EQ(expect_totals_in(recorded_logs), 10); }
+
+TEST(PublicLogs, GiveTheExpectedTotals) {
+  if (!std::filesystem::exists(public_logs)) GTEST_SKIP() << public_logs << " is absent";
+  EXPECT_GE(expect_totals_in(public_logs), 22);
 }
 
-TEST_F(RealLogs, ShowTheirLeaksAndNoOthers) {
-  const auto findings_of = [this](const char* name) {
-    return diagnose(read_log(text_of(name)).run);
+TEST(RecordedLogs, AreRefusedIfMostCollectionsAreUnreadable) {
+  for (const char* name : {"as-they-arrive/folded.log", "as-they-arrive/html-escaped.log"}) {
+    const std::string text = read_file(recorded_logs + name);
+    expect_log_refused(text, "cannot be read, and 0 that can");
+    expect_log_refused("[GC 9K->1K(20K), 0.001 secs]\n" + text, "cannot be read, and 1 that can");
+  }
+  expect_log_refused("Using Serial\nGC(0) Pause Young (Ergonomics) 6M-&gt;1M(9M) 5.0ms", "escaped");
+  expect_log_refused("Using Serial\nGC&#40;0&#41; Pause Young 6M->1M(9M) 5.0ms", "escaped");
+  expect_log_refused(read_file(recorded_logs + "README.md"), "is no GC log");
+}
+
+TEST(RecordedLogs, ShowTheirLeaksAndNoOthers) {
+  const auto findings_of = [](const char* name) {
+    return diagnose(read_log(read_file(recorded_logs + name)).run);
   };
   for (const char* name :
        {"jdk25-serial-leak-program-output.log", "jdk8-serial-heap-at-gc-truncated.log"}) {
@@ -179,8 +188,9 @@ TEST(GcLog, CountsACollectionOnlyOnceItsDurationAndUnitAreComplete) {
        {"[GC (Allocation Failure) [DefNew: 68K->2K(92K), 0.005 secs] 68K->64K(194K), 0.006 secs",
         "[0.065s][info][gc] GC(0) Pause Young (Allocation Failure) 6M->6M(19M) 5.894ms"}) {
     for (std::size_t length = 0; length <= line.size(); ++length) {
-      EXPECT_EQ(read_log("Using Serial\n" + line.substr(0, length)).run.pauses.size(),
-                length == line.size() ? 1U : 0U);
+      EXPECT_EQ(
+          read_log("[GC 9K->1K(20K), 0.001 secs]\n" + line.substr(0, length)).run.pauses.size(),
+          length == line.size() ? 2U : 1U);
     }
   }
 }
@@ -232,18 +242,18 @@ GC(2) Pause Full (G1 Compaction Pause) 60M->20M(64M) 8.000ms
   EXPECT_EQ(run.pauses.at(0).cause, "G1 Evacuation Pause");
 }
 
-TEST(GcLog, KeepsEveryPauseOfALongLogWhateverSizeItWasSaidToHave) {
-  constexpr std::size_t count = 140'000;
-  std::string text;
-  for (std::size_t i = 0; i < count; ++i) {
-    text += "GC(" + std::to_string(i) + ") Pause Young 9M->1M(20M) " + std::to_string(i) + "ms\n";
-  }
-  for (const std::size_t size_bytes : {std::size_t{0}, text.size()}) {
-    std::istringstream in(text);
-    const GcLog log = read_gc_log(in, "gc.log", {}, size_bytes);
-    ASSERT_EQ(log.run.pauses.size(), count);
-    for (std::size_t i = 0; i < count; ++i) ASSERT_EQ(log.run.pauses[i].duration_ms, i);
-  }
+TEST(GcLog, IsReadFromAStandardInputThatIsASocket) {
+  int ends[2];
+  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+  const std::string_view line = "[GC 9K->1K(20K), 0.001 secs]\n";
+  ASSERT_EQ(write(ends[1], line.data(), line.size()), std::ssize(line));
+  close(ends[1]);
+  const int standard_input = dup(STDIN_FILENO);
+  dup2(ends[0], STDIN_FILENO);
+  EXPECT_EQ(read_inputs(find_inputs({"-"})).runs.at(0).pauses.size(), 1U);
+  dup2(standard_input, STDIN_FILENO);
+  close(standard_input);
+  close(ends[0]);
 }
 
 }  // namespace

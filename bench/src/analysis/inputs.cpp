@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <exception>
 #include <filesystem>
-#include <fstream>
+#include <istream>
 #include <set>
 #include <thread>
 
@@ -26,24 +27,40 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Lets the start of a stream be looked at before it is read, even if the stream is a pipe.
-class PeekableBuffer : public std::streambuf {
+// Lets the start of a file be looked at before it is read, even if the file is a pipe. Standard
+// input is read through its descriptor, since a socket or another user's pipe cannot be reopened.
+class InputBuffer : public std::streambuf {
  public:
-  explicit PeekableBuffer(std::streambuf& source) : source_(source) { refill(); }
+  InputBuffer(const std::string& path, std::string name)
+      : name_(std::move(name)), opened_(path == "-" ? nullptr : std::fopen(path.c_str(), "rb")) {
+    if (path != "-" && !opened_) fail();
+    refill();
+  }
 
   std::string_view ahead() const { return {gptr(), egptr()}; }
 
  private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
   int_type underflow() override { return refill() ? traits_type::to_int_type(*gptr()) : EOF; }
 
   bool refill() {
-    const std::streamsize count = source_.sgetn(block_.data(), std::ssize(block_));
+    std::FILE* file = opened_ ? opened_.get() : stdin;
+    const std::size_t count = std::fread(block_.data(), 1, block_.size(), file);
+    if (std::ferror(file) != 0) fail();
     setg(block_.data(), block_.data(), block_.data() + count);
     return count > 0;
   }
 
-  std::streambuf& source_;
+  [[noreturn]] void fail() const {
+    throw BadInput(fmt::format("cannot read '{}': {}", name_, std::strerror(errno)));
+  }
+
+  std::string name_;
   std::string block_ = std::string(64 * KB, '\0');
+  std::unique_ptr<std::FILE, Close> opened_;
 };
 
 // A log may open with a brace too: "{Heap before GC", or a program's own JSON.
@@ -60,9 +77,7 @@ struct Reading {
 };
 
 Reading read_log(std::istream& in, const std::string& name) {
-  std::error_code no_size;  // as for a pipe
-  const std::size_t size_bytes = fs::file_size(name, no_size);
-  GcLog log = read_gc_log(in, name, LogCollectors::serial_and_parallel, no_size ? 0 : size_bytes);
+  GcLog log = read_gc_log(in, name);
   return {std::move(log.run), std::move(log.notes), {}};
 }
 
@@ -85,13 +100,8 @@ Reading read_input(const InputFile& file, Keep keep) {
   if (keep == Keep::digests) {
     if (std::optional<Run> run = read_digested(file.path)) return {std::move(run), {}, {}};
   }
-  const bool is_standard_input = file.path == "-";
-  const std::string name = is_standard_input ? "standard input" : file.path;
-  std::filebuf source;
-  if (!source.open(is_standard_input ? "/dev/stdin" : file.path, std::ios::in)) {
-    throw BadInput(fmt::format("cannot read '{}': {}", name, std::strerror(errno)));
-  }
-  PeekableBuffer bytes(source);
+  const std::string name = file.path == "-" ? "standard input" : file.path;
+  InputBuffer bytes(file.path, name);
   std::istream in(&bytes);
   const bool is_result = looks_like_result(file.path, bytes.ahead());
   try {

@@ -1,4 +1,5 @@
 // gclab report: tables, findings and files from stored results and GC logs.
+#include <algorithm>
 #include <iostream>
 
 #include <fmt/format.h>
@@ -61,7 +62,9 @@ class ReportCommand : public Command {
       throw BadInput(
           fmt::format("a trace shows one run, and there are {}; name one file", runs.size()));
     }
-    const bool prints_tables = !check_outputs({json_, csv_, html_, trace_}, inputs.paths);
+    std::vector<std::string> sources = inputs.paths;
+    std::ranges::replace(sources, std::string("-"), std::string("/dev/stdin"));
+    const bool prints_tables = !check_outputs({json_, csv_, html_, trace_}, sources);
 
     const Experiment experiment = analyse(runs);
     restore_typical_runs(inputs, experiment);

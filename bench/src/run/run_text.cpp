@@ -1,8 +1,10 @@
 #include "run/run_text.hpp"
 
+#include <map>
 #include <sstream>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/bench/experiment.hpp>
 #include <gclab/bench/findings.hpp>
@@ -18,8 +20,8 @@ std::string summary_row(const char* label, const std::string& text) {
   return text.empty() ? "" : fmt::format("  {:<13}{}\n", label, text);
 }
 
-void add_item(std::string& list, const std::string& item) {
-  list += (list.empty() ? "" : ", ") + item;
+std::string list_row(const char* label, const std::vector<std::string>& items) {
+  return summary_row(label, fmt::to_string(fmt::join(items, ", ")));
 }
 
 std::string headline_of(const Run& run) {
@@ -32,38 +34,53 @@ std::string headline_of(const Run& run) {
   return text + '\n';
 }
 
-std::string pause_rows(const RunSummary& summary) {
+// By kind, and the steps of a concurrent cycle by name: "12 young, 2 Pause Remark".
+std::string collections_row(const Run& run, const RunSummary& summary) {
+  std::vector<std::string> counts;
+  if (summary.young.count > 0 || find_space(run.final, "old") != nullptr) {
+    counts.push_back(fmt::format("{} young", summary.young.count));
+  }
+  counts.push_back(fmt::format("{} full", summary.full.count));
+  std::map<std::string_view, std::size_t> others;
+  for (const Pause& pause : run.pauses) {
+    if (pause.kind == PauseKind::mixed) ++others[name_of(pause.kind)];
+    if (pause.kind == PauseKind::cycle) ++others[pause.name];
+  }
+  for (const auto& [name, count] : others) counts.push_back(fmt::format("{} {}", count, name));
+  return list_row("Collections", counts);
+}
+
+std::string pause_rows(const Run& run, const RunSummary& summary) {
   if (summary.stops.count == 0) return summary_row("Collections", "none");
   const Distribution& stops = summary.stops;
-  return summary_row("Collections",
-                     fmt::format("{} young, {} full", summary.young.count, summary.full.count)) +
+  return collections_row(run, summary) +
          summary_row("Pauses", fmt::format("{} in all; p50 {}, p99 {}, longest {}",
                                            time_text(stops.total_ms), time_text(stops.p50_ms),
                                            time_text(stops.p99_ms), time_text(stops.max_ms)));
 }
 
 std::string time_row(const Run& run, const RunSummary& summary) {
-  std::string text;
-  if (run.wall_ms) add_item(text, time_text(*run.wall_ms));
+  std::vector<std::string> text;
+  if (run.wall_ms) text.push_back(time_text(*run.wall_ms));
   if (summary.throughput) {
-    add_item(text, format_value(*summary.throughput, Unit::share) + " of it outside pauses");
+    text.push_back(format_value(*summary.throughput, Unit::share) + " of it outside pauses");
   }
-  if (run.cpu_ms) add_item(text, time_text(*run.cpu_ms) + " of CPU");
-  return summary_row("Run", text);
+  if (run.cpu_ms) text.push_back(time_text(*run.cpu_ms) + " of CPU");
+  return list_row("Run", text);
 }
 
 std::string memory_rows(const Run& run) {
-  std::string totals;
-  if (run.allocated_bytes) add_item(totals, format_size(*run.allocated_bytes) + " allocated");
+  std::vector<std::string> totals;
+  if (run.allocated_bytes) totals.push_back(format_size(*run.allocated_bytes) + " allocated");
   if (run.peak_resident_bytes) {
-    add_item(totals, "at most " + format_size(*run.peak_resident_bytes) + " resident");
+    totals.push_back("at most " + format_size(*run.peak_resident_bytes) + " resident");
   }
-  std::string spaces;
+  std::vector<std::string> spaces;
   for (const SpaceUsage& space : run.final) {
-    add_item(spaces, fmt::format("{} {} of {}", space.name, format_size(space.used),
+    spaces.push_back(fmt::format("{} {} of {}", space.name, format_size(space.used),
                                  format_size(space.capacity)));
   }
-  return summary_row("Memory", totals) + summary_row("At the end", spaces);
+  return list_row("Memory", totals) + list_row("At the end", spaces);
 }
 
 std::string latency_row(const RequestLatency& latency) {
@@ -90,7 +107,8 @@ std::string prediction_rows(const std::vector<PredictedSpeedUp>& points) {
 std::string run_text(const Run& run) {
   const RunSummary summary = summarise(run);
   std::ostringstream text;
-  text << headline_of(run) << pause_rows(summary) << time_row(run, summary) << memory_rows(run);
+  text << headline_of(run) << pause_rows(run, summary) << time_row(run, summary)
+       << memory_rows(run);
   if (run.latency) text << latency_row(*run.latency);
   if (!run.predicted_speed_up.empty()) text << prediction_rows(run.predicted_speed_up);
   if (run.checksum) text << summary_row("Checksum", fmt::format("{:016x}", *run.checksum));

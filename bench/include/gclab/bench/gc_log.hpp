@@ -28,10 +28,8 @@ enum class LogCollectors : std::uint8_t {
 };
 
 // `name` becomes the run's workload. Throws BadInput for another collector's log, for text that
-// is no GC log, and for a line of more than 1 MB. A `size_bytes` that is known speeds up a long
-// log.
+// is no GC log or has more unreadable collections than readable ones, and for a line of over 1 MB.
 GcLog read_gc_log(std::istream& in, const std::string& name,
-                  LogCollectors accepted = LogCollectors::serial_and_parallel,
-                  std::size_t size_bytes = 0);
+                  LogCollectors accepted = LogCollectors::serial_and_parallel);
 
 }  // namespace gclab

@@ -90,11 +90,11 @@ bool follows_directly(const Pause& pause, const Pause& previous) {
 // Whether `pause` found a heap that had stopped growing since the full collection before, and
 // either left it nearly full or followed that one with too little room for any young collection
 // between.
-bool leaves_no_room(const Pause& pause, const Pause& previous) {
+bool leaves_no_room(const Pause& pause, const Pause& previous, bool has_young) {
   const SpaceUsage space = old_or_whole_heap(pause.after);
+  const bool skipped_young = has_young && follows_directly(pause, previous);
   const double nearly_full = space.name == "old" ? 0.9 : 0.75;
-  return share(space.used, space.capacity) >=
-             (follows_directly(pause, previous) ? 0.5 : nearly_full) &&
+  return share(space.used, space.capacity) >= (skipped_young ? 0.5 : nearly_full) &&
          space.capacity <= old_or_whole_heap(previous.after).capacity;
 }
 
@@ -134,10 +134,13 @@ std::optional<Finding> thrashing(const Run& run) {
   const Pauses fulls = measured_pauses(run, [](const Pause& pause) {
     return is_full(pause) && !is_explicit(pause) && !is_for_metadata(pause);
   });
+  const bool has_young = std::ranges::any_of(run.pauses, [](const Pause& pause) {
+    return pause.kind == PauseKind::young || find_space(pause.after, "old") != nullptr;
+  });
   std::span<const Pause* const> worst;
   for (std::size_t first = 0, end = 0; first < fulls.size(); first = end + 1) {
     for (end = first; end < fulls.size(); ++end) {
-      if (!leaves_no_room(*fulls[end], *fulls[std::max<std::size_t>(end, 1) - 1])) break;
+      if (!leaves_no_room(*fulls[end], *fulls[std::max<std::size_t>(end, 1) - 1], has_young)) break;
     }
     if (end - first >= 5 && end - first > worst.size() &&
         paused_share(*fulls[first], *fulls[end - 1]) >= 0.5) {
@@ -168,15 +171,14 @@ std::optional<Finding> premature_promotion(const Run& run) {
   std::size_t died_in_old = 0;
   std::size_t live_in_old = 0;
   for (const Pause& pause : run.pauses) {
-    if (pause.before.size() < 2) continue;
     const SpaceUsage* before = find_space(pause.before, "old");
     const SpaceUsage* after = find_space(pause.after, "old");
     if (before == nullptr || after == nullptr) continue;
-    if (!is_full(pause)) {
+    if (pause.kind == PauseKind::young) {
       ++young;
       collected += total_used(pause.before) - before->used;
       promoted += pause.promoted_bytes;
-    } else if (!is_explicit(pause) && !is_for_metadata(pause)) {
+    } else if (is_full(pause) && !is_explicit(pause) && !is_for_metadata(pause)) {
       ++fulls;
       died_in_old += before->used - std::min(before->used, after->used);
       live_in_old += after->used;

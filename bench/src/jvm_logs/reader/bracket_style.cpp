@@ -100,8 +100,8 @@ bool BracketStyle::read(std::string_view line) {
 bool BracketStyle::read_between_collections(std::string_view line) {
   Cursor in{line};
   const auto time_ms = read_stamps(in);
-  if (!surroundings_.read(in.rest())) return false;
-  if (time_ms) recorder_.stamp(*time_ms);
+  if (!common_lines_.read(in.rest())) return false;
+  if (time_ms) builder_.stamp(*time_ms);
   return true;
 }
 
@@ -132,7 +132,7 @@ void BracketStyle::read_token(Cursor& in, std::string_view line) {
 void BracketStyle::read_bracket(Cursor& in, std::string_view line) {
   if (open_ && enter_generation(in)) return;
   if (in.skip("Times: ")) return read_cpu_times(in);
-  if (const char* collector = foreign_bracket(in.rest())) recorder_.collector_is(collector);
+  if (const char* collector = foreign_bracket(in.rest())) builder_.collector_is(collector);
   if (begin(in, line.substr(0, line.size() - in.rest().size() - 1))) return;
   if (open_ && depth_++ == 0) inner_name_ = leading_words(in.rest());
 }
@@ -149,7 +149,7 @@ bool BracketStyle::begin(Cursor& in, std::string_view before) {
     collection_.pause.cause = *cause == "System" ? "System.gc()" : *cause;
   }
   start_ms_ = stamps_ending(before);
-  if (start_ms_) start_ms_ = recorder_.stamp(*start_ms_);
+  if (start_ms_) start_ms_ = builder_.stamp(*start_ms_);
   lines_ = depth_ = 0;
   generation_ = nullptr;
   young_ms_ = 0;
@@ -160,8 +160,8 @@ bool BracketStyle::begin(Cursor& in, std::string_view before) {
 bool BracketStyle::enter_generation(Cursor& in) {
   for (const GenerationBracket& bracket : generation_brackets) {
     if (!in.skip(bracket.name)) continue;
-    if (bracket.collector != nullptr) recorder_.collector_is(bracket.collector);
-    if (start_ms_) recorder_.is_gc_log();
+    if (bracket.collector != nullptr) builder_.collector_is(bracket.collector);
+    if (start_ms_) builder_.is_gc_log();
     generation_ = &(collection_.*bracket.change);
     if (depth_++ == 0) inner_name_ = bracket.name;
     return recognised_ = true;
@@ -209,12 +209,12 @@ void BracketStyle::read_duration(Cursor& in) {
                                 : Outcome::done;
     pause.young_attempt = YoungAttempt{outcome, young_ms_, {}};
   }
-  recorder_.add(collection_, start_ms_);
+  builder_.add(collection_, start_ms_);
   open_ = false;
 }
 
 void BracketStyle::read_cpu_times(Cursor& in) {
-  Pause* pause = recorder_.last_pause();
+  Pause* pause = builder_.last_pause();
   if (open_ || pause == nullptr) return;
   if (in.skip("user=")) pause->user_ms = in.seconds_as_ms().value_or(0);
   if (in.skip(" sys=")) pause->system_ms = in.seconds_as_ms().value_or(0);
@@ -223,7 +223,7 @@ void BracketStyle::read_cpu_times(Cursor& in) {
 
 void BracketStyle::abandon() {
   if (!open_) return;
-  recorder_.cut_short(lines_);
+  builder_.unreadable_collection(lines_);
   collection_ = {};
   open_ = false;
 }

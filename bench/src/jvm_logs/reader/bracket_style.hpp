@@ -13,16 +13,16 @@
 #include <string_view>
 
 #include "jvm_logs/reader/collection.hpp"
+#include "jvm_logs/reader/common_lines.hpp"
 #include "jvm_logs/reader/cursor.hpp"
-#include "jvm_logs/reader/recorder.hpp"
-#include "jvm_logs/reader/surroundings.hpp"
+#include "jvm_logs/reader/run_builder.hpp"
 
 namespace gclab::gc_log {
 
 class BracketStyle {
  public:
-  BracketStyle(Recorder& recorder, Surroundings& surroundings)
-      : recorder_(recorder), surroundings_(surroundings) {}
+  BracketStyle(RunBuilder& builder, CommonLines& common_lines)
+      : builder_(builder), common_lines_(common_lines) {}
 
   bool read(std::string_view line);  // false if nothing in the line is the JVM's
   void finish() { abandon(); }
@@ -38,8 +38,8 @@ class BracketStyle {
   void read_cpu_times(Cursor& in);
   void abandon();
 
-  Recorder& recorder_;
-  Surroundings& surroundings_;
+  RunBuilder& builder_;
+  CommonLines& common_lines_;
   bool recognised_ = false;  // something in the current line
 
   // The collection whose bracket is open.

@@ -20,14 +20,12 @@ constexpr std::size_t longest_line = 1 * MB;
 // Hands each line to the style that knows it. A file may hold both, and a program's output too.
 class Reader {
  public:
-  Reader(const std::string& name, LogCollectors accepted) : recorder_(name, accepted) {}
+  Reader(const std::string& name, LogCollectors accepted) : builder_(name, accepted) {}
 
-  GcLog read(std::istream& in, std::size_t size_bytes) && {
+  GcLog read(std::istream& in) && {
     constexpr std::size_t block = 64 * KB;
     std::string text;  // the end of the last block that is no whole line yet, then the next block
-    for (std::size_t done = block; in; done += block) {
-      recorder_.progress_is(static_cast<double>(done) /
-                            static_cast<double>(std::max(done, size_bytes)));
+    while (in) {
       const std::size_t kept = text.size();
       text.resize(kept + block);
       in.read(text.data() + kept, block);
@@ -35,11 +33,11 @@ class Reader {
       text.erase(0, read_whole_lines(text));
       check_length(text);
     }
-    if (in.bad()) recorder_.refuse("could not be read to its end");
+    if (in.bad()) builder_.refuse("could not be read to its end");
     if (!text.empty()) read_line(text);
     brackets_.finish();
     unified_.finish();
-    return std::move(recorder_).finish();
+    return std::move(builder_).finish();
   }
 
  private:
@@ -54,8 +52,8 @@ class Reader {
 
   void check_length(std::string_view line) const {
     if (line.size() - (line.ends_with('\r') ? 1 : 0) <= longest_line) return;
-    recorder_.refuse(
-        fmt::format("has a line longer than the limit of 1 MB (line {})", recorder_.lines() + 1));
+    builder_.refuse(
+        fmt::format("has a line longer than the limit of 1 MB (line {})", builder_.lines() + 1));
   }
 
   void read_line(std::string_view line) {
@@ -63,7 +61,7 @@ class Reader {
     if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
     do {  // a lone carriage return, as from a progress bar, ends a line too
       const std::size_t end = std::min(line.find('\r'), line.size());
-      recorder_.count_line();
+      builder_.count_line();
       read_text(trim(line.substr(0, end)));
       line.remove_prefix(std::min(end + 1, line.size()));
     } while (!line.empty());
@@ -71,23 +69,26 @@ class Reader {
 
   void read_text(std::string_view text) {
     if (text.empty() || unified_.read(text) || brackets_.read(text)) return;
-    recorder_.skip_lines();
+    builder_.skip_lines();
+    if (contains(text, "Pause Young") || contains(text, "Pause Full") ||
+        (contains(text, "K->") && contains(text, "secs"))) {
+      builder_.unreadable_collection(0);
+    }
     // With its message, since a class histogram lists the bare name.
-    if (contains(text, "java.lang.OutOfMemoryError:")) recorder_.run().out_of_memory = true;
+    if (contains(text, "java.lang.OutOfMemoryError:")) builder_.run().out_of_memory = true;
   }
 
-  Recorder recorder_;
-  Surroundings surroundings_{recorder_};
-  UnifiedStyle unified_{recorder_, surroundings_};
-  BracketStyle brackets_{recorder_, surroundings_};
+  RunBuilder builder_;
+  CommonLines common_lines_{builder_};
+  UnifiedStyle unified_{builder_, common_lines_};
+  BracketStyle brackets_{builder_, common_lines_};
 };
 
 }  // namespace
 }  // namespace gc_log
 
-GcLog read_gc_log(std::istream& in, const std::string& name, LogCollectors accepted,
-                  std::size_t size_bytes) {
-  return gc_log::Reader{name, accepted}.read(in, size_bytes);
+GcLog read_gc_log(std::istream& in, const std::string& name, LogCollectors accepted) {
+  return gc_log::Reader{name, accepted}.read(in);
 }
 
 }  // namespace gclab

@@ -104,11 +104,11 @@ bool UnifiedStyle::read_from_start(std::string_view line) {
   Cursor in{line};
   const Decorators decorators = read_decorators(in);
   const auto id = read_collection_id(in);
-  if (!id && !(decorators.any && surroundings_.read(in.rest())) && !decorators.tagged) {
+  if (!id && !(decorators.any && common_lines_.read(in.rest())) && !decorators.tagged) {
     return decorators.clocked;  // probably the JVM's, but not surely enough to set the clock by
   }
   now_ms_ = decorators.time_ms;
-  if (now_ms_) now_ms_ = recorder_.stamp(*now_ms_);
+  if (now_ms_) now_ms_ = builder_.stamp(*now_ms_);
   if (id) read_message(*id, in, decorators.phases && decorators.info);
   return true;
 }
@@ -117,12 +117,12 @@ void UnifiedStyle::read_message(std::uint64_t id, Cursor in, bool tagged_as_phas
   ++lines_;
   if (!first_id_) first_id_ = id;
   several_ids_ |= id != *first_id_;
-  if (const char* collector = foreign_message(in.rest())) recorder_.collector_is(collector);
+  if (const char* collector = foreign_message(in.rest())) builder_.collector_is(collector);
 
   if (in.skip("Pause ")) return read_pause(id, in);
-  if (recorder_.reading_g1() || read_spaces(in) || collection_.read_tenuring(in.rest())) return;
+  if (builder_.reading_g1() || read_spaces(in) || collection_.read_tenuring(in.rest())) return;
   if (in.skip("User=")) {
-    Pause* pause = recorder_.last_pause();
+    Pause* pause = builder_.last_pause();
     if (pause == nullptr || id != ended_) return;
     pause->user_ms = in.seconds_as_ms().value_or(0);
     if (in.skip("s Sys=")) pause->system_ms = in.seconds_as_ms().value_or(0);
@@ -138,8 +138,8 @@ void UnifiedStyle::read_pause(std::uint64_t id, Cursor in) {
   const PauseKind kind = in.skip("Full") ? PauseKind::full : PauseKind::young;
   std::string_view cause;
   if (kind == PauseKind::young && !in.skip("Young")) {
-    if (!recorder_.reading_g1()) {
-      if (in.skip("Remark")) recorder_.collector_is("G1 or CMS");
+    if (!builder_.reading_g1()) {
+      if (in.skip("Remark")) builder_.collector_is("G1 or CMS");
       return;
     }
     cause = trim(in.rest().substr(0, in.rest().find_first_of("(0123456789")));
@@ -156,10 +156,10 @@ void UnifiedStyle::read_pause(std::uint64_t id, Cursor in) {
   in.skip_spaces();
   if (!duration_ms || !in.skip("ms")) return start(id, kind);
 
-  const Pause* last = recorder_.last_pause();
+  const Pause* last = builder_.last_pause();
   if (last != nullptr && id == ended_ && *duration_ms == last->duration_ms &&
       cause == last->cause) {
-    return recorder_.skip_lines();  // the same line from a second -Xlog output
+    return builder_.skip_lines();  // the same line from a second -Xlog output
   }
   Pause& pause = collection_.pause;
   pause.kind = kind;
@@ -170,7 +170,7 @@ void UnifiedStyle::read_pause(std::uint64_t id, Cursor in) {
                              kind == PauseKind::young && ended_ == id + 1 &&
                              *duration_ms >= last->duration_ms;
   if (encloses_last) absorb_nested_full();
-  recorder_.add(collection_, now_ms_ ? std::optional{*now_ms_ - *duration_ms} : std::nullopt);
+  builder_.add(collection_, now_ms_ ? std::optional{*now_ms_ - *duration_ms} : std::nullopt);
   started_.reset();
   ended_ = id;
   lines_ = 0;
@@ -189,7 +189,7 @@ void UnifiedStyle::start(std::uint64_t id, PauseKind kind) {
 
 // Early unified logs of Serial end a full collection inside the young one that turned into it.
 void UnifiedStyle::absorb_nested_full() {
-  Pause full = recorder_.take_last_pause();
+  Pause full = builder_.take_last_pause();
   Pause& pause = collection_.pause;
   pause.kind = PauseKind::full;
   pause.promotion_failed |= full.promotion_failed;
@@ -200,7 +200,7 @@ void UnifiedStyle::absorb_nested_full() {
 bool UnifiedStyle::read_spaces(Cursor in) {
   const bool serial = in.skip("DefNew: ");
   if (serial || in.skip("PSYoungGen: ")) {
-    recorder_.collector_is(serial ? "Serial" : "Parallel");
+    builder_.collector_is(serial ? "Serial" : "Parallel");
     collection_.young = in.change();
     if (in.skip(" Eden: ")) collection_.eden = in.change();
     if (in.skip(" From: ")) collection_.survivor = in.change();
@@ -235,15 +235,18 @@ void UnifiedStyle::read_phase(std::string_view message, bool tagged_as_phase) {
 
 void UnifiedStyle::abandon() {
   if (!started_) return;
-  recorder_.cut_short(lines_);
+  builder_.unreadable_collection(lines_);
   collection_ = {};
   started_.reset();
 }
 
 void UnifiedStyle::finish() {
+  const bool pause_began = started_.has_value();
   abandon();
-  if (several_ids_ && !ended_) {
-    recorder_.refuse("tells of collections but not how long they took. Add the tag gc: -Xlog:gc*");
+  if (several_ids_ && !ended_ && !pause_began) {
+    builder_.refuse(
+        "tells of collections but not how long they took. Its lines were folded, or it lacks the "
+        "tag gc: use -Xlog:gc*");
   }
 }
 

@@ -12,16 +12,16 @@
 #include <string_view>
 
 #include "jvm_logs/reader/collection.hpp"
+#include "jvm_logs/reader/common_lines.hpp"
 #include "jvm_logs/reader/cursor.hpp"
-#include "jvm_logs/reader/recorder.hpp"
-#include "jvm_logs/reader/surroundings.hpp"
+#include "jvm_logs/reader/run_builder.hpp"
 
 namespace gclab::gc_log {
 
 class UnifiedStyle {
  public:
-  UnifiedStyle(Recorder& recorder, Surroundings& surroundings)
-      : recorder_(recorder), surroundings_(surroundings) {}
+  UnifiedStyle(RunBuilder& builder, CommonLines& common_lines)
+      : builder_(builder), common_lines_(common_lines) {}
 
   bool read(std::string_view line);  // false if the line is not in this style
   void finish();
@@ -36,8 +36,8 @@ class UnifiedStyle {
   void absorb_nested_full();
   void abandon();
 
-  Recorder& recorder_;
-  Surroundings& surroundings_;
+  RunBuilder& builder_;
+  CommonLines& common_lines_;
   std::optional<double> now_ms_;
   Collection collection_;
   std::optional<std::uint64_t> started_;  // the collection that has begun and not ended

@@ -1,4 +1,4 @@
-#include "jvm_logs/reader/surroundings.hpp"
+#include "jvm_logs/reader/common_lines.hpp"
 
 #include <algorithm>
 #include <string>
@@ -73,26 +73,26 @@ SpaceUsage read_summary_space(const char* name, Cursor in) {
 
 }  // namespace
 
-bool Surroundings::read(std::string_view message) {
+bool CommonLines::read(std::string_view message) {
   const Cursor in{message};
   return read_safepoint(in) || read_heap_summary(in) || starts_with_any(message, routine_lines) ||
          read_preamble(in);
 }
 
-bool Surroundings::read_safepoint(Cursor in) {
+bool CommonLines::read_safepoint(Cursor in) {
   if (in.skip("Total time for which application threads were stopped")) {
     const auto took_ms = in.skip_past("threads took: ") ? in.seconds_as_ms() : std::nullopt;
-    recorder_.safepoint_took(took_ms.value_or(0));
+    builder_.safepoint_took(took_ms.value_or(0));
     return true;
   }
   if (!in.skip("Safepoint \"")) return false;
   const auto took_ns = in.skip_past("Reaching safepoint: ") ? in.decimal() : std::nullopt;
-  recorder_.safepoint_took(took_ns.value_or(0) / 1e6);
+  builder_.safepoint_took(took_ns.value_or(0) / 1e6);
   return true;
 }
 
-bool Surroundings::read_heap_summary(Cursor in) {
-  Occupancy& final = recorder_.run().final;
+bool CommonLines::read_heap_summary(Cursor in) {
+  Occupancy& final = builder_.run().final;
   if (in.rest() == "Heap") {
     in_exit_summary_ = true;
     final.clear();
@@ -113,22 +113,22 @@ bool Surroundings::read_heap_summary(Cursor in) {
   for (const Alias& generation : young_generations) {
     if (!in.skip(generation.text)) continue;
     if (!trim(in.rest()).starts_with("total ")) return false;
-    recorder_.collector_is(generation.name);
-    recorder_.is_gc_log();
+    builder_.collector_is(generation.name);
+    builder_.is_gc_log();
     return true;
   }
   return false;
 }
 
-bool Surroundings::read_preamble(Cursor in) {
-  Run& run = recorder_.run();
+bool CommonLines::read_preamble(Cursor in) {
+  Run& run = builder_.run();
   const std::string_view line = in.rest();
   const auto announced = std::ranges::find(announcements, line, &Alias::text);
   if (announced != std::end(announcements)) {
-    recorder_.collector_is(announced->name);
-    recorder_.is_gc_log();
+    builder_.collector_is(announced->name);
+    builder_.is_gc_log();
   } else if (in.skip("<verbosegc ")) {
-    recorder_.collector_is("OpenJ9");
+    builder_.collector_is("OpenJ9");
   } else if (in.skip("CommandLine flags:")) {
     read_flags(in.rest());
   } else if (in.skip("Version: gclab ")) {
@@ -151,16 +151,16 @@ bool Surroundings::read_preamble(Cursor in) {
   return true;
 }
 
-void Surroundings::read_flags(std::string_view flags) {
-  Run& run = recorder_.run();
+void CommonLines::read_flags(std::string_view flags) {
+  Run& run = builder_.run();
   run.flags.clear();
   for (flags = trim(flags); !flags.empty();) {
     const std::string_view flag = flags.substr(0, flags.find(' '));
     flags = trim(flags.substr(flag.size()));
     run.flags.emplace_back(flag);
     const auto chosen = std::ranges::find(collector_flags, flag, &Alias::text);
-    if (chosen != std::end(collector_flags)) recorder_.collector_is(chosen->name);
-    if (flag == "-XX:+PrintGC") recorder_.is_gc_log();
+    if (chosen != std::end(collector_flags)) builder_.collector_is(chosen->name);
+    if (flag == "-XX:+PrintGC") builder_.is_gc_log();
     Cursor in{flag};
     if (in.skip("-XX:ParallelGCThreads=") && run.collector != "java-serial") {
       run.gc_threads = read_thread_count(in);

@@ -9,13 +9,12 @@
 #include <gclab/bench/gc_log.hpp>
 
 #include "jvm_logs/reader/collection.hpp"
-#include "jvm_logs/reader/pause_room.hpp"
 
 namespace gclab::gc_log {
 
-class Recorder {
+class RunBuilder {
  public:
-  Recorder(const std::string& name, LogCollectors accepted);
+  RunBuilder(const std::string& name, LogCollectors accepted);
 
   Run& run() { return log_.run; }
   Pause* last_pause() { return log_.run.pauses.empty() ? nullptr : &log_.run.pauses.back(); }
@@ -35,11 +34,10 @@ class Recorder {
   // The time to reach the safepoint that has just ended, which may have held no collection.
   void safepoint_took(double time_ms);
 
-  void progress_is(double share) { room_.progress_is(share); }
   void count_line() { ++log_.lines; }
   std::size_t lines() const { return log_.lines; }
   void skip_lines(std::size_t count = 1) { log_.skipped_lines += count; }
-  void cut_short(std::size_t lines);
+  void unreadable_collection(std::size_t lines);
 
   // Throws BadInput, naming the log.
   [[noreturn]] void refuse(std::string_view why) const;
@@ -51,14 +49,13 @@ class Recorder {
   void set_time_origin();
 
   GcLog log_;
-  PauseRoom room_;
   LogCollectors accepted_;
   bool is_gc_log_ = false;
   std::optional<double> first_stamp_ms_;
   double last_stamp_ms_ = 0;
   double restart_offset_ms_ = 0;
   std::size_t restarts_ = 0;
-  std::size_t cut_short_ = 0;
+  std::size_t unreadable_ = 0;
   std::size_t first_pause_of_safepoint_ = 0;
 };
 

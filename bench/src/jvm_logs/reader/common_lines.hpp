@@ -5,13 +5,13 @@
 #include <string_view>
 
 #include "jvm_logs/reader/cursor.hpp"
-#include "jvm_logs/reader/recorder.hpp"
+#include "jvm_logs/reader/run_builder.hpp"
 
 namespace gclab::gc_log {
 
-class Surroundings {
+class CommonLines {
  public:
-  explicit Surroundings(Recorder& recorder) : recorder_(recorder) {}
+  explicit CommonLines(RunBuilder& builder) : builder_(builder) {}
 
   // `message` is a line without its stamps or decorators. False if it is none of these lines.
   bool read(std::string_view message);
@@ -22,7 +22,7 @@ class Surroundings {
   bool read_preamble(Cursor in);
   void read_flags(std::string_view flags);
 
-  Recorder& recorder_;
+  RunBuilder& builder_;
   bool in_exit_summary_ = false;
 };
 

@@ -1,4 +1,4 @@
-#include "jvm_logs/reader/recorder.hpp"
+#include "jvm_logs/reader/run_builder.hpp"
 
 #include <fmt/format.h>
 
@@ -20,12 +20,12 @@ const char* plural_s(std::size_t count) { return count == 1 ? "" : "s"; }
 
 }  // namespace
 
-Recorder::Recorder(const std::string& name, LogCollectors accepted) : accepted_(accepted) {
+RunBuilder::RunBuilder(const std::string& name, LogCollectors accepted) : accepted_(accepted) {
   log_.run.workload = name;
   log_.run.collector = "java";
 }
 
-void Recorder::collector_is(std::string_view collector) {
+void RunBuilder::collector_is(std::string_view collector) {
   if (collector == "Serial") {
     log_.run.collector = "java-serial";
     log_.run.gc_threads = 1;
@@ -41,11 +41,11 @@ void Recorder::collector_is(std::string_view collector) {
   }
 }
 
-void Recorder::refuse(std::string_view why) const {
+void RunBuilder::refuse(std::string_view why) const {
   throw BadInput(fmt::format("{} {}", log_.run.workload, why));
 }
 
-double Recorder::stamp(double time_ms) {
+double RunBuilder::stamp(double time_ms) {
   if (!first_stamp_ms_) first_stamp_ms_ = time_ms;
   if (time_ms + restart_offset_ms_ < last_stamp_ms_ - most_disorder_ms) {
     const double lead_ms = time_ms > latest_start_ms ? time_ms : 0;
@@ -57,14 +57,14 @@ double Recorder::stamp(double time_ms) {
   return time_ms;
 }
 
-void Recorder::add(Collection& collection, std::optional<double> start_ms) {
+void RunBuilder::add(Collection& collection, std::optional<double> start_ms) {
   is_gc_log();
   collection.settle_occupancy();
   std::vector<Pause>& pauses = log_.run.pauses;
   // Stamps are rounded to milliseconds, which must not make pauses overlap.
   collection.pause.start_ms = std::max(start_ms.value_or(0), last_pause_end_ms());
-  room_.make_for_one_more(pauses);
   Pause& pause = pauses.emplace_back(std::move(collection.pause));
+  if (pause.name.empty()) pause.name = default_pause_name(pause.kind);
   collection = {};
 
   pause.stop = pauses.size() - 1;
@@ -75,18 +75,18 @@ void Recorder::add(Collection& collection, std::optional<double> start_ms) {
   if (pause.cause == "Ergonomics") collector_is("Parallel");
 }
 
-Pause Recorder::take_last_pause() {
+Pause RunBuilder::take_last_pause() {
   Pause pause = std::move(log_.run.pauses.back());
   log_.run.pauses.pop_back();
   return pause;
 }
 
-double Recorder::last_pause_end_ms() const {
+double RunBuilder::last_pause_end_ms() const {
   const std::vector<Pause>& pauses = log_.run.pauses;
   return pauses.empty() ? 0 : pauses.back().start_ms + pauses.back().duration_ms;
 }
 
-void Recorder::safepoint_took(double time_ms) {
+void RunBuilder::safepoint_took(double time_ms) {
   std::vector<Pause>& pauses = log_.run.pauses;
   if (first_pause_of_safepoint_ < pauses.size()) {
     pauses[first_pause_of_safepoint_].safepoint_ms = time_ms;
@@ -94,12 +94,12 @@ void Recorder::safepoint_took(double time_ms) {
   first_pause_of_safepoint_ = pauses.size();
 }
 
-void Recorder::cut_short(std::size_t lines) {
-  ++cut_short_;
+void RunBuilder::unreadable_collection(std::size_t lines) {
+  ++unreadable_;
   skip_lines(lines);
 }
 
-void Recorder::set_time_origin() {
+void RunBuilder::set_time_origin() {
   Run& run = log_.run;
   if (!first_stamp_ms_) {
     run.has_instants = false;
@@ -118,20 +118,26 @@ void Recorder::set_time_origin() {
   log_.notes.push_back(fmt::format("{}: times count from its first time stamp.", run.workload));
 }
 
-GcLog Recorder::finish() && {
+GcLog RunBuilder::finish() && {
   if (log_.lines == 0) refuse("is no GC log: it is empty");
-  if (!is_gc_log_) {
+  if (!is_gc_log_ && unreadable_ == 0) {
     refuse(fmt::format(
         "is no GC log: none of its {} line{} tells of a collection or a heap. gclab reads the "
         "output of -Xlog:gc* or -XX:+PrintGCDetails, as uncompressed UTF-8 text",
         log_.lines, plural_s(log_.lines)));
   }
   Run& run = log_.run;
+  if (unreadable_ > run.pauses.size()) {
+    refuse(fmt::format(
+        "has {} collection{} that cannot be read, and {} that can. Its lines were cut, folded or "
+        "escaped, as by a web page or a mail; use the file that the JVM wrote",
+        unreadable_, plural_s(unreadable_), run.pauses.size()));
+  }
   log_.notes.push_back(fmt::format("{}: skipped {} of {} line{}.", run.workload, log_.skipped_lines,
                                    log_.lines, plural_s(log_.lines)));
-  if (cut_short_ > 0) {
-    log_.notes.push_back(fmt::format("{}: left out {} collection{} whose end is missing.",
-                                     run.workload, cut_short_, plural_s(cut_short_)));
+  if (unreadable_ > 0) {
+    log_.notes.push_back(fmt::format("{}: left out {} collection{} that cannot be read.",
+                                     run.workload, unreadable_, plural_s(unreadable_)));
   }
   if (restarts_ > 0) {
     log_.notes.push_back(
