@@ -4,12 +4,14 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/support/near_miss.hpp>
 
 #include "builtin/builtin.hpp"
+#include "options/parse.hpp"
 
 namespace gclab {
 namespace {
@@ -20,9 +22,7 @@ void require_registered(const char* kind, const std::string& name,
   std::string message = fmt::format("there is no {} '{}'", kind, name);
   if (const auto meant = near_miss(name, names))
     message += fmt::format(" (did you mean {}?)", *meant);
-  for (const std::string& known : names)
-    message += (known == names.front() ? "; use " : ", ") + known;
-  throw BadInput(message);
+  throw BadInput(fmt::format("{}; use {}", message, fmt::join(names, ", ")));
 }
 
 HeapOptions heap_options(const Options& options) {
@@ -41,6 +41,7 @@ void CollectorRegistry::add(CollectorEntry collector) {
   if (contains(collector.name)) {
     throw BadInput(fmt::format("there is a collector '{}' already", collector.name));
   }
+  flags::check_entry(collectors_, collector);
   collectors_.push_back(std::move(collector));
 }
 
@@ -61,6 +62,11 @@ const CollectorEntry& CollectorRegistry::find(const std::string& collector) cons
   return *std::ranges::find(collectors_, collector, &CollectorEntry::name);
 }
 
+ParsedFlags CollectorRegistry::parse_flags(const std::vector<std::string>& arguments,
+                                           const FlagDefaults& defaults) const {
+  return flags::parse(collectors_, arguments, defaults);
+}
+
 void CollectorRegistry::check(const Options& options) const {
   find(options.collector);
   if (options.tenuring.empty()) return;
@@ -72,26 +78,61 @@ void CollectorRegistry::check(const Options& options) const {
 
 std::unique_ptr<Heap> CollectorRegistry::make_heap(Options options) const {
   check(options);
+  flags::read_deferred_flags(collectors_, options);
   if (!options.tenuring.empty()) options.tenuring_rule = tenuring_rules_.at(options.tenuring);
   return std::make_unique<Heap>(find(options.collector).make(options), heap_options(options));
 }
 
+std::unique_ptr<Heap> CollectorRegistry::make_heap(std::string_view flags) const {
+  return make_heap(parse_flags({std::string(flags)}).options);
+}
+
 CollectorRegistry builtin_collectors() {
+  using enum FlagGroup;
+  const FlagGroups parallel_groups{collections,       barrier,     young_size,
+                                   tenuring,          generations, resizing,
+                                   promotion_failure, goals,       parallel_rules};
   CollectorRegistry registry;
-  registry.add({"serial", "Scavenge and mark-compact on one thread, by Serial's rules", make_serial,
-                /*has_threads=*/false});
-  registry.add(
-      {"parallel", "Work-stealing scavenge and mark-compact, by Parallel's rules", make_parallel});
-  registry.add({"parallel-serial-old", "The same, but full collections run on one thread",
-                make_parallel_serial_old});
-  registry.add({"epsilon", "Never collects", make_epsilon, /*has_threads=*/false});
+  registry.add({.name = "serial",
+                .description = "Scavenge and mark-compact on one thread, by Serial's rules",
+                .make = make_serial,
+                .has_threads = false,
+                .chosen_by = {"-XX:+UseSerialGC", "-XX:-UseParallelGC"},
+                .heeds = FlagGroups{collections, barrier, young_size, tenuring, age_table,
+                                    generations, resizing, promotion_failure, serial_rules}});
+  registry.add({.name = "parallel",
+                .description = "Work-stealing scavenge and mark-compact, by Parallel's rules",
+                .make = make_parallel,
+                .chosen_by = {"-XX:+UseParallelGC", "-XX:+UseParallelOldGC"},
+                .heeds = parallel_groups});
+  registry.add({.name = "parallel-serial-old",
+                .description = "The same, but full collections run on one thread",
+                .make = make_parallel_serial_old,
+                .chosen_by = {"-XX:+UseParallelGC -XX:-UseParallelOldGC", "-XX:-UseParallelOldGC"},
+                .heeds = parallel_groups});
+  registry.add({.name = "epsilon",
+                .description = "Never collects",
+                .make = make_epsilon,
+                .has_threads = false,
+                .chosen_by = {"-XX:+UseEpsilonGC"},
+                .heeds = FlagGroups{}});
   registry.add_tenuring("age-table", tenure_by_age_table);
   registry.add_tenuring("fixed", tenure_at_maximum);
   return registry;
 }
 
 std::unique_ptr<Heap> make_heap(std::string_view flags) {
-  return builtin_collectors().make_heap(parse_options(flags));
+  return builtin_collectors().make_heap(flags);
 }
+
+ParsedFlags parse_flags(const std::vector<std::string>& arguments, const FlagDefaults& defaults) {
+  return builtin_collectors().parse_flags(arguments, defaults);
+}
+
+Options parse_options(std::string_view flags) {
+  return flags::parse_deferring(builtin_collectors().collectors(), flags);
+}
+
+std::string flag_listing() { return flag_listing(builtin_collectors().collectors()); }
 
 }  // namespace gclab

@@ -9,6 +9,7 @@
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/collectors/options/geometry.hpp>
+#include <gclab/collectors/registry.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/heap/units.hpp>
 
@@ -144,7 +145,7 @@ TEST(Flags, EachErrorNamesItsCause) {
       {"-XX:ParallelGCThreads=0", "at least 1 thread"},
       {"-XX:ParallelGCThreads=257", "256"},
       {"-Xmx32g", "32 GB less alignment"},
-      {"-XX:+UseG1GC -XX:+IgnoreUnrecognizedVMOptions", "does not have G1"},
+      {"-XX:+UseZGC -XX:+IgnoreUnrecognizedVMOptions", "does not have ZGC"},
       {"--space-alignment=96k", "power of two"},
       {"--space-alignment=32k", "64k to"},
       {"--space-alignment=8m -Xmx16m", "do not fit"},
@@ -171,12 +172,12 @@ TEST(Flags, TheHeapAndItsSideTablesMustFitMemory) {
 TEST(Flags, APastedOptionStringNamesWhatHasNoEffect) {
   const std::string pasted =
       "-server -Xmx64m -Dname='a b' \\\n -XX:-OmitStackTraceInFastThrow --add-opens a/b=ALL "
-      "-XX:GCLogFileSize=10M -XX:-UseG1GC -XX:PretenureSizeThreshold=1m";
+      "-XX:GCLogFileSize=10M -XX:-UseZGC -XX:PretenureSizeThreshold=1m";
   EXPECT_THAT(
       without_effect(pasted),
       ElementsAre("-server", "-Dname=a b", "-XX:-OmitStackTraceInFastThrow", "--add-opens=a/b=ALL",
-                  "-XX:GCLogFileSize=10M", "-XX:-UseG1GC", "-XX:PretenureSizeThreshold=1m"));
-  EXPECT_THAT(describe(parsed(pasted).ineffective), HasSubstr("=1m (only Serial has this rule)"));
+                  "-XX:GCLogFileSize=10M", "-XX:-UseZGC", "-XX:PretenureSizeThreshold=1m"));
+  EXPECT_THAT(describe(parsed(pasted).ineffective), HasSubstr("=1m (parallel ignores it)"));
   EXPECT_EQ(expand_flags(parsed(pasted).flags), parsed(pasted).flags);
   EXPECT_THAT(without_effect("-XX:+Foo -XX:+IgnoreUnrecognizedVMOptions"), ElementsAre("-XX:+Foo"));
   EXPECT_THAT(without_effect("-XX:-UseAdaptiveSizePolicy -XX:GCTimeRatio=9 -Xmn8m -XX:NewRatio=1"),
@@ -270,10 +271,11 @@ TEST(Geometry, EveryAcceptedCombinationIsConsistent) {
 
 TEST(FlagReference, PageIsCurrent) {
   const std::string path = GCLAB_SOURCE_DIR "/docs/flags.md";
-  if (std::getenv("GCLAB_UPDATE_DOCS") != nullptr) std::ofstream(path) << flag_reference_page();
+  const std::string reference = flag_reference_page(builtin_collectors().collectors());
+  if (std::getenv("GCLAB_UPDATE_DOCS") != nullptr) std::ofstream(path) << reference;
   std::ostringstream page;
   page << std::ifstream(path).rdbuf();
-  EXPECT_EQ(page.str(), flag_reference_page()) << "run this test with GCLAB_UPDATE_DOCS=1";
+  EXPECT_EQ(page.str(), reference) << "run this test with GCLAB_UPDATE_DOCS=1";
 }
 
 }  // namespace

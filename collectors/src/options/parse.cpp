@@ -1,15 +1,20 @@
 // Applies flags from left to right, and gathers all that is wrong with them.
+#include "options/parse.hpp"
+
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/support/near_miss.hpp>
 
+#include "options/choice.hpp"
 #include "options/table.hpp"
 #include "options/value.hpp"
 #include "options/words.hpp"
@@ -18,46 +23,31 @@ namespace gclab {
 namespace flags {
 namespace {
 
-// "-XX:+Name", "-XX:Name=value", "--name=value" or "-Xname", taken apart.
-struct Spelling {
-  bool xx = false;
-  std::string_view sign;
-  std::string_view name;
-  std::optional<std::string_view> value;
-};
+bool is_toggle(const CollectorFlag& flag) { return flag.type == CollectorFlag::Type::toggle; }
 
-Spelling take_apart(std::string_view word) {
-  Spelling parts;
-  parts.xx = word.starts_with("-XX:");
-  if (parts.xx) word.remove_prefix(4);
-  if (parts.xx && (word.starts_with('+') || word.starts_with('-'))) {
-    parts.sign = word.substr(0, 1);
-    word.remove_prefix(1);
-  }
-  const std::size_t equals = word.find('=');
-  parts.name = word.substr(0, equals);
-  if (equals != std::string_view::npos) parts.value = word.substr(equals + 1);
-  return parts;
+const CollectorFlag* own_flag(const CollectorEntry& entry, std::string_view name) {
+  const auto found = std::ranges::find(entry.flags, name, &CollectorFlag::name);
+  return found == entry.flags.end() ? nullptr : &*found;
 }
 
 // The value of an -XX flag, or its sign if it is a toggle.
-std::string_view xx_value(const Spelling& parts, bool is_toggle) {
-  if (is_toggle && (parts.sign.empty() || parts.value)) {
+std::string_view xx_value(const Spelling& parts, bool toggle) {
+  if (toggle && (parts.sign.empty() || parts.value)) {
     throw BadInput(fmt::format("it is a switch; write -XX:+{0} or -XX:-{0}", parts.name));
   }
-  if (!is_toggle && (!parts.sign.empty() || !parts.value)) {
+  if (!toggle && (!parts.sign.empty() || !parts.value)) {
     throw BadInput(fmt::format("it takes a value; write -XX:{}=VALUE", parts.name));
   }
   return parts.value.value_or(parts.sign);
 }
 
 // A flag that is known, written as the user would have to write it.
-std::string respell(std::string_view name, bool is_toggle, const Spelling& parts) {
-  if (is_toggle) return fmt::format("-XX:{}{}", parts.sign.empty() ? "+" : parts.sign, name);
+std::string respell(std::string_view name, bool toggle, const Spelling& parts) {
+  if (toggle) return fmt::format("-XX:{}{}", parts.sign.empty() ? "+" : parts.sign, name);
   return fmt::format("-XX:{}={}", name, parts.value.value_or("VALUE"));
 }
 
-std::string suggestion_for(std::string_view word) {
+std::string suggestion_for(Collectors collectors, std::string_view word) {
   Spelling parts = take_apart(word);
   if (!parts.xx) {  // it may be an -XX flag with a damaged prefix, or a -X flag with its size
     parts.name.remove_prefix(parts.name.find_last_of(":+") + 1);
@@ -75,6 +65,17 @@ std::string suggestion_for(std::string_view word) {
     for (const auto name : group.toggles) spellings[std::string(name)] = respell(name, true, parts);
     for (const auto name : group.valued) spellings[std::string(name)] = respell(name, false, parts);
   }
+  for (const CollectorEntry& entry : collectors) {
+    for (const CollectorFlag& flag : entry.flags) {
+      spellings[std::string(flag.name)] = respell(flag.name, is_toggle(flag), parts);
+    }
+    for (const std::string& flags : entry.chosen_by) {
+      for (const std::string& flag : split_words(flags)) {
+        const std::string_view name = take_apart(flag).name;
+        spellings[std::string(name)] = respell(name, true, parts);
+      }
+    }
+  }
   std::vector<std::string> names;
   names.reserve(spellings.size());
   for (const auto& entry : spellings) names.push_back(entry.first);
@@ -84,13 +85,13 @@ std::string suggestion_for(std::string_view word) {
   return "";
 }
 
-std::string why_unknown(std::string_view word) {
+std::string why_unknown(Collectors collectors, std::string_view word) {
   if (word.starts_with('@')) return "an @file can be named only on the command line";
   if (word.starts_with('$')) return "it is a shell variable that was not expanded";
   if (std::ranges::any_of(word, [](char c) { return static_cast<unsigned char>(c) > 127; })) {
     return "unknown flag; it holds a character outside ASCII, such as a typographic dash";
   }
-  if (const std::string meant = suggestion_for(word); !meant.empty()) {
+  if (const std::string meant = suggestion_for(collectors, word); !meant.empty()) {
     return fmt::format("unknown flag; did you mean {}?", meant);
   }
   return word.starts_with('-') ? "unknown flag; `gclab list flags` shows them all"
@@ -100,6 +101,12 @@ std::string why_unknown(std::string_view word) {
 class FlagReader {
  public:
   Settings settings;
+
+  FlagReader(Collectors collectors, Options options) : collectors_(collectors) {
+    static_cast<Options&>(settings) = std::move(options);
+    const auto entry = std::ranges::find(collectors, settings.collector, &CollectorEntry::name);
+    if (entry != collectors.end()) settings.entry = &*entry;
+  }
 
   void read(const std::vector<std::string>& words, Files files) {
     for (const std::string& word : words) {
@@ -111,6 +118,10 @@ class FlagReader {
     }
   }
 
+  void forgive_unknown_xx_flags() {
+    std::erase_if(unknown_, [](const std::string& word) { return take_apart(word).xx; });
+  }
+
   // IgnoreUnrecognizedVMOptions counts wherever it stands, so this waits for the last flag.
   void judge_unknown_flags() {
     for (const std::string& word : unknown_) {
@@ -118,24 +129,32 @@ class FlagReader {
         settings.ineffective.push_back({word, "unknown"});
       } else {
         const bool shown = settings.errors.size() < max_errors_shown;
-        settings.errors.push_back(shown ? fmt::format("{}: {}", word, why_unknown(word)) : word);
+        settings.errors.push_back(
+            shown ? fmt::format("{}: {}", word, why_unknown(collectors_, word)) : word);
       }
     }
   }
 
   void note_flags_out_of_scope() {
     for (const auto& [word, flag] : applied_) {
-      const std::string_view why = flag->scope != nullptr ? flag->scope(settings) : "";
-      if (!why.empty()) settings.ineffective.push_back({word, std::string(why)});
+      std::string why = why_out_of_scope(flag->scope);
+      if (!why.empty()) settings.ineffective.push_back({word, std::move(why)});
     }
   }
 
  private:
+  std::string why_out_of_scope(const Scope& scope) const {
+    if (scope.group && ignores(settings, *scope.group)) return settings.collector + " ignores it";
+    return std::string(scope.why_not != nullptr ? scope.why_not(settings) : "");
+  }
+
+  // The chosen collector's own flags come first, then the common ones, then other collectors'.
   void apply(const std::string& word, Files files) {
     const Spelling parts = take_apart(word);
+    if (parts.xx && (apply_own(parts) || accept_choosing(parts))) return;
     const Flag* flag = find_flag(parts.xx || word.starts_with("--") ? parts.name : word);
     if (flag == nullptr || flag->is_xx() != parts.xx) {
-      if (!accept_foreign(word, parts)) unknown_.push_back(word);
+      if (!accept_anothers(word, parts) && !accept_foreign(word, parts)) unknown_.push_back(word);
       return;
     }
     std::string_view value = std::string_view(word).substr(flag->name.size());
@@ -145,7 +164,43 @@ class FlagReader {
     if (files == Files::forbidden && (flag->form == Form::path || drop_file_logs())) {
       throw BadInput("a scenario has no access to files; give this flag on the command line");
     }
+    settings.given_flags.emplace(flag->name);
     applied_.emplace_back(word, flag);
+  }
+
+  bool apply_own(const Spelling& parts) {
+    const auto* flag = settings.entry != nullptr ? own_flag(*settings.entry, parts.name) : nullptr;
+    if (flag == nullptr) return false;
+    settings.collector_flags[std::string(flag->name)] =
+        read_value(*flag, xx_value(parts, is_toggle(*flag)));
+    settings.given_flags.emplace(flag->name);
+    return true;
+  }
+
+  bool accept_choosing(const Spelling& parts) const {
+    if (!is_choosing_toggle(collectors_, parts.name)) return false;
+    xx_value(parts, true);
+    return true;
+  }
+
+  // Its value must suit one of the collectors that have the flag.
+  bool accept_anothers(const std::string& word, const Spelling& parts) {
+    std::vector<std::string_view> owners;
+    std::string refusal;
+    for (const CollectorEntry& entry : collectors_) {
+      const CollectorFlag* flag = parts.xx ? own_flag(entry, parts.name) : nullptr;
+      if (flag == nullptr) continue;
+      try {
+        read_value(*flag, xx_value(parts, is_toggle(*flag)));
+        owners.push_back(entry.name);
+      } catch (const BadInput& error) {
+        refusal = error.what();
+      }
+    }
+    if (owners.empty() && !refusal.empty()) throw BadInput(refusal);
+    if (owners.empty()) return false;
+    settings.ineffective.push_back({word, fmt::format("it tunes {}", fmt::join(owners, ", "))});
+    return true;
   }
 
   bool drop_file_logs() {
@@ -173,16 +228,17 @@ class FlagReader {
           "gclab does not have {}; use -XX:+UseParallelGC or -XX:+UseSerialGC", missing.name));
     }
     for (const ForeignGroup& group : foreign_groups()) {
-      const bool is_toggle = holds(group.toggles, parts.name);
+      const bool toggle = holds(group.toggles, parts.name);
       // A few take their value behind a colon: -XX:StartFlightRecording:filename=x.jfr.
       const std::string_view stem = parts.name.substr(0, parts.name.find(':'));
-      if (!is_toggle && !holds(group.valued, stem)) continue;
-      if (stem == parts.name) xx_value(parts, is_toggle);
+      if (!toggle && !holds(group.valued, stem)) continue;
+      if (stem == parts.name) xx_value(parts, toggle);
       return group.why;
     }
     return "";
   }
 
+  Collectors collectors_;
   std::vector<std::pair<std::string, const Flag*>> applied_;
   std::vector<std::string> unknown_;
 };
@@ -193,48 +249,119 @@ std::vector<IneffectiveFlag> without_repeats(std::vector<IneffectiveFlag> flags)
   return flags;
 }
 
-}  // namespace
-}  // namespace flags
+enum class UnknownFlags : std::uint8_t { refuse, defer };
 
-ParsedFlags parse_flags(const std::vector<std::string>& arguments, const FlagDefaults& defaults) {
-  using namespace flags;
-  FlagReader reader;
+ParsedFlags parse(Collectors collectors, const std::vector<std::string>& arguments,
+                  const FlagDefaults& defaults, UnknownFlags unknown_flags) {
+  std::vector<std::string> errors;
+  std::vector<std::string> words = single_flags(defaults.flags, Files::forbidden, errors);
+  const std::vector<std::string> given = single_flags(arguments, Files::allowed, errors);
+
+  // The collector comes first, since it says what the other flags mean.
+  Choice choice(collectors, given);
+  choice.fall_back_on(Choice(collectors, words));
+  Options options;
+  options.collector = choice.collector(errors);
+  FlagReader reader(collectors, std::move(options));
   Settings& settings = reader.settings;
+  settings.errors = std::move(errors);
 
-  std::vector<std::string> words = single_flags(defaults.flags, Files::forbidden, settings.errors);
   reader.read(words, Files::forbidden);
-  const Settings earlier = settings;
-
-  static_cast<CollectorChoice&>(settings) = {};
-  static_cast<HeapRequest&>(settings) = {};
-  const std::vector<std::string> given = single_flags(arguments, Files::allowed, settings.errors);
+  const HeapRequest earlier = std::exchange<HeapRequest>(settings, {});
   reader.read(given, Files::allowed);
   fall_back_on(earlier, settings);
+  words.insert(words.end(), given.begin(), given.end());
 
+  if (settings.entry == nullptr) {
+    std::ranges::copy_if(words, std::back_inserter(settings.deferred_flags.emplace()),
+                         [](const std::string& word) { return take_apart(word).xx; });
+    if (unknown_flags == UnknownFlags::defer) reader.forgive_unknown_xx_flags();
+  }
   reader.judge_unknown_flags();
   resolve(settings, defaults);
   throw_errors(settings.errors);
   reader.note_flags_out_of_scope();
+  choice.note_overruled(settings.ineffective);
 
-  words.insert(words.end(), given.begin(), given.end());
   return {.options = static_cast<const Options&>(settings),
           .flags = std::move(words),
           .warnings = settings.warnings,
           .ineffective = without_repeats(settings.ineffective),
-          .collector_chosen = chooses_collector(settings) || settings.use_parallel_old.has_value(),
+          .collector_chosen = choice.is_made(),
           .heap_sized = sizes_heap(settings)};
 }
 
-Options parse_options(std::string_view flags) { return parse_flags({std::string(flags)}).options; }
+}  // namespace
+
+ParsedFlags parse(Collectors collectors, const std::vector<std::string>& arguments,
+                  const FlagDefaults& defaults) {
+  return parse(collectors, arguments, defaults, UnknownFlags::refuse);
+}
+
+Options parse_deferring(Collectors collectors, std::string_view flags) {
+  return parse(collectors, {std::string(flags)}, {}, UnknownFlags::defer).options;
+}
+
+void read_deferred_flags(Collectors collectors, Options& options) {
+  if (!options.deferred_flags) return;
+  FlagReader reader(collectors, options);
+  Settings& settings = reader.settings;
+  reader.read(*options.deferred_flags, Files::allowed);
+  reader.judge_unknown_flags();
+
+  // The common flags were applied before, and the caller may have changed them since.
+  options.deferred_flags.reset();
+  options.collector_flags.merge(settings.collector_flags);
+  options.given_flags.merge(settings.given_flags);
+  static_cast<Options&>(settings) = options;
+  complete(settings);
+  throw_errors(settings.errors);
+  options = static_cast<const Options&>(settings);
+}
+
+void check_entry(Collectors others, const CollectorEntry& entry) {
+  const auto refuse = [&entry](std::string_view flag, std::string_view why) {
+    throw BadInput(fmt::format("the flag '{}' of collector '{}' {}", flag, entry.name, why));
+  };
+  for (const CollectorFlag& flag : entry.flags) {
+    if (flag.name.empty() || flag.name.find_first_of("-+:= ") != std::string_view::npos) {
+      refuse(flag.name, "must be a bare name, without -XX:");
+    }
+    if (own_flag(entry, flag.name) != &flag) refuse(flag.name, "is listed twice");
+    if (flag.min > flag.max) refuse(flag.name, "has an empty range");
+  }
+  for (const std::string& flags : entry.chosen_by) {
+    const std::vector<std::string> words = split_words(flags);
+    const auto has_sign = [](const std::string& word) { return !take_apart(word).sign.empty(); };
+    if (words.empty() || !std::ranges::all_of(words, has_sign)) {
+      refuse(flags, "must be written as -XX:+Name or -XX:-Name");
+    }
+    for (const CollectorEntry& other : others) {
+      if (holds(other.chosen_by, flags)) refuse(flags, "chooses " + other.name + " already");
+    }
+  }
+}
+
+}  // namespace flags
+
+bool chooses_collector(Collectors collectors, std::string_view flag) {
+  using namespace flags;
+  const Spelling parts = take_apart(flag);
+  if (!parts.xx) return parts.name == "--collector";
+  const auto missing = missing_collectors();
+  return is_choosing_toggle(collectors, parts.name) ||
+         std::ranges::find(missing, parts.name, &MissingCollector::flag) != missing.end();
+}
 
 std::string describe(const std::vector<IneffectiveFlag>& flags) {
-  std::map<std::string, std::string> by_reason;
-  for (const IneffectiveFlag& flag : flags) by_reason[flag.why] += flag.flag + ' ';
-  std::string line;
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const IneffectiveFlag& flag : flags) by_reason[flag.why].push_back(flag.flag);
+  std::vector<std::string> groups;
+  groups.reserve(by_reason.size());
   for (const auto& [why, names] : by_reason) {
-    line += fmt::format("{} {}({})", line.empty() ? "without effect:" : ";", names, why);
+    groups.push_back(fmt::format("{} ({})", fmt::join(names, " "), why));
   }
-  return line;
+  return groups.empty() ? "" : fmt::format("without effect: {}", fmt::join(groups, "; "));
 }
 
 }  // namespace gclab

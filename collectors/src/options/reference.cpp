@@ -1,10 +1,14 @@
 // The table of flags, written out for people.
+#include <algorithm>
+#include <array>
 #include <type_traits>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/collectors/options/flags.hpp>
 
+#include "options/choice.hpp"
 #include "options/table.hpp"
 #include "options/value.hpp"
 
@@ -63,11 +67,79 @@ std::string documented_range(Flag flag) {
   return spell_range(flag);
 }
 
-std::string names_in(const ForeignGroup& group) {
-  std::string text;
-  const auto add = [&text](const std::vector<std::string_view>& names, std::string_view suffix) {
+// In the order of FlagGroup.
+constexpr std::array<std::string_view, 11> group_names{
+    "collections", "barrier", "young_size",        "tenuring",     "age_table",     "generations",
+    "resizing",    "goals",   "promotion_failure", "serial_rules", "parallel_rules"};
+
+std::string_view name_of(FlagGroup group) {
+  return group_names.at(static_cast<std::size_t>(group));
+}
+
+struct Row {
+  std::string usage;
+  std::string default_value;
+  std::string range;
+  std::string_view group;
+  std::string meaning;
+};
+
+struct Chapter {
+  std::string title;
+  std::vector<Row> rows;
+};
+
+Row row_of(const Flag& flag) {
+  return {usage(flag), default_of(flag), documented_range(flag),
+          flag.scope.group ? name_of(*flag.scope.group) : "", std::string(flag.meaning)};
+}
+
+Row row_of(const CollectorFlag& flag) {
+  using Type = CollectorFlag::Type;
+  const bool usable = flag.default_value >= flag.min && flag.default_value <= flag.max;
+  return {flag.type == Type::toggle
+              ? fmt::format("-XX:+{}", flag.name)
+              : fmt::format("-XX:{}={}", flag.name, flag.type == Type::size ? "SIZE" : "N"),
+          usable ? spell_value(flag, flag.default_value) : "the collector's choice",
+          spell_range(flag), "", std::string(flag.meaning)};
+}
+
+// The common flags, of which the first chapter is about choosing; then each collector's own.
+std::vector<Chapter> chapters(Collectors collectors) {
+  std::vector<Chapter> all;
+  for (const Section& section : table()) {
+    all.push_back({std::string(section.title), {}});
+    for (const Flag& flag : section.flags) all.back().rows.push_back(row_of(flag));
+  }
+  for (const CollectorEntry& entry : collectors) {
+    for (const std::string& flags : entry.chosen_by) {
+      all.front().rows.push_back({flags, "", "", "", fmt::format("Choose `{}`", entry.name)});
+    }
+    if (!entry.flags.empty()) all.push_back({fmt::format("Flags of `{}`", entry.name), {}});
+    for (const CollectorFlag& flag : entry.flags) all.back().rows.push_back(row_of(flag));
+  }
+  return all;
+}
+
+std::string groups_heeded(const CollectorEntry& entry) {
+  if (!entry.heeds) return "all";
+  std::vector<std::string_view> names;
+  for (const FlagGroup group : *entry.heeds) names.push_back(name_of(group));
+  return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
+}
+
+bool is_claimed(Collectors collectors, std::string_view name) {
+  const auto has_it = [name](const CollectorEntry& entry) {
+    return std::ranges::find(entry.flags, name, &CollectorFlag::name) != entry.flags.end();
+  };
+  return is_choosing_toggle(collectors, name) || std::ranges::any_of(collectors, has_it);
+}
+
+std::string names_in(const ForeignGroup& group, Collectors collectors) {
+  std::vector<std::string> spelt;
+  const auto add = [&](const std::vector<std::string_view>& names, std::string_view suffix) {
     for (const std::string_view name : names) {
-      text += fmt::format("{}`{}{}`", text.empty() ? "" : ", ", name, suffix);
+      if (!is_claimed(collectors, name)) spelt.push_back(fmt::format("`{}{}`", name, suffix));
     }
   };
   add(group.words, "");
@@ -75,19 +147,20 @@ std::string names_in(const ForeignGroup& group) {
   add(group.with_next, " ...");
   add(group.toggles, "");
   add(group.valued, "=");
-  return text;
+  return fmt::to_string(fmt::join(spelt, ", "));
 }
 
 constexpr std::string_view page_opening = R"(# Flags
 
-<!-- Written from the table in collectors/src/options/table.cpp. To update this page, run the
-     test FlagReference.PageIsCurrent with GCLAB_UPDATE_DOCS=1. -->
+<!-- Written from collectors/src/options/table.cpp and the collectors' entries. To update this page,
+     run the test FlagReference.PageIsCurrent with GCLAB_UPDATE_DOCS=1. -->
 
 gclab takes the flags of HotSpot's Serial and Parallel collectors, with JDK 8's meanings
 ([the rules](hotspot.md)). `gclab list flags` prints the same list.
 
 - Flags apply from left to right, and the last value of each wins. `-XX:-Name` turns a switch off.
-- A size is a whole number with at most one suffix out of `k`, `m`, `g` and `t`, in either case.
+- A size is a whole number, decimal or `0x` hexadecimal, with at most one suffix
+  out of `k`, `m`, `g` and `t`, in either case.
 - One argument may hold a whole option string: `gclab run cache "$JAVA_OPTS"`.
 - `@FILE` reads flags from a UTF-8 file of at most 1 MB. Quotes group words and `#` starts a comment.
 - The command line wins over a scenario's `flags(text)`, which may name no file. A workload's own
@@ -101,39 +174,47 @@ gclab takes the flags of HotSpot's Serial and Parallel collectors, with JDK 8's 
 }  // namespace
 }  // namespace flags
 
-std::string flag_listing() {
-  using namespace flags;
+std::string flag_listing(Collectors collectors) {
   std::string text;
-  for (const Section& section : table()) {
-    text += fmt::format("{}{}\n", text.empty() ? "" : "\n", section.title);
-    for (const Flag& flag : section.flags) {
-      text += fmt::format("  {:<36}{} [{}]\n", usage(flag), flag.meaning, default_of(flag));
+  for (const flags::Chapter& chapter : flags::chapters(collectors)) {
+    text += chapter.title + '\n';
+    for (const flags::Row& row : chapter.rows) {
+      text += fmt::format("  {:<35} {}", row.usage, row.meaning);
+      text += row.default_value.empty() ? "\n" : fmt::format(" [{}]\n", row.default_value);
     }
+    text += '\n';
   }
   std::erase(text, '`');
   return text +
-         "\nDefaults are in brackets. Well-known flags with no bearing here are accepted and "
+         "Defaults are in brackets. Well-known flags with no bearing here are accepted and "
          "named.\n";
 }
 
-std::string flag_reference_page() {
+std::string flag_reference_page(Collectors collectors) {
   using namespace flags;
   std::string page(page_opening);
-  for (const Section& section : table()) {
-    page += fmt::format("\n## {}\n\n| Flag | Default | Range | Meaning |\n|---|---|---|---|\n",
-                        section.title);
-    for (const Flag& flag : section.flags) {
-      page += fmt::format("| `{}` | {} | {} | {} |\n", usage(flag), default_of(flag),
-                          documented_range(flag), flag.meaning);
+  for (const Chapter& chapter : chapters(collectors)) {
+    page += fmt::format("\n## {}\n\n| Flag | Default | Range | Group | Meaning |\n", chapter.title);
+    page += "|---|---|---|---|---|\n";
+    for (const Row& row : chapter.rows) {
+      page += fmt::format("| `{}` | {} | {} | {} | {} |\n", row.usage, row.default_value, row.range,
+                          row.group, row.meaning);
     }
+  }
+  page += "\n## Who heeds what\n\nEvery collector heeds a common flag that has no group. A ";
+  page += "collector's own flag\ntakes the place of a common flag of the same name.\n\n";
+  page += "| Collector | Groups that it heeds |\n|---|---|\n";
+  for (const CollectorEntry& entry : collectors) {
+    page += fmt::format("| `{}` | {} |\n", entry.name, groups_heeded(entry));
   }
   page += "\n## Accepted without effect\n\nSo are `-Xlog` tags that gclab does not have, and ";
   page += "`filecount` and `filesize`.\n\n| Why | Flags |\n|---|---|\n";
   for (const ForeignGroup& group : foreign_groups()) {
-    page += fmt::format("| {} | {} |\n", group.why, names_in(group));
+    page += fmt::format("| {} | {} |\n", group.why, names_in(group, collectors));
   }
   page += "\n## Refused\n\nAn unknown flag, and a collector that gclab does not have:\n\n";
   for (const MissingCollector& missing : missing_collectors()) {
+    if (is_claimed(collectors, missing.flag)) continue;
     page += fmt::format("- `-XX:+{}`: {}\n", missing.flag, missing.name);
   }
   return page;

@@ -1,11 +1,13 @@
 // Checks flags against each other and against the limits, and fills in the defaults that depend on
 // other flags or on the machine.
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <gclab/collectors/options/geometry.hpp>
+#include <gclab/heap/errors.hpp>
 #include <gclab/heap/units.hpp>
 #include <gclab/heap/virtual_memory.hpp>
 
@@ -16,67 +18,49 @@ namespace {
 
 constexpr std::size_t side_table_percent = 6;
 
-bool is_on(std::optional<bool> toggle) { return toggle.value_or(false); }
-bool is_off(std::optional<bool> toggle) { return !toggle.value_or(true); }
-
 std::size_t percent_of(std::size_t bytes, double percentage) {
   const double share = static_cast<double>(bytes) * percentage / 100;
   return static_cast<std::size_t>(std::min(share, static_cast<double>(max_heap_bytes)));
 }
 
-void resolve_collector(Settings& s, unsigned cpus) {
-  std::vector<std::string> chosen;
-  if (is_on(s.use_serial)) chosen.emplace_back("UseSerialGC");
-  if (is_on(s.use_epsilon)) chosen.emplace_back("UseEpsilonGC");
-  if (is_on(s.use_parallel) || is_on(s.use_parallel_old)) {
-    chosen.emplace_back(is_on(s.use_parallel) ? "UseParallelGC" : "UseParallelOldGC");
-  }
-  if (chosen.size() > 1) {
-    s.errors.push_back(fmt::format("-XX:+{} and -XX:+{} choose conflicting collectors; keep one",
-                                   chosen[0], chosen[1]));
-  }
-  s.collector = s.named_collector.value_or(hotspot_collector(s));
-  if (s.collector == "epsilon") s.barrier = Options{}.barrier;  // it has no card table
-
+void resolve_threads(Settings& s, unsigned cpus) {
   const unsigned by_cpus = cpus <= 8 ? cpus : 8 + (cpus - 8) * 5 / 8;
-  const bool one_thread = s.collector == "serial" || s.collector == "epsilon";
+  const bool one_thread = s.entry != nullptr && !s.entry->has_threads;
   s.gc_threads = one_thread ? 1 : s.given_gc_threads.value_or(std::min(by_cpus, max_gc_threads));
   if (s.gc_threads == 0) {
     s.errors.emplace_back("-XX:ParallelGCThreads=0: a parallel collector needs at least 1 thread");
   }
 }
 
-// The workload's heap, with room for old if a flag has made young as large as all of it.
+// The workload's heap, grown so that old keeps its usual two thirds of it beside a larger young.
 HeapRequest workload_heap(const Settings& s, std::size_t bytes) {
-  const std::size_t young = std::max(s.new_size.value_or(0), s.max_new_size.value_or(0));
-  if (young >= bytes) bytes += std::min(young, max_heap_bytes);
+  if (!ignores(s, FlagGroup::young_size)) {
+    const std::size_t young =
+        std::min(std::max(s.new_size.value_or(0), s.max_new_size.value_or(0)), max_heap_bytes);
+    bytes = young >= bytes ? young + bytes : std::max(bytes, young + bytes / 3 * 2);
+  }
   return {bytes, bytes, bytes};
 }
 
-// Whether a heap of this size may be made.
-bool check_heap_limits(Settings& s, std::size_t bytes, std::size_t limit, std::size_t memory) {
+// Why a heap of this size may not be made, or "".
+std::string why_too_large(std::size_t bytes, std::size_t limit, std::size_t memory) {
   if (bytes > limit) {
-    s.errors.push_back(fmt::format(
-        "a heap of {} is past the limit of 32 GB less alignment ({}m); lower -Xmx and -Xms",
-        format_size(bytes), limit / MB));
-    return false;
+    return fmt::format("a heap of {} is past the limit of 32 GB less alignment ({}m)",
+                       format_size(bytes), limit / MB);
   }
-  if (bytes + bytes / 100 * side_table_percent > memory) {
-    s.errors.push_back(fmt::format(
-        "a heap of {} and its side tables do not fit the {} of memory that this machine or "
-        "cgroup allows; the limit is -Xmx{}m",
-        format_size(bytes), format_size(memory),
-        round_down(memory / (100 + side_table_percent) * 100, 2 * MB) / MB));
-    return false;
-  }
-  return true;
+  if (bytes + bytes / 100 * side_table_percent <= memory) return "";
+  return fmt::format(
+      "a heap of {} and its side tables do not fit the {} of memory that this machine or "
+      "cgroup allows; the limit is -Xmx{}m",
+      format_size(bytes), format_size(memory),
+      round_down(memory / (100 + side_table_percent) * 100, 2 * MB) / MB);
 }
 
 // Returns whether the sizes are usable.
 bool resolve_heap(Settings& s, const FlagDefaults& defaults) {
-  const HeapRequest request = defaults.heap_bytes && !sizes_heap(s)
-                                  ? workload_heap(s, *defaults.heap_bytes)
-                                  : static_cast<const HeapRequest&>(s);
+  const bool by_workload = defaults.heap_bytes && !sizes_heap(s);
+  const HeapRequest request =
+      by_workload ? workload_heap(s, *defaults.heap_bytes) : static_cast<const HeapRequest&>(s);
   const std::size_t grain = s.space_alignment.value_or(0);
   const std::size_t alignment = std::max(2 * MB, grain);
   const std::size_t limit = round_down(max_heap_bytes, alignment);
@@ -92,7 +76,12 @@ bool resolve_heap(Settings& s, const FlagDefaults& defaults) {
   const std::size_t initial =
       request.initial_heap.value_or(std::min(std::max({wanted, 8 * MB, 4 * grain, min}), max));
 
-  if (!check_heap_limits(s, max, limit, defaults.memory_bytes)) return false;
+  if (const std::string why = why_too_large(max, limit, defaults.memory_bytes); !why.empty()) {
+    s.errors.push_back(why + (by_workload ? "; that size is the workload's default, so lower its "
+                                            "parameters or give -Xmx"
+                                          : "; lower -Xmx and -Xms"));
+    return false;
+  }
   if (initial > max || min > initial) {
     s.errors.push_back(
         initial > max
@@ -140,35 +129,37 @@ void check_free_ratios(Settings& s, Family family) {
 
 }  // namespace
 
-bool chooses_collector(const CollectorChoice& c) {
-  return c.named_collector || is_on(c.use_serial) || is_on(c.use_parallel) ||
-         is_on(c.use_parallel_old) || is_on(c.use_epsilon);
-}
-
 bool sizes_heap(const Settings& s) {
   return s.min_heap || s.initial_heap || s.max_heap || s.max_ram || s.max_ram_percentage ||
          s.min_ram_percentage || s.initial_ram_percentage;
 }
 
-std::string hotspot_collector(const CollectorChoice& c) {
-  if (is_on(c.use_epsilon)) return "epsilon";
-  if (is_on(c.use_serial) || (is_off(c.use_parallel) && !is_on(c.use_parallel_old))) {
-    return "serial";
-  }
-  return is_off(c.use_parallel_old) ? "parallel-serial-old" : "parallel";
+bool heeds(const Settings& s, FlagGroup group) {
+  if (s.entry == nullptr || !s.entry->heeds) return false;
+  // A rule chosen by --tenuring may read the age table, whatever the collector's own does.
+  if (group == FlagGroup::age_table && !s.tenuring.empty()) group = FlagGroup::tenuring;
+  return s.entry->heeds->contains(group);
 }
 
-void fall_back_on(const Settings& earlier, Settings& s) {
-  const auto inherit = [&](auto field) {
-    if (!(s.*field)) s.*field = earlier.*field;
-  };
-  if (!chooses_collector(s)) {
-    inherit(&Settings::named_collector);
-    inherit(&Settings::use_serial);
-    inherit(&Settings::use_parallel);
-    inherit(&Settings::use_parallel_old);
-    inherit(&Settings::use_epsilon);
+bool ignores(const Settings& s, FlagGroup group) {
+  return s.entry != nullptr && s.entry->heeds && !heeds(s, group);
+}
+
+void complete(Settings& s) {
+  if (ignores(s, FlagGroup::barrier)) s.barrier = Options{}.barrier;
+  if (s.entry == nullptr || !s.entry->complete || !s.errors.empty()) return;
+  try {
+    s.entry->complete(s, s.warnings);
+  } catch (const BadInput& error) {
+    s.errors.emplace_back(error.what());
   }
+  if (s.max_heap_bytes > max_heap_bytes) {
+    s.errors.push_back(
+        fmt::format("{} rounds the heap up past the limit of 32 GB; lower -Xmx", s.collector));
+  }
+}
+
+void fall_back_on(const HeapRequest& earlier, HeapRequest& s) {
   // An earlier bound of the heap gives way to a later one that it would contradict.
   const std::size_t ceiling = s.max_heap.value_or(max_heap_bytes);
   if (earlier.max_heap && !s.max_heap) {
@@ -183,13 +174,16 @@ void fall_back_on(const Settings& earlier, Settings& s) {
 }
 
 void resolve(Settings& s, const FlagDefaults& defaults) {
-  resolve_collector(s, defaults.cpus);
+  resolve_threads(s, defaults.cpus);
   resolve_survivors(s);
-  const Family family = s.collector.starts_with("parallel") ? Family::parallel : Family::serial;
-  check_free_ratios(s, family);
-  if (resolve_heap(s, defaults) && s.collector != "epsilon") {
-    s.warnings = geometry_of(s, family).warnings;
+  const Family family = heeds(s, FlagGroup::parallel_rules) ? Family::parallel : Family::serial;
+  if (resolve_heap(s, defaults)) {
+    complete(s);
+    if (!ignores(s, FlagGroup::generations)) {
+      std::ranges::copy(geometry_of(s, family).warnings, std::back_inserter(s.warnings));
+    }
   }
+  if (!ignores(s, FlagGroup::resizing)) check_free_ratios(s, family);
   s.metaspace_size = std::min(s.metaspace_size, s.max_metaspace_size.value_or(s.metaspace_size));
   s.classic_log = {.enabled = s.print_gc || s.print_details,
                    .details = s.print_details,

@@ -10,14 +10,6 @@
 
 namespace gclab::flags {
 
-struct CollectorChoice {
-  std::optional<std::string> named_collector;
-  std::optional<bool> use_serial;
-  std::optional<bool> use_parallel;
-  std::optional<bool> use_parallel_old;
-  std::optional<bool> use_epsilon;
-};
-
 struct HeapRequest {
   std::optional<std::size_t> min_heap;
   std::optional<std::size_t> initial_heap;
@@ -25,7 +17,8 @@ struct HeapRequest {
 };
 
 // A flag that needs no other to make sense of it writes straight into the Options.
-struct Settings : Options, CollectorChoice, HeapRequest {
+struct Settings : Options, HeapRequest {
+  const CollectorEntry* entry = nullptr;  // null if the collector is not known
   std::optional<std::size_t> max_ram;
   std::optional<double> max_ram_percentage;
   std::optional<double> min_ram_percentage;
@@ -48,14 +41,17 @@ struct Settings : Options, CollectorChoice, HeapRequest {
   std::vector<std::string> errors;
 };
 
-// Lets the choices of `earlier` stand where `settings` has made none of its own.
-void fall_back_on(const Settings& earlier, Settings& settings);
+// Lets the heap sizes of `earlier` stand where `settings` has none of its own.
+void fall_back_on(const HeapRequest& earlier, HeapRequest& settings);
 
-bool chooses_collector(const CollectorChoice& choice);
 bool sizes_heap(const Settings& settings);
 
-// The collector that HotSpot's flags pick, whatever --collector says.
-std::string hotspot_collector(const CollectorChoice& choice);
+// Both are false if the collector does not say which flags it heeds.
+bool heeds(const Settings& settings, FlagGroup group);
+bool ignores(const Settings& settings, FlagGroup group);
+
+// Lets the collector's entry complete the options.
+void complete(Settings& settings);
 
 // Completes the Options, and adds errors and warnings about combinations of flags.
 void resolve(Settings& settings, const FlagDefaults& defaults);

@@ -8,66 +8,52 @@
 namespace gclab::flags {
 namespace {
 
-// Scopes. They claim nothing about a collector that is not built in.
+// Scopes.
 
-bool is_parallel(const Settings& s) {
-  return s.collector == "parallel" || s.collector == "parallel-serial-old";
+std::string_view one_thread(const Settings& s) {
+  return s.entry != nullptr && !s.entry->has_threads ? "the collector has no threads" : "";
 }
 
-std::string_view collecting(const Settings& s) {
-  return s.collector == "epsilon" ? "Epsilon has one space and never collects" : "";
+std::string_view policy_off(const Settings& s) {
+  const bool off = heeds(s, FlagGroup::parallel_rules) && !s.adaptive_size_policy;
+  return off ? "the adaptive size policy is off" : "";
 }
 
-std::string_view serial_only(const Settings& s) {
-  return is_parallel(s) ? "only Serial has this rule" : collecting(s);
+std::string_view young_given(const Settings& s) {
+  const bool given = s.new_size && s.max_new_size && *s.new_size >= *s.max_new_size;
+  return given ? "the size of young is given" : "";
 }
 
-std::string_view parallel_only(const Settings& s) {
-  return s.collector == "serial" ? "only Parallel has this rule" : collecting(s);
-}
-
-std::string_view threaded(const Settings& s) {
-  return s.collector == "serial" ? "Serial collects on one thread" : collecting(s);
-}
-
-std::string_view resizing(const Settings& s) {
-  return is_parallel(s) && !s.adaptive_size_policy ? "the adaptive size policy is off"
-                                                   : collecting(s);
-}
-
-std::string_view adaptive(const Settings& s) {
-  return s.collector == "serial" ? parallel_only(s) : resizing(s);
-}
-
-std::string_view survivor_target(const Settings& s) {
-  return s.tenuring.empty() ? serial_only(s) : collecting(s);
-}
-
-std::string_view young_share(const Settings& s) {
-  return s.new_size && s.max_new_size && *s.new_size >= *s.max_new_size
-             ? "the size of young is given"
-             : collecting(s);
-}
-
-std::string_view default_maximum(const Settings& s) {
+std::string_view maximum_given(const Settings& s) {
   return s.max_heap ? "the maximum heap is given" : "";
 }
 
-std::string_view default_initial(const Settings& s) {
+std::string_view initial_given(const Settings& s) {
   return s.initial_heap ? "the initial heap is given" : "";
 }
 
-std::string_view default_heap(const Settings& s) {
-  return s.initial_heap ? default_maximum(s) : "";
-}
+std::string_view both_given(const Settings& s) { return s.initial_heap ? maximum_given(s) : ""; }
 
-std::string_view choosing(const Settings& s) {
-  const bool tried = s.use_serial || s.use_parallel || s.use_parallel_old || s.use_epsilon;
-  return tried && hotspot_collector(s) != s.collector ? "--collector decides" : "";
-}
+constexpr Scope always;
+constexpr Scope threaded{{}, one_thread};
+constexpr Scope default_maximum{{}, maximum_given};
+constexpr Scope default_initial{{}, initial_given};
+constexpr Scope default_heap{{}, both_given};
+constexpr Scope collecting{FlagGroup::collections};
+constexpr Scope young_size{FlagGroup::young_size};
+constexpr Scope young_share{FlagGroup::young_size, young_given};
+constexpr Scope tenuring{FlagGroup::tenuring};
+constexpr Scope generations{FlagGroup::generations};
+constexpr Scope resizing{FlagGroup::resizing, policy_off};
+constexpr Scope goals{FlagGroup::goals, policy_off};
+constexpr Scope failing{FlagGroup::promotion_failure};
+constexpr Scope serial_only{FlagGroup::serial_rules};
+constexpr Scope parallel_only{FlagGroup::parallel_rules};
+constexpr Scope adaptive{FlagGroup::parallel_rules, policy_off};
 
 // Actions.
 
+void read_earlier(Settings&, const Value&) {}  // by Choice
 void set_xms(Settings& s, const Value& v) { s.min_heap = s.initial_heap = v.number; }
 void set_xmn(Settings& s, const Value& v) { s.new_size = s.max_new_size = v.number; }
 void set_verify(Settings& s, const Value&) { s.verify_before_gc = s.verify_after_gc = true; }
@@ -105,24 +91,19 @@ using S = Settings;
 std::vector<Section> make_table() {
   return {
     {"Collector", {
-      {"--collector", name, &S::named_collector, any, nullptr, "parallel",
-       "The collector, by name. Beats the four flags below"},
-      {"UseSerialGC", toggle, &S::use_serial, any, choosing, "off", "Choose `serial`"},
-      {"UseParallelGC", toggle, &S::use_parallel, any, choosing, "on", "Choose `parallel`"},
-      {"UseParallelOldGC", toggle, &S::use_parallel_old, any, choosing, "on",
-       "Choose `parallel`; turned off, choose `parallel-serial-old`"},
-      {"UseEpsilonGC", toggle, &S::use_epsilon, any, choosing, "off", "Choose `epsilon`"},
+      {"--collector", name, read_earlier, any, always, "parallel",
+       "The collector, by name. Beats the `-XX:+Use...GC` flags"},
       {"ParallelGCThreads", number, &S::given_gc_threads, {0, max_gc_threads}, threaded,
        "the CPUs up to 8, then 5 of every 8", "Workers of a parallel collection"},
-      {"--barrier", name, set_barrier, any, collecting, "slot-log",
+      {"--barrier", name, set_barrier, any, {FlagGroup::barrier}, "slot-log",
        "The write barrier: `slot-log` or `card-table`"},
     }},
     {"Heap size", {
-      {"-Xmx", size, &S::max_heap, heap, nullptr, "RAM / 4", "Maximum heap"},
-      {"-Xms", size, set_xms, heap, nullptr, "RAM / 64", "Initial and minimum heap"},
-      {"MaxHeapSize", size, &S::max_heap, heap, nullptr, "RAM / 4", "The same as `-Xmx`"},
-      {"InitialHeapSize", size, &S::initial_heap, heap, nullptr, "RAM / 64", "Initial heap"},
-      {"MinHeapSize", size, &S::min_heap, heap, nullptr, "none", "Minimum heap"},
+      {"-Xmx", size, &S::max_heap, heap, always, "RAM / 4", "Maximum heap"},
+      {"-Xms", size, set_xms, heap, always, "RAM / 64", "Initial and minimum heap"},
+      {"MaxHeapSize", size, &S::max_heap, heap, always, "RAM / 4", "The same as `-Xmx`"},
+      {"InitialHeapSize", size, &S::initial_heap, heap, always, "RAM / 64", "Initial heap"},
+      {"MinHeapSize", size, &S::min_heap, heap, always, "none", "Minimum heap"},
       {"MaxRAM", size, &S::max_ram, heap, default_heap, "the machine's or the cgroup's",
        "The RAM from which default sizes follow"},
       {"MaxRAMPercentage", percentage, &S::max_ram_percentage, percent, default_maximum, "25",
@@ -135,48 +116,48 @@ std::vector<Section> make_table() {
        "Old grows after a full collection that leaves a smaller percentage free"},
       {"MaxHeapFreeRatio", number, &S::max_heap_free_ratio, percent, resizing, "70; Parallel 100",
        "Old shrinks after a full collection that leaves a larger percentage free"},
-      {"MinHeapDeltaBytes", size, &S::min_heap_delta_bytes, {0, 32 * GB}, collecting,
+      {"MinHeapDeltaBytes", size, &S::min_heap_delta_bytes, {0, 32 * GB}, {FlagGroup::resizing},
        "192k; Parallel 512k", "The smallest change in old's size"},
       {"MetaspaceSize", size, &S::metaspace_size, any, collecting, "",
        "The metadata that first causes a full collection"},
-      {"MaxMetaspaceSize", size, &S::max_metaspace_size, any, nullptr, "no limit",
+      {"MaxMetaspaceSize", size, &S::max_metaspace_size, any, always, "no limit",
        "The limit of the metadata area"},
       {"PermSize", size, &S::metaspace_size, any, collecting, "", "The same as `MetaspaceSize`"},
-      {"MaxPermSize", size, &S::max_metaspace_size, any, nullptr, "no limit",
+      {"MaxPermSize", size, &S::max_metaspace_size, any, always, "no limit",
        "The same as `MaxMetaspaceSize`"},
     }},
     {"Generations", {
-      {"-Xmn", size, set_xmn, positive, collecting, "by `NewRatio`",
+      {"-Xmn", size, set_xmn, positive, young_size, "by `NewRatio`",
        "Initial and maximum size of young"},
-      {"NewSize", size, &S::new_size, any, collecting, "by `NewRatio`", "Initial size of young"},
-      {"MaxNewSize", size, &S::max_new_size, any, collecting, "by `NewRatio`",
+      {"NewSize", size, &S::new_size, any, young_size, "by `NewRatio`", "Initial size of young"},
+      {"MaxNewSize", size, &S::max_new_size, any, young_size, "by `NewRatio`",
        "Maximum size of young"},
       {"NewRatio", number, &S::new_ratio, ratio, young_share, "", "Old / young"},
-      {"SurvivorRatio", number, &S::given_survivor_ratio, ratio, collecting, "8; Parallel 6",
+      {"SurvivorRatio", number, &S::given_survivor_ratio, ratio, tenuring, "8; Parallel 6",
        "Eden / one survivor space"},
       {"InitialSurvivorRatio", number, &S::given_initial_survivor_ratio, count, parallel_only,
        "8, or `SurvivorRatio` + 2", "Parallel: young / one survivor space at the start"},
       {"MinSurvivorRatio", number, &S::given_min_survivor_ratio, count, adaptive,
        "3, or `SurvivorRatio` + 2", "Adaptive Parallel: maximum young / largest survivor space"},
-      {"--space-alignment", size, set_alignment, {64 * KB, GB}, collecting, "64k; Parallel 512k",
+      {"--space-alignment", size, set_alignment, {64 * KB, GB}, generations, "64k; Parallel 512k",
        "The grain of the spaces, a power of two. `64k` gives JDK 6's Parallel"},
     }},
     {"Tenuring and promotion", {
-      {"MaxTenuringThreshold", number, &S::max_tenuring_threshold, age, collecting, "",
+      {"MaxTenuringThreshold", number, &S::max_tenuring_threshold, age, tenuring, "",
        "The most young collections that an object survives in young"},
       {"InitialTenuringThreshold", number, &S::given_initial_threshold, age, adaptive, "7",
        "Adaptive Parallel: the threshold at the start"},
-      {"TargetSurvivorRatio", number, &S::target_survivor_ratio, percent, survivor_target, "",
-       "Serial: the percentage of a survivor space that should be in use"},
-      {"--tenuring", name, &S::tenuring, any, collecting, "the collector's own",
+      {"TargetSurvivorRatio", number, &S::target_survivor_ratio, percent, {FlagGroup::age_table},
+       "", "Serial: the percentage of a survivor space that should be in use"},
+      {"--tenuring", name, &S::tenuring, any, tenuring, "the collector's own",
        "The rule for the threshold: `age-table`, `fixed` or a registered one"},
       {"PretenureSizeThreshold", size, &S::pretenure_size_threshold, any, serial_only, "",
        "Serial: objects of this size or more start in old; 0 for none"},
       {"HandlePromotionFailure", toggle, &S::handle_promotion_failure, any, serial_only, "",
        "Serial: turned off, a young collection needs room in old for all of young"},
-      {"AdaptiveSizePolicyWeight", number, &S::average_weight, percent, collecting, "",
+      {"AdaptiveSizePolicyWeight", number, &S::average_weight, percent, generations, "",
        "The newest sample's weight in the averages of sizes, in percent"},
-      {"PromotedPadding", number, &S::promoted_padding, count, collecting, "",
+      {"PromotedPadding", number, &S::promoted_padding, count, generations, "",
        "Deviations added to the average promotion"},
       {"SurvivorPadding", number, &S::survivor_padding, count, parallel_only, "",
        "Parallel: deviations added to the averages of survivors and of allocation in old"},
@@ -184,9 +165,9 @@ std::vector<Section> make_table() {
     {"Goals and requested collections", {
       {"UseAdaptiveSizePolicy", toggle, &S::adaptive_size_policy, any, parallel_only, "",
        "Parallel: resize the spaces to meet the goals"},
-      {"MaxGCPauseMillis", number, &S::max_gc_pause_millis, ratio, adaptive, "no limit",
+      {"MaxGCPauseMillis", number, &S::max_gc_pause_millis, ratio, goals, "no limit",
        "The pause goal"},
-      {"GCTimeRatio", number, &S::gc_time_ratio, count, adaptive, "",
+      {"GCTimeRatio", number, &S::gc_time_ratio, count, goals, "",
        "The throughput goal: the program's time / the collector's"},
       {"UseGCOverheadLimit", toggle, &S::gc_overhead_limit, any, adaptive, "",
        "Run out of memory when collecting takes nearly all the time and frees little"},
@@ -200,55 +181,55 @@ std::vector<Section> make_table() {
        "`System.gc()` does nothing"},
     }},
     {"Memory and threads", {
-      {"AlwaysPreTouch", toggle, &S::pre_touch, any, nullptr, "",
+      {"AlwaysPreTouch", toggle, &S::pre_touch, any, always, "",
        "Touch every page when it is committed"},
-      {"UseTransparentHugePages", toggle, &S::huge_pages, any, nullptr, "",
+      {"UseTransparentHugePages", toggle, &S::huge_pages, any, always, "",
        "Ask for huge pages"},
-      {"UseTLAB", toggle, &S::use_tlab, any, nullptr, "",
+      {"UseTLAB", toggle, &S::use_tlab, any, always, "",
        "Allocate through thread-local buffers"},
-      {"-Xss", size, &S::thread_stack_bytes, {128 * KB, GB}, nullptr, "the system's",
+      {"-Xss", size, &S::thread_stack_bytes, {128 * KB, GB}, always, "the system's",
        "Stack size of a mutator thread"},
     }},
     {"Logs", {
-      {"-verbose:gc", bare, set_print_gc, any, nullptr, "off", "The same as `-XX:+PrintGC`"},
-      {"-verbosegc", bare, set_print_gc, any, nullptr, "off", "Likewise"},
-      {"PrintGC", toggle, &S::print_gc, any, nullptr, "", "A line per pause, as in JDK 8"},
-      {"PrintGCDetails", toggle, &S::print_details, any, nullptr, "",
+      {"-verbose:gc", bare, set_print_gc, any, always, "off", "The same as `-XX:+PrintGC`"},
+      {"-verbosegc", bare, set_print_gc, any, always, "off", "Likewise"},
+      {"PrintGC", toggle, &S::print_gc, any, always, "", "A line per pause, as in JDK 8"},
+      {"PrintGCDetails", toggle, &S::print_details, any, always, "",
        "Likewise with each generation, and the heap at exit"},
-      {"PrintGCTimeStamps", toggle, &S::print_time_stamps, any, nullptr, "",
+      {"PrintGCTimeStamps", toggle, &S::print_time_stamps, any, always, "",
        "Seconds since the start on each line"},
-      {"PrintGCDateStamps", toggle, &S::print_date_stamps, any, nullptr, "",
+      {"PrintGCDateStamps", toggle, &S::print_date_stamps, any, always, "",
        "Date and time on each line"},
-      {"PrintTenuringDistribution", toggle, &S::print_tenuring, any, resizing, "",
-       "The threshold and, under Serial, the bytes of each age"},
-      {"-Xloggc:", path, set_log_file, any, nullptr, "standard output",
+      {"PrintTenuringDistribution", toggle, &S::print_tenuring, any, {FlagGroup::tenuring, policy_off},
+       "", "The threshold and, under Serial, the bytes of each age"},
+      {"-Xloggc:", path, set_log_file, any, always, "standard output",
        "Where that log goes. Turns on `PrintGC` and `PrintGCTimeStamps`"},
-      {"-Xlog", text, apply_xlog, any, nullptr, "none",
+      {"-Xlog", text, apply_xlog, any, always, "none",
        "Unified logging, as in JDK 17: `-Xlog:gc*,safepoint:file=gc.log:time`, `-Xlog:disable`"},
     }},
     {"Out of memory", {
-      {"ExitOnOutOfMemoryError", toggle, &S::exit_on_out_of_memory, any, nullptr, "",
+      {"ExitOnOutOfMemoryError", toggle, &S::exit_on_out_of_memory, any, always, "",
        "End the run at the first failed allocation, even if it would be caught"},
-      {"HeapDumpOnOutOfMemoryError", toggle, &S::heap_dump_on_out_of_memory, any, nullptr, "",
+      {"HeapDumpOnOutOfMemoryError", toggle, &S::heap_dump_on_out_of_memory, any, always, "",
        "Write an HPROF dump at the first failed allocation"},
-      {"HeapDumpPath", path, &S::heap_dump_path, any, nullptr, "the working folder",
+      {"HeapDumpPath", path, &S::heap_dump_path, any, always, "the working folder",
        "The dump's file or folder"},
     }},
     {"Checking", {
-      {"--verify", bare, set_verify, any, nullptr, "off", "Both of the next two"},
-      {"VerifyBeforeGC", toggle, &S::verify_before_gc, any, nullptr, "",
+      {"--verify", bare, set_verify, any, always, "off", "Both of the next two"},
+      {"VerifyBeforeGC", toggle, &S::verify_before_gc, any, always, "",
        "Verify the heap before each collection"},
-      {"VerifyAfterGC", toggle, &S::verify_after_gc, any, nullptr, "",
+      {"VerifyAfterGC", toggle, &S::verify_after_gc, any, always, "",
        "Verify the heap after each collection"},
       {"--collect-every", number, &S::collect_every, positive, collecting, "never",
        "Collect after this many allocations"},
-      {"PromotionFailureALot", toggle, &S::promotion_failure_a_lot, any, collecting, "",
+      {"PromotionFailureALot", toggle, &S::promotion_failure_a_lot, any, failing, "",
        "Make promotions fail on purpose"},
-      {"PromotionFailureALotCount", number, &S::promotion_failure_a_lot_count, count, collecting, "",
+      {"PromotionFailureALotCount", number, &S::promotion_failure_a_lot_count, count, failing, "",
        "The promotions that succeed first, counted as 32 bytes each"},
       {"PromotionFailureALotInterval", number, &S::promotion_failure_a_lot_interval, ratio,
-       collecting, "", "Do so in one young collection out of this many"},
-      {"IgnoreUnrecognizedVMOptions", toggle, &S::ignore_unrecognized, any, nullptr, "",
+       failing, "", "Do so in one young collection out of this many"},
+      {"IgnoreUnrecognizedVMOptions", toggle, &S::ignore_unrecognized, any, always, "",
        "Accept unknown `-X` and `-XX` flags"},
     }},
   };

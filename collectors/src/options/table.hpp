@@ -37,15 +37,19 @@ struct Range {
   std::size_t max = std::numeric_limits<std::size_t>::max();
 };
 
-// Why a flag has no effect under the resolved settings, or "" if it has one.
-using Scope = std::string_view (*)(const Settings&);
+// When a flag has an effect.
+struct Scope {
+  std::optional<FlagGroup> group = {};  // that the collector must heed
+  // Why the flag has no effect even so, or "" if it has one.
+  std::string_view (*why_not)(const Settings&) = nullptr;
+};
 
 struct Flag {
   std::string_view name;  // "NewRatio" for an -XX flag, and otherwise in full: "-Xmx", "--verify"
   Form form;
   Target target;
   Range range;
-  Scope scope;                     // null if it always has an effect
+  Scope scope;
   std::string_view default_value;  // empty if the target's own initial value says it
   std::string_view meaning;
 

@@ -1,5 +1,6 @@
 #include "options/value.hpp"
 
+#include <bit>
 #include <charconv>
 #include <limits>
 #include <type_traits>
@@ -13,7 +14,10 @@ namespace gclab {
 
 std::optional<std::size_t> parse_size(std::string_view text) {
   std::size_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  if (hexadecimal) text.remove_prefix(2);
+  const auto [end, error] =
+      std::from_chars(text.data(), text.data() + text.size(), number, hexadecimal ? 16 : 10);
   if (error != std::errc{}) return std::nullopt;
   const std::string_view suffix = text.substr(static_cast<std::size_t>(end - text.data()));
   if (suffix.empty()) return number;
@@ -42,12 +46,23 @@ std::size_t read_number(const Flag& flag, std::string_view text) {
   return *number;
 }
 
-double read_percentage(std::string_view text) {
+std::optional<double> parse_fraction(std::string_view text) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc{} && end == text.data() + text.size() && number >= 0 && number <= 100) {
-    return number;
-  }
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+std::optional<double> parse_signed(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  const std::optional<std::size_t> number = parse_size(text.substr(negative ? 1 : 0));
+  if (!number) return std::nullopt;
+  return static_cast<double>(*number) * (negative ? -1 : 1);
+}
+
+double read_percentage(std::string_view text) {
+  const std::optional<double> number = parse_fraction(text);
+  if (number && *number >= 0 && *number <= 100) return *number;
   throw BadInput("the value must be a number from 0 to 100, as in 62.5");
 }
 
@@ -99,6 +114,34 @@ void apply_value(const Flag& flag, std::string_view text, Settings& settings) {
         }
       },
       flag.target);
+}
+
+double read_value(const CollectorFlag& flag, std::string_view text) {
+  using Type = CollectorFlag::Type;
+  if (flag.type == Type::toggle) return text == "+" ? 1 : 0;
+  const bool fraction = flag.type == Type::fraction;
+  if (const std::optional<double> value = fraction ? parse_fraction(text) : parse_signed(text)) {
+    const bool in_range = *value >= flag.min && *value <= flag.max && *value < 0x1p63;
+    if (in_range && (!flag.power_of_two || std::has_single_bit(static_cast<std::size_t>(*value)))) {
+      return *value;
+    }
+  }
+  const char* noun = flag.type == Type::size ? "a size" : "a whole number";
+  throw BadInput(
+      fmt::format("the value must be {}, {}", fraction ? "a number" : noun, spell_range(flag)));
+}
+
+std::string spell_value(const CollectorFlag& flag, double value) {
+  using Type = CollectorFlag::Type;
+  if (flag.type == Type::toggle) return value != 0 ? "on" : "off";
+  if (flag.type != Type::size || value >= 0x1p63) return fmt::format("{}", value);
+  return spell_number(Form::size, static_cast<std::size_t>(value));
+}
+
+std::string spell_range(const CollectorFlag& flag) {
+  if (flag.type == CollectorFlag::Type::toggle) return "";
+  return fmt::format("{} to {}{}", spell_value(flag, flag.min), spell_value(flag, flag.max),
+                     flag.power_of_two ? ", a power of two" : "");
 }
 
 std::string spell_number(Form form, std::size_t number) {

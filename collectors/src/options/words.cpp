@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/heap/errors.hpp>
 #include <gclab/heap/units.hpp>
@@ -51,21 +52,6 @@ std::string take_word(std::string_view& text) {
   return word;
 }
 
-// Splits much as a shell does: quotes group, # starts a comment, and a backslash continues a line.
-Words split_words(std::string_view text) {
-  Words words;
-  while (!text.empty()) {
-    if (at_word_end(text)) {
-      text.remove_prefix(1);
-    } else if (text.front() == '#') {
-      text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
-    } else if (std::string word = take_word(text); !word.empty()) {
-      words.push_back(std::move(word));
-    }
-  }
-  return words;
-}
-
 bool starts_flag(const std::string& word) { return is_jvm_flag(word) || word.starts_with("--"); }
 
 // Spaces in an argument either divide an option string or belong to one value, whose quotes the
@@ -93,7 +79,35 @@ Words join_values(const Words& words) {
 
 }  // namespace
 
-Words single_flags(const Words& arguments, Files files, Words& errors) {
+Spelling take_apart(std::string_view word) {
+  Spelling parts;
+  parts.xx = word.starts_with("-XX:");
+  if (parts.xx) word.remove_prefix(4);
+  if (parts.xx && (word.starts_with('+') || word.starts_with('-'))) {
+    parts.sign = word.substr(0, 1);
+    word.remove_prefix(1);
+  }
+  const std::size_t equals = word.find('=');
+  parts.name = word.substr(0, equals);
+  if (equals != std::string_view::npos) parts.value = word.substr(equals + 1);
+  return parts;
+}
+
+Words split_words(std::string_view text) {
+  Words words;
+  while (!text.empty()) {
+    if (at_word_end(text)) {
+      text.remove_prefix(1);
+    } else if (text.front() == '#') {
+      text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
+    } else if (std::string word = take_word(text); !word.empty()) {
+      words.push_back(std::move(word));
+    }
+  }
+  return words;
+}
+
+Words single_flags(const Words& arguments, Files files, Words& errors, Words* files_read) {
   Words words;
   for (const std::string& argument : arguments) {
     for (std::string& word : split_argument(argument)) {
@@ -101,6 +115,7 @@ Words single_flags(const Words& arguments, Files files, Words& errors) {
         words.push_back(std::move(word));
         continue;
       }
+      if (files_read != nullptr) files_read->push_back(word.substr(1));
       try {
         const std::string text =
             read_text_file(word.substr(1), "file of flags", max_flag_file_bytes);
@@ -126,9 +141,8 @@ const ForeignGroup* find_launcher_flag(std::string_view word) {
 
 void throw_errors(const Words& errors) {
   if (errors.empty()) return;
-  std::string message = errors.front();
-  for (std::size_t i = 1; i < std::min(errors.size(), max_errors_shown); ++i)
-    message += '\n' + errors[i];
+  const auto shown = std::span(errors).first(std::min(errors.size(), max_errors_shown));
+  std::string message = fmt::to_string(fmt::join(shown, "\n"));
   if (errors.size() > max_errors_shown)
     message += fmt::format("\nand {} more errors", errors.size() - max_errors_shown);
   throw BadInput(message);
@@ -136,9 +150,11 @@ void throw_errors(const Words& errors) {
 
 }  // namespace flags
 
-std::vector<std::string> expand_flags(const std::vector<std::string>& arguments) {
+std::vector<std::string> expand_flags(const std::vector<std::string>& arguments,
+                                      std::vector<std::string>* files_read) {
   std::vector<std::string> errors;
-  std::vector<std::string> words = flags::single_flags(arguments, flags::Files::allowed, errors);
+  std::vector<std::string> words =
+      flags::single_flags(arguments, flags::Files::allowed, errors, files_read);
   flags::throw_errors(errors);
   return words;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,9 +14,23 @@ namespace gclab::flags {
 // A scenario has no access to files, and must not gain any through its flags.
 enum class Files : std::uint8_t { allowed, forbidden };
 
+// "-XX:+Name", "-XX:Name=value", "--name=value" or "-Xname", taken apart.
+struct Spelling {
+  bool xx = false;
+  std::string_view sign;
+  std::string_view name;
+  std::optional<std::string_view> value;
+};
+
+Spelling take_apart(std::string_view word);
+
+// Splits much as a shell does: quotes group, # starts a comment, and a backslash continues a line.
+std::vector<std::string> split_words(std::string_view text);
+
 // One flag to an element. An @file that is not read stays in the list, or adds to `errors`.
 std::vector<std::string> single_flags(const std::vector<std::string>& arguments, Files files,
-                                      std::vector<std::string>& errors);
+                                      std::vector<std::string>& errors,
+                                      std::vector<std::string>* files_read = nullptr);
 
 // The group of a foreign flag that is not an -XX flag, or null.
 const ForeignGroup* find_launcher_flag(std::string_view word);
@@ -25,7 +40,8 @@ inline constexpr std::size_t max_errors_shown = 50;
 // Throws BadInput with one error to a line, if there are any.
 void throw_errors(const std::vector<std::string>& errors);
 
-inline bool holds(const std::vector<std::string_view>& names, std::string_view name) {
+template <class Text>
+bool holds(const std::vector<Text>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 

@@ -1,4 +1,5 @@
-// From JVM flags to Options. One table drives parsing, checking and the reference.
+// From JVM flags to Options. One table of common flags, and the collectors' entries, drive
+// parsing, checking and the reference.
 //
 // gclab's own settings are flags of that table too: --collector=NAME, --barrier=NAME,
 // --tenuring=NAME, --space-alignment=SIZE, --collect-every=N and --verify. The last value of a flag
@@ -7,14 +8,18 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <gclab/collectors/options/collector_entry.hpp>
 #include <gclab/collectors/options/options.hpp>
 #include <gclab/support/machine.hpp>
 
 namespace gclab {
+
+using Collectors = std::span<const CollectorEntry>;
 
 // What stands in where the flags are silent.
 struct FlagDefaults {
@@ -26,7 +31,7 @@ struct FlagDefaults {
 
 struct IneffectiveFlag {
   std::string flag;  // as it was written
-  std::string why;   // a clause: "Parallel ignores it"
+  std::string why;   // a clause: "parallel ignores it"
 };
 
 struct ParsedFlags {
@@ -40,14 +45,21 @@ struct ParsedFlags {
 
 // Each argument is a flag, an @file, or a whole option string. Throws BadInput with every error,
 // one to a line. Whether the collector and the tenuring rule exist is the registry's to say.
+// This knows the built-in collectors; CollectorRegistry::parse_flags() knows any.
 ParsedFlags parse_flags(const std::vector<std::string>& arguments,
                         const FlagDefaults& defaults = {});
 
-// The options of "-Xmx64m -XX:+UseSerialGC".
+// The options of "-Xmx64m -XX:+UseSerialGC". If --collector names one that is not built in, its own
+// flags are left for CollectorRegistry::make_heap() to read.
 Options parse_options(std::string_view flags);
 
+// Whether the flag is --collector=NAME, or an -XX:+Use...GC flag of an entry or of HotSpot.
+bool chooses_collector(Collectors collectors, std::string_view flag);
+
 // The single flags in `arguments`, unchecked. Throws BadInput for an @file that cannot be read.
-std::vector<std::string> expand_flags(const std::vector<std::string>& arguments);
+// The names of the files that were read are appended to `files_read`.
+std::vector<std::string> expand_flags(const std::vector<std::string>& arguments,
+                                      std::vector<std::string>* files_read = nullptr);
 
 // Whether a word of a command line is for parse_flags(): -X..., -D..., -verbose:gc, @file and the
 // like. False for gclab's own --flags, which a command line parser can declare.
@@ -56,14 +68,17 @@ bool is_jvm_flag(std::string_view word);
 // Whether the word after this one is its value, as after -cp and --add-opens.
 bool takes_next_word(std::string_view word);
 
-// "20m" as the JVM reads it: an integer with at most one suffix out of k, m, g and t.
+// "20m" as the JVM reads it: a decimal or 0x integer with at most one suffix out of k, m, g and t.
 std::optional<std::size_t> parse_size(std::string_view text);
 
 // The one line that names the flags without effect, or "" if there are none.
 std::string describe(const std::vector<IneffectiveFlag>& flags);
 
 // The flags for a terminal, and as the page docs/flags.md.
+std::string flag_listing(Collectors collectors);
+std::string flag_reference_page(Collectors collectors);
+
+// The listing with the built-in collectors.
 std::string flag_listing();
-std::string flag_reference_page();
 
 }  // namespace gclab

@@ -4,11 +4,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include <gclab/collectors/options/collector_flag.hpp>
 #include <gclab/collectors/options/logging.hpp>
 #include <gclab/collectors/policy/tenuring.hpp>
 
@@ -88,6 +93,30 @@ struct Options {
   bool exit_on_out_of_memory = false;
   bool heap_dump_on_out_of_memory = false;
   std::string heap_dump_path;  // a file or a folder; empty for the working folder
+
+  // The collector's own flags, by name. get() and set() are the typed way to them.
+  std::map<std::string, double, std::less<>> collector_flags;
+  std::set<std::string, std::less<>> given_flags;
+
+  // If the flags named a collector that their parser did not know: the -XX flags, for the registry
+  // that makes the heap to read.
+  std::optional<std::vector<std::string>> deferred_flags;
+
+  template <class Flag>
+  typename Flag::Value get(const Flag& flag) const {
+    const auto found = collector_flags.find(flag.name);
+    const double value = found == collector_flags.end() ? flag.default_value : found->second;
+    return static_cast<typename Flag::Value>(value);
+  }
+
+  template <class Flag>
+  void set(const Flag& flag, typename Flag::Value value) {
+    collector_flags[std::string(flag.name)] = static_cast<double>(value);
+  }
+
+  // Whether a flag stood among those read: given("NewRatio"), given("-Xmn"), given(line_size).
+  bool given(std::string_view name) const { return given_flags.contains(name); }
+  bool given(const CollectorFlag& flag) const { return given(flag.name); }
 };
 
 }  // namespace gclab
