@@ -1,6 +1,7 @@
 #include <gclab/heap/virtual_memory.hpp>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -15,16 +16,21 @@
 namespace gclab {
 namespace {
 
-constexpr std::size_t small_page_bytes = 4 * KB;
+constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which glibc names only from 2.35
+
+std::size_t small_page_bytes() {
+  static const auto bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  return bytes;
+}
 
 [[noreturn]] void throw_refusal(const char* verb, std::size_t bytes) {
-  throw OutOfMemory(fmt::format(
+  throw SystemRefusal(fmt::format(
       "the system refused to {} {} ({}); lower -Xmx, or raise the process's memory limit", verb,
       format_size(bytes), std::generic_category().message(errno)));
 }
 
 void touch_pages(std::byte* begin, std::size_t bytes) {
-  for (std::size_t offset = 0; offset < bytes; offset += small_page_bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += small_page_bytes()) {
     *static_cast<volatile std::byte*>(begin + offset) = std::byte{0};
   }
 }
@@ -41,11 +47,11 @@ std::size_t mapping_bytes_for_heap(std::size_t bytes) {
 }  // namespace
 
 void populate(std::span<std::byte> pages) {
-  madvise(pages.data(), pages.size(), MADV_POPULATE_WRITE);
+  madvise(pages.data(), pages.size(), populate_write);
 }
 
 Mapping::Mapping(std::size_t bytes, Access access, PageOptions options)
-    : size_(round_up(std::max<std::size_t>(bytes, 1), small_page_bytes)) {
+    : size_(round_up(std::max<std::size_t>(bytes, 1), small_page_bytes())) {
   // mmap aligns only to small pages, so ask for more and trim. MAP_NORESERVE is left out: with it
   // a commit cannot fail, and the process is killed later instead.
   const int protection = access == Access::none ? PROT_NONE : PROT_READ | PROT_WRITE;
@@ -65,10 +71,10 @@ Mapping::Mapping(std::size_t bytes, Access access, PageOptions options)
 Mapping::~Mapping() { munmap(begin_, size_); }
 
 std::size_t Mapping::resident_bytes() const {
-  std::vector<unsigned char> pages(size_ / small_page_bytes);
+  std::vector<unsigned char> pages(size_ / small_page_bytes());
   mincore(begin_, size_, pages.data());
   const auto resident = std::ranges::count_if(pages, [](unsigned char page) { return page & 1; });
-  return static_cast<std::size_t>(resident) * small_page_bytes;
+  return static_cast<std::size_t>(resident) * small_page_bytes();
 }
 
 Reservation::Reservation(std::size_t bytes, PageOptions options)

@@ -43,7 +43,7 @@ void require_room_for(unsigned workers) {
   for (unsigned index = 0; index < started; ++index) pthread_join(threads[index], nullptr);
   pthread_attr_destroy(&attributes);
   if (refusal == 0) return;
-  throw OutOfMemory(fmt::format(
+  throw SystemRefusal(fmt::format(
       "the system refused to start GC thread {} of {} ({}); lower -XX:ParallelGCThreads, or raise "
       "the process's limits",
       started + 2, workers + 1, std::generic_category().message(refusal)));

@@ -15,6 +15,11 @@ struct OutOfMemory : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The system refused address space, memory or a thread, so a larger heap would be no remedy.
+struct SystemRefusal : OutOfMemory {
+  using OutOfMemory::OutOfMemory;
+};
+
 // The verifier's findings, one to a line. The heap is not usable afterwards.
 struct HeapDamaged : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -9,6 +9,8 @@ namespace gclab {
 inline void spin_hint() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
 #endif
 }
 
