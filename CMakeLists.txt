@@ -14,14 +14,15 @@ option(GCLAB_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 option(GCLAB_INSTALL "Add gclab to what is installed and packaged" ${PROJECT_IS_TOP_LEVEL})
 option(GCLAB_LINT "Arrange the sources for clang-tidy, not for building" OFF)
 # A compiler cache does better with single files.
-string(COMPARE EQUAL "${CMAKE_CXX_COMPILER_LAUNCHER}" "" has_no_launcher)
-option(GCLAB_UNITY "Compile all but the hot code a folder at a time" ${has_no_launcher})
+string(COMPARE EQUAL "${CMAKE_CXX_COMPILER_LAUNCHER}" "" gclab_has_no_launcher)
+option(GCLAB_UNITY "Compile all but the hot code a folder at a time" ${gclab_has_no_launcher})
 set(GCLAB_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set_property(CACHE CMAKE_BUILD_TYPE PROPERTY VALUE Release) # timings mean nothing otherwise
 endif()
 
+include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Targets.cmake)
 

@@ -1,8 +1,6 @@
-find_package(rapidcheck REQUIRED)
+gclab_library(conformance WARM src)
+target_link_libraries(gclab_conformance PUBLIC gclab::collectors)
+gclab_use(gclab_conformance PRIVATE rapidcheck HEADER rapidcheck.h LIBRARY rapidcheck)
 
 # Generating programs is never hot, and RapidCheck's templates are slow to optimise.
-set_source_files_properties(src/search.cpp PROPERTIES
-  COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
-
-gclab_library(conformance WARM src)
-target_link_libraries(gclab_conformance PUBLIC gclab::collectors PRIVATE rapidcheck)
+set_property(SOURCE src/search.cpp PROPERTY COMPILE_OPTIONS -O0)

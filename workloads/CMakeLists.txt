@@ -1,7 +1,8 @@
-# Lua built as C++, whose errors run destructors.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(Lua REQUIRED IMPORTED_TARGET lua5.4-c++)
-pkg_check_modules(Boehm REQUIRED IMPORTED_TARGET bdw-gc)
-
-gclab_library(workloads WARM scenario)
-target_link_libraries(gclab_workloads PUBLIC gclab::collectors PRIVATE PkgConfig::Lua PkgConfig::Boehm)
+gclab_library(workloads WARM src/scenario HOT src)
+target_link_libraries(gclab_workloads PUBLIC gclab::collectors)
+gclab_use(gclab_workloads PRIVATE boehm HEADER gc/gc.h LIBRARY gc)
+gclab_use(gclab_workloads PRIVATE jemalloc_headers HEADER jemalloc/jemalloc.h)
+gclab_use(gclab_workloads PRIVATE zlib HEADER zlib.h LIBRARY z)
+# Lua built as C++ comes first: its errors are exceptions, which sanitizers and debuggers follow.
+gclab_use(gclab_workloads PRIVATE lua HEADER lua.h FOLDERS lua5.4 lua-5.4
+          MATCHING "define LUA_VERSION_NUM[ \t]+504" LIBRARY lua5.4-c++ lua5.4 lua-5.4 lua)
