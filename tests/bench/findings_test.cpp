@@ -13,7 +13,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using Kind = Finding::Kind;
 
 // A run in a heap of 20 MB of eden and 100 MB of old, built a pause at a time.
 class Findings : public testing::Test {
@@ -36,9 +35,9 @@ class Findings : public testing::Test {
     for (const std::size_t each : live_mb) add(PauseKind::full, each, gap_ms);
   }
 
-  std::vector<Kind> kinds() const {
-    std::vector<Kind> found;
-    for (const Finding& finding : diagnose(run_)) found.push_back(finding.kind);
+  std::vector<std::string> ids() const {
+    std::vector<std::string> found;
+    for (const Finding& finding : diagnose(run_)) found.push_back(finding.id);
     return found;
   }
 
@@ -52,14 +51,14 @@ class Findings : public testing::Test {
 };
 
 TEST_F(Findings, AreNoneForAProgramThatWarmsUpAndHoldsSteady) {
-  EXPECT_THAT(kinds(), IsEmpty());
+  EXPECT_THAT(ids(), IsEmpty());
   add_fulls({5, 20, 40, 41, 39, 60, 40, 42, 41, 40, 43, 55});
-  EXPECT_THAT(kinds(), IsEmpty());
+  EXPECT_THAT(ids(), IsEmpty());
 }
 
 TEST_F(Findings, SeeALeakThroughNoise) {
   add_fulls({10, 25, 18, 22, 40, 30, 35, 41});
-  EXPECT_THAT(kinds(), ElementsAre(Kind::leak));
+  EXPECT_THAT(ids(), ElementsAre("leak"));
   EXPECT_THAT(evidence(), HasSubstr("8 full collections"));
   EXPECT_THAT(evidence(), HasSubstr("from 10.0 MB to 41.0 MB, of 120.0 MB"));
 }
@@ -67,18 +66,18 @@ TEST_F(Findings, SeeALeakThroughNoise) {
 TEST_F(Findings, SeeALeakThatRunsOutOfMemoryAfterFewFullCollections) {
   for (const std::size_t old_mb : {20, 40, 60, 80, 100}) add(PauseKind::young, old_mb);
   add_fulls({100, 100, 1});
-  EXPECT_THAT(kinds(), IsEmpty());
+  EXPECT_THAT(ids(), IsEmpty());
   run_.out_of_memory = true;
-  EXPECT_THAT(kinds(), ElementsAre(Kind::leak));
+  EXPECT_THAT(ids(), ElementsAre("leak"));
 }
 
 TEST_F(Findings, CallAFullHeapThrashingOnlyIfPausesTakeOver) {
   add_fulls({95, 95, 95, 95, 95, 95});
   add(PauseKind::young, 96);
   add(PauseKind::full, 80);
-  EXPECT_THAT(kinds(), IsEmpty());
+  EXPECT_THAT(ids(), IsEmpty());
   add_fulls({95, 95, 95, 95, 95, 95}, 1);
-  EXPECT_THAT(kinds(), ElementsAre(Kind::thrashing));
+  EXPECT_THAT(ids(), ElementsAre("thrashing"));
   EXPECT_THAT(evidence(), HasSubstr("6 full collections in a row"));
 }
 
@@ -88,20 +87,20 @@ TEST_F(Findings, SeeThrashingThroughYoungCollectionsThatFreeNothing) {
     add(PauseKind::full, 80, 0);
   }
   run_.pauses.erase(run_.pauses.begin());
-  EXPECT_THAT(kinds(), IsEmpty());
+  EXPECT_THAT(ids(), IsEmpty());
   for (Pause& pause : run_.pauses) {
     if (pause.kind == PauseKind::young) pause.after = pause.before;
   }
-  EXPECT_THAT(kinds(), ElementsAre(Kind::thrashing));
+  EXPECT_THAT(ids(), ElementsAre("thrashing"));
 }
 
 TEST_F(Findings, ExpectNoYoungCollectionsOfAHeapWithoutGenerations) {
   add_fulls({60, 60, 60, 60, 60, 60}, 1);
-  EXPECT_THAT(kinds(), ElementsAre(Kind::thrashing));
+  EXPECT_THAT(ids(), ElementsAre("thrashing"));
   for (Pause& pause : run_.pauses) {
     pause.before = pause.after = {{"blocks", 60 * MB, 100 * MB}, {"large", 0, 0}};
   }
-  EXPECT_THAT(kinds(), IsEmpty());
+  EXPECT_THAT(ids(), IsEmpty());
 }
 
 TEST_F(Findings, CallPromotionPrematureOnlyIfItDiesSoon) {
@@ -113,29 +112,29 @@ TEST_F(Findings, CallPromotionPrematureOnlyIfItDiesSoon) {
     }
   };
   cycle_around(60);
-  EXPECT_THAT(kinds(), IsEmpty());
+  EXPECT_THAT(ids(), IsEmpty());
   cycle_around(2);
-  EXPECT_THAT(kinds(), ElementsAre(Kind::premature_promotion));
+  EXPECT_THAT(ids(), ElementsAre("premature-promotion"));
 }
 
 TEST_F(Findings, NameTheCausesOfNeedlessFullCollections) {
   add(PauseKind::young, 5).cause = "System.gc()";
   add(PauseKind::full, 5).cause = "System.gc()";
   add(PauseKind::full, 5).cause = "Metadata GC Threshold";
-  EXPECT_THAT(kinds(), ElementsAre(Kind::explicit_collections, Kind::metadata_collections));
+  EXPECT_THAT(ids(), ElementsAre("explicit-full-gc", "metadata"));
   EXPECT_THAT(evidence(), HasSubstr("1 full collection, which took 10.0 ms, 33%"));
 }
 
 TEST_F(Findings, NameTheMutatorThatWasSlowToStop) {
   add(PauseKind::young, 1).safepoint_ms = 2;
-  EXPECT_THAT(kinds(), IsEmpty());
+  EXPECT_THAT(ids(), IsEmpty());
   Pause& slow = add(PauseKind::young, 1);
   slow.duration_ms = 50;
   slow.safepoint_ms = 45;
   slow.workers.resize(1);
-  EXPECT_THAT(kinds(), IsEmpty());
+  EXPECT_THAT(ids(), IsEmpty());
   slow.last_to_stop = "mutator 3";
-  EXPECT_THAT(kinds(), ElementsAre(Kind::slow_safepoints));
+  EXPECT_THAT(ids(), ElementsAre("slow-safepoints"));
   EXPECT_THAT(evidence(), HasSubstr("45.0 ms for mutator 3"));
 }
 
@@ -150,15 +149,15 @@ TEST_F(Findings, BlameImbalanceOnTheCoresWhereTheyAreTooFew) {
   run_.gc_threads = run_.machine.cores = 2;
   const auto share_out = [this](std::uint64_t first, std::uint64_t second) {
     for (Pause& pause : run_.pauses) pause.workers = {{first, 0, 9, 1, {}}, {second, 0, 7, 3, {}}};
-    return kinds();
+    return ids();
   };
   for (int i = 0; i < 5; ++i) add(PauseKind::young, 1);
   EXPECT_THAT(share_out(50'000, 30'000), IsEmpty());
   EXPECT_THAT(share_out(2, 0), IsEmpty());
   share_out(50'000, 100);
-  EXPECT_THAT(kinds(), ElementsAre(Kind::unbalanced_workers));
+  EXPECT_THAT(ids(), ElementsAre("unbalanced-workers"));
   run_.machine.cores = 1;
-  EXPECT_THAT(kinds(), ElementsAre(Kind::too_many_threads));
+  EXPECT_THAT(ids(), ElementsAre("too-many-threads"));
 
   std::ostringstream text;
   print_findings(text, diagnose(run_));

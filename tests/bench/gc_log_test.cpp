@@ -89,14 +89,11 @@ TEST(RecordedLogs, ShowTheirLeaksAndNoOthers) {
   };
   for (const char* name :
        {"jdk25-serial-leak-program-output.log", "jdk8-serial-heap-at-gc-truncated.log"}) {
-    EXPECT_THAT(findings_of(name), Contains(testing::Field(&Finding::kind, Finding::Kind::leak)))
-        << name;
-    EXPECT_THAT(findings_of(name),
-                Contains(testing::Field(&Finding::kind, Finding::Kind::thrashing)));
+    EXPECT_THAT(findings_of(name), Contains(testing::Field(&Finding::id, "leak"))) << name;
+    EXPECT_THAT(findings_of(name), Contains(testing::Field(&Finding::id, "thrashing")));
   }
   for (const char* name : {"jdk17-serial-age-safepoint.log", "jdk25-parallel-crlf-comma.log"}) {
-    EXPECT_THAT(findings_of(name),
-                Not(Contains(testing::Field(&Finding::kind, Finding::Kind::leak))));
+    EXPECT_THAT(findings_of(name), Not(Contains(testing::Field(&Finding::id, "leak"))));
   }
 }
 

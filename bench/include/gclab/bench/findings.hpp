@@ -1,8 +1,9 @@
 // What is wrong with a run, each with its evidence. A healthy run has no findings.
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <iosfwd>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,20 +13,34 @@
 namespace gclab {
 
 struct Finding {
-  enum class Kind : std::uint8_t {
-    leak,
-    thrashing,
-    premature_promotion,
-    explicit_collections,
-    metadata_collections,
-    slow_safepoints,
-    unbalanced_workers,
-    too_many_threads,
-  };
-  Kind kind = Kind::leak;
+  std::string id;        // "leak". docs/reports.md has the rules
   std::string title;     // "Probable leak"
   std::string evidence;  // a sentence with the numbers
   std::string remedy;
+  std::vector<std::string> flags = {};  // to add to the JVM's, if that is the remedy
+  // Where to look, in order of time: at most 100 of the pauses that show it, by their indices, and
+  // when they began. Evidence that is no pause, such as a stall, has only the instant.
+  std::vector<std::size_t> pauses = {};
+  std::vector<double> instants_ms = {};
+};
+
+namespace findings {
+struct History;
+}
+
+// Finds the same as diagnose() from one pause at a time, and keeps 64 bytes of each.
+class Diagnosis {
+ public:
+  Diagnosis();
+  ~Diagnosis();
+
+  void add(const Pause& pause);
+
+  // `run` tells all but the pauses.
+  std::vector<Finding> findings(const Run& run) const;
+
+ private:
+  std::unique_ptr<findings::History> history_;
 };
 
 std::vector<Finding> diagnose(const Run& run);

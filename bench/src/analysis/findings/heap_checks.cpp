@@ -2,52 +2,48 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
+#include <cmath>
 #include <span>
 #include <vector>
-
-#include <gclab/heap/units.hpp>
 
 #include "analysis/findings/checks.hpp"
 
 namespace gclab::findings {
 namespace {
 
-using Pauses = std::vector<const Pause*>;
+using Pauses = std::vector<const PauseRow*>;
 
 // Those that tell what they left in the heap.
-Pauses measured_pauses(const Run& run, bool (*wanted)(const Pause&)) {
+Pauses measured_pauses(const History& history, bool (*wanted)(const PauseRow&)) {
   Pauses pauses;
-  for (const Pause& pause : run.pauses) {
-    if (wanted(pause) && !pause.after.empty()) pauses.push_back(&pause);
+  for (const PauseRow& pause : history.pauses) {
+    if (wanted(pause) && pause.capacity > 0) pauses.push_back(&pause);
   }
   return pauses;
 }
 
-bool is_full(const Pause& pause) { return pause.kind == PauseKind::full; }
+bool is_full(const PauseRow& pause) { return pause.kind == PauseKind::full; }
 
 // The least that each quarter of the collections left. Minima ignore passing peaks of live data.
-std::array<std::size_t, 4> floors_of(const Pauses& pauses) {
-  std::array<std::size_t, 4> floors;
-  floors.fill(SIZE_MAX);
+std::array<double, 4> floors_of(const Pauses& pauses) {
+  std::array<double, 4> floors;
+  floors.fill(HUGE_VAL);
   for (std::size_t i = 0; i < pauses.size(); ++i) {
-    std::size_t& floor = floors[i * floors.size() / pauses.size()];
-    floor = std::min(floor, total_used(pauses[i]->after));
+    double& floor = floors[i * floors.size() / pauses.size()];
+    floor = std::min<double>(floor, pauses[i]->used_after);
   }
   return floors;
 }
 
-bool fills_heap(std::size_t used, const Pause& pause) {
-  return share(used, total_capacity(pause.after)) >= 0.85;
-}
+bool fills_heap(double used, const PauseRow& pause) { return share(used, pause.capacity) >= 0.85; }
 
 // A program that fills its heap lets go of its data as it fails. Its log may not say that it did.
 void drop_final_release(Pauses& pauses, bool out_of_memory) {
   constexpr std::ptrdiff_t most_after_failure = 3;
   if (pauses.empty()) return;
-  const auto left = [](const Pause* pause) { return total_used(pause->after); };
-  const Pause* peak = *std::ranges::max_element(pauses, {}, left);
-  const auto last_high = std::find_if(pauses.rbegin(), pauses.rend(), [&](const Pause* pause) {
+  const auto left = [](const PauseRow* pause) { return pause->used_after; };
+  const PauseRow* peak = *std::ranges::max_element(pauses, {}, left);
+  const auto last_high = std::find_if(pauses.rbegin(), pauses.rend(), [&](const PauseRow* pause) {
     return left(pause) >= left(peak) / 10 * 9;
   });
   if (out_of_memory ||
@@ -59,10 +55,10 @@ void drop_final_release(Pauses& pauses, bool out_of_memory) {
 // A program that warms up and then holds steady is neither still growing nor out of room.
 bool keeps_growing(const Pauses& pauses, bool out_of_memory) {
   if (pauses.size() < 4) return false;
-  const std::array<std::size_t, 4> floors = floors_of(pauses);
-  const std::size_t capacity = total_capacity(pauses.back()->after);
+  const std::array<double, 4> floors = floors_of(pauses);
+  const double capacity = pauses.back()->capacity;
   if (floors.back() <= floors.front()) return false;
-  const std::size_t growth = floors.back() - floors.front();
+  const double growth = floors.back() - floors.front();
   if (share(growth, floors.front()) < 0.2 || (capacity > 0 && share(growth, capacity) < 0.02)) {
     return false;
   }
@@ -75,69 +71,74 @@ bool keeps_growing(const Pauses& pauses, bool out_of_memory) {
 }
 
 // The space that a full collection must make room in.
-SpaceUsage old_or_whole_heap(const Occupancy& spaces) {
-  const SpaceUsage* old = find_space(spaces, "old");
-  return old != nullptr ? *old : SpaceUsage{"the heap", total_used(spaces), total_capacity(spaces)};
+struct Space {
+  const char* name;
+  double used;
+  double capacity;
+};
+
+Space old_or_whole_heap(const PauseRow& pause) {
+  return pause.old_capacity > 0 ? Space{"old", pause.old_after, pause.old_capacity}
+                                : Space{"the heap", pause.used_after, pause.capacity};
 }
 
 // Serial logs a young collection that it skips as one that leaves the heap as it was.
-bool follows_directly(const Pause& pause, const Pause& previous) {
-  const Pause* next = &previous + 1;
-  return &pause == next ||
-         (&pause == next + 1 && total_used(next->after) >= total_used(next->before));
+bool follows_directly(const PauseRow& pause, const PauseRow& previous) {
+  const PauseRow* next = &previous + 1;
+  return &pause == next || (&pause == next + 1 && next->used_after >= next->used_before);
 }
 
 // Whether `pause` found a heap that had stopped growing since the full collection before, and
 // either left it nearly full or followed that one with too little room for any young collection
 // between.
-bool leaves_no_room(const Pause& pause, const Pause& previous, bool has_young) {
-  const SpaceUsage space = old_or_whole_heap(pause.after);
+bool leaves_no_room(const PauseRow& pause, const PauseRow& previous, bool has_young) {
+  const Space space = old_or_whole_heap(pause);
   const bool skipped_young = has_young && follows_directly(pause, previous);
-  const double nearly_full = space.name == "old" ? 0.9 : 0.75;
+  const double nearly_full = pause.old_capacity > 0 ? 0.9 : 0.75;
   return share(space.used, space.capacity) >= (skipped_young ? 0.5 : nearly_full) &&
-         space.capacity <= old_or_whole_heap(previous.after).capacity;
+         space.capacity <= old_or_whole_heap(previous).capacity;
 }
 
 // The share of the time from the start of `first` to the end of `last` that was paused.
-double paused_share(const Pause& first, const Pause& last) {
+double paused_share(const PauseRow& first, const PauseRow& last) {
   double paused_ms = 0;
-  for (const Pause& pause : std::span(&first, &last + 1)) paused_ms += pause.duration_ms;
+  for (const PauseRow& pause : std::span(&first, &last + 1)) paused_ms += pause.duration_ms;
   return paused_ms / std::max(paused_ms, last.start_ms + last.duration_ms - first.start_ms);
 }
 
 }  // namespace
 
-std::optional<Finding> leak(const Run& run) {
-  Pauses pauses = measured_pauses(run, is_full);
+std::optional<Finding> leak(const Run& run, const History& history) {
+  Pauses pauses = measured_pauses(history, is_full);
   drop_final_release(pauses, run.out_of_memory);
-  const bool lasts = !pauses.empty() && pauses.back()->start_ms >= run.pauses.back().start_ms / 2;
+  const bool lasts =
+      !pauses.empty() && pauses.back()->start_ms >= history.pauses.back().start_ms / 2;
   const bool by_full = lasts && keeps_growing(pauses, run.out_of_memory);
   if (!by_full) {
     // A fast leak fills old before the first full collection, which then finds it all alive.
     if (!run.out_of_memory) return std::nullopt;
-    pauses = measured_pauses(run, [](const Pause&) { return true; });
+    pauses = measured_pauses(history, [](const PauseRow&) { return true; });
     drop_final_release(pauses, true);
     if (pauses.size() < 6 || !keeps_growing(pauses, true)) return std::nullopt;
   }
   return Finding{
-      Finding::Kind::leak, "Probable leak",
+      "leak", "Probable leak",
       fmt::format("Over {} {}collections, what they left in the heap grew from {} to {}, of {}{}.",
-                  pauses.size(), by_full ? "full " : "", format_size(floors_of(pauses).front()),
-                  format_size(total_used(pauses.back()->after)),
-                  format_size(total_capacity(pauses.back()->after)),
+                  pauses.size(), by_full ? "full " : "", size_text(floors_of(pauses).front()),
+                  size_text(pauses.back()->used_after), size_text(pauses.back()->capacity),
                   run.out_of_memory ? ", and memory ran out" : ""),
       "A class histogram or a heap dump shows what is held. If the program needs it all, raise "
       "-Xmx."};
 }
 
-std::optional<Finding> thrashing(const Run& run) {
-  const Pauses fulls = measured_pauses(run, [](const Pause& pause) {
-    return is_full(pause) && !is_explicit(pause) && !is_for_metadata(pause);
+std::optional<Finding> thrashing(const Run& run, const History& history) {
+  const Pauses fulls = measured_pauses(history, [](const PauseRow& pause) {
+    return is_full(pause) && pause.trigger == Trigger::heap;
   });
-  const bool has_young = std::ranges::any_of(run.pauses, [](const Pause& pause) {
-    return pause.kind == PauseKind::young || find_space(pause.after, "old") != nullptr;
+  const bool has_young = std::ranges::any_of(history.pauses, [](const PauseRow& pause) {
+    return pause.kind == PauseKind::young || pause.old_capacity > 0;
   });
-  std::span<const Pause* const> worst;
+  std::span<const PauseRow* const> worst;
   for (std::size_t first = 0, end = 0; first < fulls.size(); first = end + 1) {
     for (end = first; end < fulls.size(); ++end) {
       if (!leaves_no_room(*fulls[end], *fulls[std::max<std::size_t>(end, 1) - 1], has_young)) break;
@@ -149,39 +150,37 @@ std::optional<Finding> thrashing(const Run& run) {
   }
   if (worst.empty()) return std::nullopt;
 
-  const SpaceUsage space = old_or_whole_heap(worst.back()->after);
+  const Space space = old_or_whole_heap(*worst.back());
   const double paused = paused_share(*worst.front(), *worst.back());
   return Finding{
-      Finding::Kind::thrashing, "Thrashing",
+      "thrashing", "Thrashing",
       fmt::format(
           "{} full collections in a row left too little room in {}, the last with {} of {} in "
           "use.{}",
-          worst.size(), space.name, format_size(space.used), format_size(space.capacity),
+          worst.size(), space.name, size_text(space.used), size_text(space.capacity),
           run.has_instants ? fmt::format(" Pauses took {:.0f}% of that time.", 100 * paused) : ""),
       "The live data hardly fits. Raise -Xmx, or keep less."};
 }
 
 // By Little's law, an object stays alive in old for (live bytes) / (bytes promoted by each young
 // collection) young collections. If that is short, it could have died in the young generation.
-std::optional<Finding> premature_promotion(const Run& run) {
-  std::size_t young = 0;
-  std::size_t fulls = 0;
-  std::size_t collected = 0;
-  std::size_t promoted = 0;
-  std::size_t died_in_old = 0;
-  std::size_t live_in_old = 0;
-  for (const Pause& pause : run.pauses) {
-    const SpaceUsage* before = find_space(pause.before, "old");
-    const SpaceUsage* after = find_space(pause.after, "old");
-    if (before == nullptr || after == nullptr) continue;
+std::optional<Finding> premature_promotion(const Run& /*run*/, const History& history) {
+  double young = 0;
+  double fulls = 0;
+  double collected = 0;
+  double promoted = 0;
+  double died_in_old = 0;
+  double live_in_old = 0;
+  for (const PauseRow& pause : history.pauses) {
+    if (pause.old_capacity == 0) continue;
     if (pause.kind == PauseKind::young) {
       ++young;
-      collected += total_used(pause.before) - before->used;
-      promoted += pause.promoted_bytes;
-    } else if (is_full(pause) && !is_explicit(pause) && !is_for_metadata(pause)) {
+      collected += pause.used_before - pause.old_before;
+      promoted += pause.promoted;
+    } else if (pause.is_full() && pause.trigger == Trigger::heap) {
       ++fulls;
-      died_in_old += before->used - std::min(before->used, after->used);
-      live_in_old += after->used;
+      died_in_old += std::max(0.0F, pause.old_before - pause.old_after);
+      live_in_old += pause.old_after;
     }
   }
   if (young < 10 || fulls < 2 || share(promoted, collected) < 0.1 ||
@@ -191,11 +190,11 @@ std::optional<Finding> premature_promotion(const Run& run) {
   const double stay = share(live_in_old / fulls, promoted / young);
   if (stay > 3) return std::nullopt;
   return Finding{
-      Finding::Kind::premature_promotion, "Premature promotion",
+      "premature-promotion", "Premature promotion",
       fmt::format("{} young collections promoted {}, {:.0f}% of what they found. It lived for "
                   "about {:.1f} more young collections, and {} full ones were needed to free {}.",
-                  young, format_size(promoted), 100 * share(promoted, collected), stay, fulls,
-                  format_size(died_in_old)),
+                  young, size_text(promoted), 100 * share(promoted, collected), stay, fulls,
+                  size_text(died_in_old)),
       "Let it die young: raise -Xmn, lower -XX:SurvivorRatio or raise -XX:MaxTenuringThreshold."};
 }
 
