@@ -1,7 +1,7 @@
 # gclab_embed(<target> <name> <file>...) compiles the files' text, joined, into the target.
 # C++ declares it as: namespace gclab::embedded { extern const std::string_view <name>; }
 function(gclab_embed target name)
-  set(files)
+  set(files "")
   foreach(file IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH file)
     list(APPEND files ${file})

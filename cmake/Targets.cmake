@@ -73,7 +73,7 @@ function(gclab_library name)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_property(GLOBAL APPEND PROPERTY GCLAB_LIBRARIES ${name})
 
-  set(taken)
+  set(taken "")
   foreach(word IN LISTS ARGN)
     if(word MATCHES "^(HOT|WARM|COLD)$")
       string(TOLOWER ${word} heat)
