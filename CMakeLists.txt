@@ -10,7 +10,12 @@ cmake_dependent_option(GCLAB_TESTS "Build the tests and microbenchmarks" ${PROJE
 option(GCLAB_CONFORMANCE "Build the conformance suite, which needs RapidCheck" ${PROJECT_IS_TOP_LEVEL})
 option(GCLAB_HOST_CPU "Use popcount, BMI2 and AVX2 where the build machine has them" OFF)
 option(GCLAB_CHECKED "Keep assertions, poison freed space and trap stale Refs" OFF)
-option(GCLAB_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+# A warning that is new in some other compiler must not keep anyone from building.
+set(gclab_is_usual_build OFF)
+if(PROJECT_IS_TOP_LEVEL AND "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 12|Clang 14)\\.")
+  set(gclab_is_usual_build ON)
+endif()
+option(GCLAB_WERROR "Treat warnings as errors" ${gclab_is_usual_build})
 option(GCLAB_INSTALL "Add gclab to what is installed and packaged" ${PROJECT_IS_TOP_LEVEL})
 option(GCLAB_LINT "Arrange the sources for clang-tidy, not for building" OFF)
 # A compiler cache does better with single files.

@@ -4,6 +4,12 @@
 # as fmt::fmt, fmt_DIR and PkgConfig::Lua, and whoever comes first decides for both. gclab can be a
 # part of any project, so it looks for the files, and keeps them under names of its own.
 
+# A compiler from a conda environment goes with that environment's libraries.
+cmake_path(SET gclab_toolchain NORMALIZE ${CMAKE_CXX_COMPILER}/../..)
+if(EXISTS ${gclab_toolchain}/conda-meta)
+  list(APPEND CMAKE_PREFIX_PATH ${gclab_toolchain})
+endif()
+
 # gclab_use(<target> PUBLIC|PRIVATE <name> HEADER <file> [FOLDERS <folder>...] [MATCHING <regex>]
 #           [LIBRARY <name>...])
 #

@@ -4,43 +4,7 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 
-# is_present SIGN: see packages.txt.
-is_present() {
-  case $1 in
-    */*) compgen -G "/usr/$1" || compgen -G "/usr/local/$1" ;;
-    *) command -v "$1" ;;
-  esac >/dev/null
-}
-
-# install_packages PURPOSE...: whatever packages.txt lists for these purposes and is missing.
-install_packages() {
-  local purpose package sign missing=() as_root=()
-  while read -r purpose package sign; do
-    if [[ " $* " == *" $purpose "* && " ${missing[*]} " != *" $package "* ]]; then
-      is_present "$sign" || missing+=("$package")
-    fi
-  done <"$root/scripts/packages.txt"
-  if [ ${#missing[@]} = 0 ]; then return; fi
-
-  if ! is_present apt-get; then
-    echo "This system has no apt. Install its equivalents of these Debian packages, then try again:"
-    printf '  %s\n' "${missing[@]}"
-    exit 1
-  fi
-  if [ "$EUID" != 0 ]; then
-    if ! is_present sudo; then
-      echo "Packages are missing, and there is no sudo. As root, run:"
-      echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}"
-      exit 1
-    fi
-    as_root=(sudo)
-  fi
-  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
-  # One unreachable source, of no concern to gclab, is enough to fail an update.
-  "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists that there are."
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
-    --no-remove -o DPkg::Lock::Timeout=120 -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
-} >&2 </dev/null
+source "$root/scripts/packages.sh"
 
 # build PRESET TARGET...: says nothing if they are up to date.
 build() (
@@ -49,10 +13,13 @@ build() (
   mkdir -p "$folder"
   exec 9<"$folder"
   flock 9 # several runs may start at once
-  # A checkout that was moved or copied still names the old place in its cache.
+  # The cache names the checkout's place, which may have moved, and the libraries that it found.
   if [ ! -f "$folder/build.ninja" ] ||
-    ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
-    cmake -S "$root" --preset "$preset" --fresh >/dev/null
+    ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt" ||
+    [ "$(cat "$folder/environment" 2>/dev/null)" != "$(conda_environment)" ]; then
+    rm -f "$folder/build.ninja"
+    cmake -S "$root" --preset "$preset" --fresh >/dev/null || return
+    conda_environment >"$folder/environment"
   fi
   NINJA_STATUS='[%f/%t] ' ninja -C "$folder" -j "$(nproc)" "$@" 2>&1 | show_progress "$folder"
 ) >&2 </dev/null
