@@ -1,4 +1,4 @@
-gclab_library(workloads WARM src/scenario HOT src)
+gclab_library(workloads WARM src/scenario src/heap_dump HOT src)
 target_link_libraries(gclab_workloads PUBLIC gclab::collectors)
 gclab_use(gclab_workloads PRIVATE boehm HEADER gc/gc.h LIBRARY gc)
 gclab_use(gclab_workloads PRIVATE jemalloc_headers HEADER jemalloc/jemalloc.h)
