@@ -99,23 +99,27 @@ CollectorRegistry builtin_collectors() {
                 .has_threads = false,
                 .chosen_by = {"-XX:+UseSerialGC", "-XX:-UseParallelGC"},
                 .heeds = FlagGroups{collections, barrier, young_size, tenuring, age_table,
-                                    generations, resizing, promotion_failure, serial_rules}});
+                                    generations, resizing, promotion_failure, serial_rules},
+                .log = serial_dialect()});
   registry.add({.name = "parallel",
                 .description = "Work-stealing scavenge and mark-compact, by Parallel's rules",
                 .make = make_parallel,
                 .chosen_by = {"-XX:+UseParallelGC", "-XX:+UseParallelOldGC"},
-                .heeds = parallel_groups});
+                .heeds = parallel_groups,
+                .log = parallel_dialect()});
   registry.add({.name = "parallel-serial-old",
                 .description = "The same, but full collections run on one thread",
                 .make = make_parallel_serial_old,
                 .chosen_by = {"-XX:+UseParallelGC -XX:-UseParallelOldGC", "-XX:-UseParallelOldGC"},
-                .heeds = parallel_groups});
+                .heeds = parallel_groups,
+                .log = parallel_serial_old_dialect()});
   registry.add({.name = "epsilon",
                 .description = "Never collects",
                 .make = make_epsilon,
                 .has_threads = false,
                 .chosen_by = {"-XX:+UseEpsilonGC"},
-                .heeds = FlagGroups{}});
+                .heeds = FlagGroups{},
+                .log = {.title = "Epsilon"}});
   registry.add_tenuring("age-table", tenure_by_age_table);
   registry.add_tenuring("fixed", tenure_at_maximum);
   return registry;

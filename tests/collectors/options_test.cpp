@@ -227,7 +227,7 @@ TEST(Logging, SelectorsPickLines) {
   EXPECT_FALSE(log.wants("gc,heap", LogLevel::debug));
   EXPECT_FALSE(log.wants("gc,cpu"));
   EXPECT_FALSE(log.wants("safepoint"));
-  EXPECT_EQ(flags.ineffective.size(), 3U);
+  EXPECT_EQ(flags.ineffective.size(), 2U);
 }
 
 TEST(Geometry, MatchesTheJvm) {

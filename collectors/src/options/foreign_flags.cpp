@@ -51,7 +51,7 @@ std::span<const ForeignGroup> foreign_groups() {
        {"-cp", "-classpath", "-jar", "--class-path", "--module-path", "--add-modules",
         "--add-opens", "--add-exports", "--add-reads", "--patch-module", "--illegal-access",
         "--enable-native-access"}},
-      {"gclab does not rotate logs",
+      {"logs rotate by -Xlog's filecount and filesize",
        {"UseGCLogFileRotation"},
        {"NumberOfGCLogFiles", "GCLogFileSize"},
        {},

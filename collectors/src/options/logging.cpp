@@ -15,9 +15,12 @@ namespace gclab {
 namespace {
 
 // The tags of every line that gclab can write.
-constexpr std::array<std::string_view, 11> logged_tag_sets{
-    "gc",        "gc,start",        "gc,heap", "gc,heap,exit", "gc,metaspace", "gc,cpu",
-    "gc,phases", "gc,phases,start", "gc,age",  "gc,promotion", "safepoint"};
+constexpr std::array<std::string_view, 14> logged_tag_sets{
+    "gc",           "gc,init",      "gc,start",     "gc,task",   "gc,heap",
+    "gc,heap,exit", "gc,metaspace", "gc,cpu",       "gc,phases", "gc,phases,start",
+    "gc,marking",   "gc,age",       "gc,promotion", "safepoint"};
+
+constexpr std::size_t max_file_count = 1000;
 
 // In the order of their enumerations.
 constexpr std::array<std::string_view, 6> level_names{"trace",   "debug", "info",
@@ -81,8 +84,8 @@ LogSelector read_selector(std::string_view text) {
 
 UnifiedLog read_output(std::string_view text) {
   UnifiedLog log;
-  if (text.empty() || text == "stdout") return log;
-  if (text == "stderr") {
+  if (text.empty() || text == "stdout" || text == "#0") return log;
+  if (text == "stderr" || text == "#1") {
     log.output = UnifiedLog::Output::standard_error;
     return log;
   }
@@ -111,16 +114,25 @@ std::vector<LogDecorator> read_decorators(std::string_view text) {
   return decorators;
 }
 
-void note_output_options(flags::Settings& settings, std::string_view text) {
-  if (text.empty()) return;
+// foldmultilines needs nothing done, since no message has more than one line.
+Rotation read_output_options(std::string_view text) {
+  Rotation rotation;
   for (const std::string_view option : split_outside_quotes(text, ',')) {
-    if (!option.starts_with("filecount=") && !option.starts_with("filesize=") &&
-        !option.starts_with("foldmultilines=")) {
+    const std::optional<std::size_t> value = parse_size(option.substr(option.find('=') + 1));
+    if (option.starts_with("filecount=")) {
+      if (!value || *value > max_file_count) {
+        throw BadInput(fmt::format("filecount must be a whole number, 0 to {}", max_file_count));
+      }
+      rotation.file_count = static_cast<unsigned>(*value);
+    } else if (option.starts_with("filesize=")) {
+      if (!value) throw BadInput("filesize must be a size, as in 20m");
+      rotation.file_bytes = *value;
+    } else if (!option.starts_with("foldmultilines=")) {
       throw BadInput(
           fmt::format("'{}' is no output option; they are filecount and filesize", option));
     }
   }
-  settings.ineffective.push_back({fmt::format("-Xlog:...:{}", text), "gclab does not rotate logs"});
+  return rotation;
 }
 
 // An output that is named again keeps its selectors, and takes the new decorators.
@@ -131,6 +143,7 @@ void add_log(std::vector<UnifiedLog>& logs, UnifiedLog log) {
   if (same == logs.end()) return logs.push_back(std::move(log));
   same->selectors.insert(same->selectors.end(), log.selectors.begin(), log.selectors.end());
   same->decorators = log.decorators;
+  if (!same->rotation) same->rotation = log.rotation;
 }
 
 }  // namespace
@@ -151,6 +164,9 @@ bool UnifiedLog::wants(std::string_view line_tags, LogLevel level) const {
 
 void flags::apply_xlog(Settings& settings, const Value& value) {
   if (value.text == ":disable") return settings.unified_logs.clear();
+  if (value.text == ":async" || value.text.starts_with(":async:")) {
+    return settings.ineffective.push_back({"-Xlog:async", "logs are written outside the pauses"});
+  }
   std::vector<std::string_view> parts = split_outside_quotes(value.text, ':');  // [0] is empty
   if (parts.size() > 5) throw BadInput("write -Xlog:SELECTORS:OUTPUT:DECORATORS:OPTIONS");
   parts.resize(5);
@@ -166,7 +182,7 @@ void flags::apply_xlog(Settings& settings, const Value& value) {
       settings.ineffective.push_back({fmt::format("-Xlog:{}", text), "gclab does not log that"});
     }
   }
-  note_output_options(settings, parts[4]);
+  if (!parts[4].empty()) log.rotation = read_output_options(parts[4]);
   if (!log.selectors.empty()) add_log(settings.unified_logs, std::move(log));
 }
 

@@ -208,7 +208,7 @@ std::string flag_reference_page(Collectors collectors) {
     page += fmt::format("| `{}` | {} |\n", entry.name, groups_heeded(entry));
   }
   page += "\n## Accepted without effect\n\nSo are `-Xlog` tags that gclab does not have, and ";
-  page += "`filecount` and `filesize`.\n\n| Why | Flags |\n|---|---|\n";
+  page += "`-Xlog:async`.\n\n| Why | Flags |\n|---|---|\n";
   for (const ForeignGroup& group : foreign_groups()) {
     page += fmt::format("| {} | {} |\n", group.why, names_in(group, collectors));
   }

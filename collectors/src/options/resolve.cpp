@@ -147,6 +147,8 @@ bool ignores(const Settings& s, FlagGroup group) {
 
 void complete(Settings& s) {
   if (ignores(s, FlagGroup::barrier)) s.barrier = Options{}.barrier;
+  if (s.entry != nullptr) s.log_dialect = s.entry->log;
+  if (s.log_dialect.title.empty()) s.log_dialect.title = s.collector;
   if (s.entry == nullptr || !s.entry->complete || !s.errors.empty()) return;
   try {
     s.entry->complete(s, s.warnings);

@@ -5,7 +5,6 @@
 
 #include <gclab/heap/units.hpp>
 
-#include "jvm_logs/writer/dialect.hpp"
 #include "jvm_logs/writer/log_writer.hpp"
 
 namespace gclab {
@@ -14,19 +13,16 @@ namespace {
 class ClassicLogWriter final : public LogWriter {
  public:
   ClassicLogWriter(const Options& options, LogClock clock, TextSink sink)
-      : log_(options.classic_log),
-        dialect_(log_dialect_of(options)),
-        clock_(clock),
-        sink_(std::move(sink)) {}
+      : LogWriter(options, std::move(sink)), log_(options.classic_log), clock_(clock) {}
 
   void on_pause(const Pause& pause) override {
     if (log_.details) {
       sink_(detailed_line(pause));
-    } else if (log_.enabled) {
-      sink_(brief_lines(pause));
     } else {
-      sink_(tenuring(pause.tenuring));
+      sink_(log_.enabled ? brief_lines(pause) : tenuring(pause.tenuring));
     }
+    if (pause.kind == PauseKind::cycle) in_cycle_ = true;
+    if (pause.kind == PauseKind::full) in_cycle_ = false;
   }
 
   void finish(const std::vector<std::string>& heap_summary, double /*uptime_ms*/) override {
@@ -37,18 +33,41 @@ class ClassicLogWriter final : public LogWriter {
  private:
   using Outcome = YoungAttempt::Outcome;
 
-  bool is_serial() const { return dialect_.style == LogDialect::Style::serial; }
+  bool is_serial() const { return has_style(LogDialect::Style::serial); }
 
+  void write_start(const ConcurrentPhase& phase) override {
+    if (phase.name == dialect_.cycle.last_phase) in_cycle_ = false;
+    if (log_.details) sink_(fmt::format("{}[{}-start]\n", stamps(phase.start_ms), name_of(phase)));
+  }
+
+  void write_end(const ConcurrentPhase& phase) override {
+    if (!log_.details) return;
+    sink_(fmt::format("{}[{}: {:.3f}/{:.3f} secs]{}", stamps(phase.start_ms + phase.duration_ms),
+                      name_of(phase), phase.cpu_ms / 1000, phase.duration_ms / 1000,
+                      times(phase.cpu_ms, 0, phase.duration_ms)));
+  }
+
+  std::string name_of(const ConcurrentPhase& phase) const {
+    return name_in(dialect_.classic_names, phase.name, phase.name);
+  }
+
+  static std::string times(double user_ms, double system_ms, double real_ms) {
+    return fmt::format(" [Times: user={:.2f} sys={:.2f}, real={:.2f} secs] \n", user_ms / 1000,
+                       system_ms / 1000, real_ms / 1000);
+  }
   static std::string change(const SpaceUsage& before, const SpaceUsage& after) {
     return fmt::format("{}K->{}K({}K)", before.used / KB, after.used / KB, after.capacity / KB);
   }
   static std::string heap_change(const Occupancy& before, const Occupancy& after) {
-    return change(whole_heap(before), whole_heap(after));
+    return change({"", total_used(before)}, {"", total_used(after), total_capacity(after)});
+  }
+  static std::string heap_level(const Occupancy& spaces) {
+    return fmt::format("{}K({}K)", total_used(spaces) / KB, total_capacity(spaces) / KB);
   }
   static std::string closing(double ms) { return fmt::format(", {:.7f} secs]", ms / 1000); }
 
   std::string stamps(double ms) const {
-    return (log_.date_stamps ? clock_.local_time(ms) + ": " : "") +
+    return (log_.date_stamps ? clock_.iso_time(ms) + ": " : "") +
            (log_.time_stamps ? fmt::format("{:.3f}: ", ms / 1000) : "");
   }
 
@@ -59,11 +78,11 @@ class ClassicLogWriter final : public LogWriter {
 
   // It breaks into the line of its collection.
   std::string tenuring(const std::optional<Tenuring>& state) const {
-    if (!log_.tenuring_distribution || !state || !dialect_.shows_threshold) return "";
+    if (!log_.tenuring_distribution || !state || !shows_threshold_) return "";
     std::string text =
         fmt::format("\nDesired survivor size {} bytes, new threshold {} (max {})\n",
                     state->desired_survivor_bytes, state->threshold, state->max_threshold);
-    for (const std::string& row : dialect_.age_rows(*state)) text += row + '\n';
+    for (const std::string& row : age_rows(*state)) text += row + '\n';
     return text;
   }
 
@@ -77,7 +96,8 @@ class ClassicLogWriter final : public LogWriter {
 
   // A pause that turned full is two lines, which divide its time.
   std::string brief_lines(const Pause& pause) const {
-    if (pause.kind == PauseKind::young) {
+    if (pause.kind == PauseKind::cycle) return cycle_line(pause) + '\n';
+    if (pause.kind != PauseKind::full) {
       return brief_young_line(pause, pause.promotion_failed, pause.after, pause.duration_ms);
     }
     const auto full_line = [&](const Occupancy& before, double offset_ms) {
@@ -93,7 +113,30 @@ class ClassicLogWriter final : public LogWriter {
            full_line(young->after, young->duration_ms);
   }
 
+  // As CMS's initial mark and remark, of which the one with phases also tells young's occupancy.
+  std::string cycle_line(const Pause& pause) const {
+    std::string text = opening(pause.kind, pause.name, pause.start_ms);
+    const Occupancy spaces = generations(dialect_, pause.after);
+    const std::string label = name_in(dialect_.classic_names, pause.name, "");
+    if (log_.details && !label.empty()) {
+      std::string phases;
+      for (const Phase& phase : pause.phases) {
+        const std::string name = name_in(dialect_.classic_names, phase.name, "");
+        if (!name.empty())
+          phases += stamps(phase.start_ms) + '[' + name + closing(phase.duration_ms);
+      }
+      if (!phases.empty()) {
+        text += fmt::format("[YG occupancy: {} K ({} K)]{}", spaces.front().used / KB,
+                            spaces.front().capacity / KB, phases);
+      }
+      text += fmt::format("[{}: {}]", label, heap_level({spaces.back()}));
+    }
+    return text + ' ' + heap_level(pause.after) + closing(pause.duration_ms);
+  }
+
   std::string detailed_line(const Pause& pause) const {
+    const std::string ending = times(pause.user_ms, pause.system_ms, pause.duration_ms);
+    if (pause.kind == PauseKind::cycle) return cycle_line(pause) + ending;
     const PauseKind began_as = pause.young_attempt ? PauseKind::young : pause.kind;
     std::string text = opening(began_as, pause.cause, pause.start_ms);
     text += is_serial() ? serial_brackets(pause) : parallel_brackets(pause);
@@ -102,17 +145,13 @@ class ClassicLogWriter final : public LogWriter {
       text +=
           fmt::format(", [Metaspace: {}]", change(*pause.metadata_before, *pause.metadata_after));
     }
-    return text + closing(pause.duration_ms) +
-           fmt::format(" [Times: user={:.2f} sys={:.2f}, real={:.2f} secs] \n",
-                       pause.user_ms / 1000, pause.system_ms / 1000, pause.duration_ms / 1000);
+    return text + closing(pause.duration_ms) + ending;
   }
 
   std::string parallel_brackets(const Pause& pause) const {
-    Occupancy before = dialect_.generations(pause.before);
-    const Occupancy after = dialect_.generations(pause.after);
-    if (pause.kind == PauseKind::young && dialect_.style != LogDialect::Style::plain) {
-      before.resize(1);
-    }
+    Occupancy before = generations(dialect_, pause.before);
+    const Occupancy after = generations(dialect_, pause.after);
+    if (pause.kind == PauseKind::young && has_style(LogDialect::Style::parallel)) before.resize(1);
     std::string text = pause.promotion_failed ? "--" : tenuring(pause.tenuring);
     for (const SpaceUsage& generation : before) {
       if (const SpaceUsage* later = find_space(after, generation.name)) {
@@ -122,41 +161,43 @@ class ClassicLogWriter final : public LogWriter {
     return text;
   }
 
-  std::string def_new_bracket(const Pause& pause, bool failed, const Occupancy& after,
-                              double duration_ms) const {
+  std::string young_bracket(const Pause& pause, bool failed, const Occupancy& after,
+                            double duration_ms) const {
     return fmt::format(
-        "{}[DefNew{}: {}{}", stamps(pause.start_ms),
-        failed ? " (promotion failed) " : tenuring(pause.tenuring),
-        change(dialect_.generations(pause.before).front(), dialect_.generations(after).front()),
+        "{}[{}{}: {}{}", stamps(pause.start_ms), dialect_.young.name,
+        failed ? dialect_.promotion_failed : tenuring(pause.tenuring),
+        change(generations(dialect_, pause.before).front(), generations(dialect_, after).front()),
         closing(duration_ms));
   }
 
-  std::string tenured_bracket(const Pause& pause, const Occupancy& before, double offset_ms) const {
+  std::string old_bracket(const Pause& pause, const Occupancy& before, double offset_ms) const {
+    const bool asked_for = pause.cause == "System.gc()" || pause.cause == "Heap Dump Initiated GC";
+    const char* loss = asked_for ? " (concurrent mode interrupted)" : " (concurrent mode failure)";
     return fmt::format(
-        "{}[Tenured: {}{} ", stamps(pause.start_ms + offset_ms),
-        change(dialect_.generations(before).back(), dialect_.generations(pause.after).back()),
+        "{}[{}{}: {}{} ", stamps(pause.start_ms + offset_ms), dialect_.old.name,
+        in_cycle_ ? loss : "",
+        change(generations(dialect_, before).back(), generations(dialect_, pause.after).back()),
         closing(pause.duration_ms - offset_ms));
   }
 
   std::string serial_brackets(const Pause& pause) const {
-    if (pause.kind == PauseKind::young) {
-      return def_new_bracket(pause, pause.promotion_failed, pause.after,
-                             pause.duration_ms - pause.safepoint_ms) +
+    if (pause.kind != PauseKind::full) {
+      return young_bracket(pause, pause.promotion_failed, pause.after,
+                           pause.duration_ms - pause.safepoint_ms) +
              ' ';
     }
     const auto& young = pause.young_attempt;
     if (!young || young->outcome == Outcome::not_tried) {
-      return tenured_bracket(pause, pause.before, pause.safepoint_ms);
+      return old_bracket(pause, pause.before, pause.safepoint_ms);
     }
-    return def_new_bracket(pause, young->outcome == Outcome::failed, young->after,
-                           young->duration_ms) +
-           tenured_bracket(pause, young->after, young->duration_ms);
+    return young_bracket(pause, young->outcome == Outcome::failed, young->after,
+                         young->duration_ms) +
+           old_bracket(pause, young->after, young->duration_ms);
   }
 
   ClassicLog log_;
-  LogDialect dialect_;
   LogClock clock_;
-  TextSink sink_;
+  bool in_cycle_ = false;  // which a full collection throws away
 };
 
 }  // namespace

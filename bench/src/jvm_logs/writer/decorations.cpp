@@ -40,9 +40,9 @@ std::string Decorations::text_of(LogDecorator decorator, double uptime_ms, LogLe
                                  std::string_view tags) const {
   switch (decorator) {
     case LogDecorator::time:
-      return clock_.local_time(uptime_ms);
+      return clock_.iso_time(uptime_ms);
     case LogDecorator::utctime:
-      return clock_.utc_time(uptime_ms);
+      return clock_.iso_time(uptime_ms, /*utc=*/true);
     case LogDecorator::uptime:
       return fmt::format("{:.3f}s", uptime_ms / 1000);
     case LogDecorator::timemillis:

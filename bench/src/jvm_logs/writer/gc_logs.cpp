@@ -4,25 +4,42 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <fstream>
+#include <filesystem>
 #include <iostream>
+#include <map>
 #include <system_error>
 
 #include <gclab/bench/files.hpp>
 
-#include "jvm_logs/writer/heap_summary.hpp"
-
 namespace gclab {
 namespace {
 
-// Unlike a result, a log grows in place.
-TextSink sink_to_file(const std::string& pattern, const TextSink& console) {
-  const std::string path = expand_file_name(pattern);
-  if (is_standard_output(path)) return console;
-  const auto file = std::make_shared<std::ofstream>(path);
-  TextSink sink = [file, write = sink_to(*file, path)](const std::string& text) { write(text); };
-  sink("");
-  return sink;
+bool wants_classic_log(const Options& options) {
+  return options.classic_log.enabled || options.classic_log.tenuring_distribution;
+}
+
+// Logs that name one file, however they spell it, share it.
+struct LogFile {
+  std::vector<std::string> patterns;
+  std::string path;
+  Rotation rotation;
+};
+
+std::map<std::filesystem::path, LogFile> files_of(const Options& options) {
+  std::map<std::filesystem::path, LogFile> files;
+  const auto add = [&files](const std::string& pattern, std::optional<Rotation> rotation) {
+    const std::string path = expand_file_name(pattern);
+    if (path.empty() || is_standard_output(path)) return;
+    std::error_code is_pipe;  // whose name in /proc leads to no path
+    const auto identity = weakly_canonical(std::filesystem::absolute(path), is_pipe);
+    LogFile& file = files[is_pipe ? path : identity.string()];
+    file.patterns.push_back(pattern);
+    file.path = path;
+    file.rotation = rotation.value_or(file.rotation);
+  };
+  if (wants_classic_log(options)) add(options.classic_log.file, {});
+  for (const UnifiedLog& log : options.unified_logs) add(log.file, log.rotation);
+  return files;
 }
 
 }  // namespace
@@ -40,7 +57,8 @@ std::string expand_file_name(std::string pattern) {
       pattern.replace(at, 2, value);
     }
   };
-  std::string time = LogClock{std::chrono::system_clock::now()}.local_time(0);
+  static const LogClock first_call{std::chrono::system_clock::now()};  // so that names stay put
+  std::string time = first_call.iso_time(0);
   time.erase(time.find('.'));
   std::ranges::replace(time, 'T', '_');
   std::ranges::replace(time, ':', '-');
@@ -50,23 +68,28 @@ std::string expand_file_name(std::string pattern) {
 }
 
 std::vector<std::string> log_files(const Options& options) {
-  std::vector<std::string> files{options.classic_log.file};
-  for (const UnifiedLog& log : options.unified_logs) files.push_back(log.file);
-  std::erase(files, "");
-  std::ranges::transform(files, files.begin(), expand_file_name);
-  std::erase_if(files, is_standard_output);
+  std::vector<std::string> files;
+  for (const auto& [identity, file] : files_of(options)) {
+    std::ranges::move(rotated_files(file.path, file.rotation), std::back_inserter(files));
+  }
   return files;
 }
 
 GcLogs::GcLogs(const Options& options, const Heap& heap, const TextSink& console)
     : options_(options), heap_(heap) {
-  const auto uptime = std::chrono::duration_cast<std::chrono::system_clock::duration>(
-      std::chrono::duration<double, std::milli>(heap.clock().now_ms()));
-  const LogClock clock{std::chrono::system_clock::now() - uptime};
-  const auto sink_for = [&console](const std::string& file) {
-    return file.empty() ? console : sink_to_file(file, console);
+  const LogClock now{std::chrono::system_clock::now()};
+  const LogClock clock{decltype(now.heap_created)(now.since_epoch(-heap.clock().now_ms()))};
+  std::map<std::string, TextSink> sinks;
+  for (const auto& [identity, file] : files_of(options)) {
+    const auto out = std::make_shared<RotatingFile>(file.path, file.rotation);
+    for (const std::string& pattern : file.patterns) {
+      sinks[pattern] = [out](const std::string& text) { out->write(text); };
+    }
+  }
+  const auto sink_for = [&](const std::string& file) {
+    return sinks.try_emplace(file, console).first->second;
   };
-  if (options.classic_log.enabled || options.classic_log.tenuring_distribution) {
+  if (wants_classic_log(options)) {
     writers_.push_back(make_classic_log(options, clock, sink_for(options.classic_log.file)));
   }
   for (const UnifiedLog& log : options.unified_logs) {
@@ -81,9 +104,17 @@ void GcLogs::on_pause(const Pause& pause) {
   for (const auto& writer : writers_) writer->on_pause(pause);
 }
 
+void GcLogs::on_concurrent_phase(const ConcurrentPhase& phase) {
+  for (const auto& writer : writers_) writer->on_concurrent_phase(phase);
+}
+
+void GcLogs::on_stall(const Stall& stall) {
+  for (const auto& writer : writers_) writer->on_stall(stall);
+}
+
 void GcLogs::finish() {
   for (const auto& writer : writers_) {
-    writer->finish(heap_summary(heap_, log_dialect_of(options_)), heap_.clock().now_ms());
+    writer->finish(heap_summary(heap_, options_.log_dialect), heap_.clock().now_ms());
   }
 }
 

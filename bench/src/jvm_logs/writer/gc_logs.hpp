@@ -19,7 +19,7 @@ TextSink sink_to(std::ostream& out, std::string name);
 // With %p replaced by the process id and %t by the local time, as a JVM does.
 std::string expand_file_name(std::string pattern);
 
-// The files that the logs will be written to.
+// The files that the logs may write or overwrite, each once.
 std::vector<std::string> log_files(const Options& options);
 
 class GcLogs final : public Listener {
@@ -28,6 +28,8 @@ class GcLogs final : public Listener {
   GcLogs(const Options& options, const Heap& heap, const TextSink& console);
 
   void on_pause(const Pause& pause) override;
+  void on_concurrent_phase(const ConcurrentPhase& phase) override;
+  void on_stall(const Stall& stall) override;
   void finish();
 
  private:

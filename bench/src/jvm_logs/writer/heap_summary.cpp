@@ -1,9 +1,12 @@
-#include "jvm_logs/writer/heap_summary.hpp"
-
+// The description of the heap with which a detailed log ends.
 #include <algorithm>
-#include <initializer_list>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <gclab/heap/heap.hpp>
+
+#include "jvm_logs/writer/log_writer.hpp"
 
 namespace gclab {
 namespace {
@@ -14,20 +17,8 @@ std::uintptr_t address_of(const std::byte* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
-std::string address_range(std::initializer_list<std::uintptr_t> addresses, const char* separator) {
-  std::string text;
-  for (const std::uintptr_t address : addresses) {
-    text += fmt::format("{}0x{:016x}", text.empty() ? "[" : separator, address);
-  }
-  return text + ')';
-}
-
-// `end` is that of the generation's highest space.
-std::string generation_line(const std::string& label, const SpaceUsage& usage,
-                            std::span<std::byte> reserved, const std::byte* end) {
-  const std::uintptr_t start = address_of(reserved.data());
-  return fmt::format(" {} total {}K, used {}K {}", label, usage.capacity / KB, usage.used / KB,
-                     address_range({start, address_of(end), start + reserved.size()}, ", "));
+std::string address_range(const std::vector<std::uintptr_t>& addresses, const char* separator) {
+  return fmt::format("[{:#018x})", fmt::join(addresses, separator));
 }
 
 std::string space_line(std::string_view label, const Space& space, LogDialect::Style style) {
@@ -43,40 +34,77 @@ std::string space_line(std::string_view label, const Space& space, LogDialect::S
                      serial ? 3 : 1, range);
 }
 
-SummaryLines generational_summary(const Heap& heap, const LogDialect& dialect) {
+// The space of this name, if the collector has it as one contiguous Space.
+const NamedSpace* contiguous(const std::vector<NamedSpace>& spaces, std::string_view name) {
+  const auto found = std::ranges::find(spaces, name, &NamedSpace::name);
+  return found == spaces.end() || found->space == nullptr ? nullptr : &*found;
+}
+
+std::string total_line(const std::string& label, const SpaceUsage& usage, int width) {
+  return fmt::format(" {:{}} total {}K, used {}K", label, width, usage.capacity / KB,
+                     usage.used / KB);
+}
+
+void add_generations(SummaryLines& lines, const Heap& heap, const LogDialect& dialect) {
   const std::vector<NamedSpace> spaces = heap.collector().spaces();
-  const auto named = [&spaces](std::string_view name) {
-    return *std::ranges::find(spaces, name, &NamedSpace::name);
-  };
-  const NamedSpace eden = named("eden");
-  const Space& from = *named("survivor").space;
-  const Space& to = *named("to").space;
-  const NamedSpace old = named("old");
-  const Occupancy usage = dialect.generations(heap.occupancy());
+  const Occupancy usage = generations(dialect, heap.occupancy());
   const bool serial = dialect.style == LogDialect::Style::serial;
-  const auto label = [serial](const char* serial_name, const std::string& parallel_name) {
-    return serial ? fmt::format("{:20}", serial_name) : fmt::format("{:15}", parallel_name);
+  using Parts = std::vector<std::pair<std::string_view, std::string_view>>;  // name and label
+  const auto add = [&](const std::string& title, const SpaceUsage& total, const Parts& parts) {
+    const std::size_t heading = lines.size();
+    lines.push_back(total_line(title, total, serial ? 20 : 15));
+    std::uintptr_t end = 0;
+    for (const auto& [name, label] : parts) {
+      if (const NamedSpace* named = contiguous(spaces, name)) {
+        lines.push_back(space_line(label, *named->space, dialect.style));
+        end = std::max(end, address_of(named->space->end()));
+      }
+    }
+    if (const NamedSpace* first = contiguous(spaces, parts.front().first)) {
+      const std::uintptr_t start = address_of(first->reserved.data());
+      lines[heading] += ' ' + address_range({start, end, start + first->reserved.size()}, ", ");
+    }
   };
-  return {generation_line(label("def new generation", dialect.young), usage.front(), eden.reserved,
-                          std::max({eden.space->end(), from.end(), to.end()})),
-          space_line("eden", *eden.space, dialect.style),
-          space_line("from", from, dialect.style),
-          space_line("to  ", to, dialect.style),
-          generation_line(label("tenured generation", dialect.old), usage.back(), old.reserved,
-                          old.space->end()),
-          space_line(serial ? " the" : "object", *old.space, dialect.style)};
+  add(dialect.young.at_exit, usage.front(),
+      {{"eden", "eden"}, {"survivor", "from"}, {"to", "to  "}});
+  add(dialect.old.at_exit, usage.back(), {{"old", serial ? " the" : "object"}});
+}
+
+void add_regions(SummaryLines& lines, const Occupancy& spaces, const LogDialect& dialect) {
+  const std::size_t size = std::max(dialect.region_bytes, KB);
+  const auto regions_of = [&](std::string_view name) {
+    const SpaceUsage* space = find_space(spaces, name);
+    return space == nullptr ? 0 : (space->used + space->wasted + size - 1) / size;
+  };
+  const std::size_t survivors = regions_of("survivor");
+  const std::size_t young = regions_of("eden") + survivors;
+  lines.push_back(
+      total_line(dialect.old.at_exit, {"", total_used(spaces), total_capacity(spaces)}, 20));
+  lines.push_back(fmt::format("  region size {}K, {} young ({}K), {} survivors ({}K)", size / KB,
+                              young, young * size / KB, survivors, survivors * size / KB));
+}
+
+void add_spaces(SummaryLines& lines, const Heap& heap) {
+  const std::vector<NamedSpace> spaces = heap.collector().spaces();
+  for (const NamedSpace& named : spaces) {
+    if (named.space != nullptr) lines.push_back(space_line(named.name, *named.space, {}));
+  }
+  for (const SpaceUsage& usage : heap.occupancy()) {
+    if (contiguous(spaces, usage.name) == nullptr)
+      lines.push_back(total_line(usage.name, usage, 15));
+  }
 }
 
 }  // namespace
 
 SummaryLines heap_summary(const Heap& heap, const LogDialect& dialect) {
   SummaryLines lines{"Heap"};
-  if (dialect.style == LogDialect::Style::plain) {
-    for (const NamedSpace& named : heap.collector().spaces()) {
-      lines.push_back(space_line(named.name, *named.space, dialect.style));
-    }
+  if (dialect.style == LogDialect::Style::regions) {
+    add_regions(lines, heap.occupancy(), dialect);
+  } else if (dialect.young.name.empty()) {
+    add_spaces(lines, heap);
   } else {
-    std::ranges::move(generational_summary(heap, dialect), std::back_inserter(lines));
+    add_generations(lines, heap, dialect);
   }
   // Metadata is charged to the byte, so all that is committed is in use.
   lines.push_back(

@@ -12,6 +12,8 @@
 
 namespace gclab {
 
+class Heap;
+
 // Takes whole lines, and throws if it cannot write them.
 using TextSink = std::function<void(const std::string&)>;
 
@@ -20,14 +22,36 @@ struct LogClock {
   std::chrono::system_clock::time_point heap_created;
 
   std::chrono::nanoseconds since_epoch(double uptime_ms) const;
-  std::string local_time(double uptime_ms) const;  // "2024-05-01T14:03:07.250+0200"
-  std::string utc_time(double uptime_ms) const;
+  std::string iso_time(double uptime_ms, bool utc = false) const;  // 2024-05-01T14:03:07.250+0200
 };
 
 class LogWriter : public Listener {
  public:
+  void begin_phase(const ConcurrentPhase& phase);
+  void on_concurrent_phase(const ConcurrentPhase& phase) final;  // begins it, if nothing has
   virtual void finish(const std::vector<std::string>& heap_summary, double uptime_ms) = 0;
+
+ protected:
+  LogWriter(const Options& options, TextSink sink);
+
+  virtual void write_start(const ConcurrentPhase& phase) = 0;
+  virtual void write_end(const ConcurrentPhase& phase) = 0;
+
+  bool has_style(LogDialect::Style style) const { return dialect_.style == style; }
+  std::vector<std::string> age_rows(const Tenuring& tenuring) const;
+
+  const LogDialect dialect_;
+  const bool shows_threshold_;  // Parallel has none while its adaptive size policy is off
+  const TextSink sink_;
+
+ private:
+  std::vector<std::string> running_phases_;
 };
+
+// Young and old under the dialect's names, or the spaces themselves if it has no generations.
+Occupancy generations(const LogDialect& dialect, const Occupancy& spaces);
+
+std::string name_in(const LogNames& names, const std::string& name, const std::string& otherwise);
 
 // JDK 8's log, as `options.classic_log` asks for it.
 std::unique_ptr<LogWriter> make_classic_log(const Options& options, LogClock clock, TextSink sink);
@@ -35,5 +59,8 @@ std::unique_ptr<LogWriter> make_classic_log(const Options& options, LogClock clo
 // One output of unified logging. Writes its opening lines at once.
 std::unique_ptr<LogWriter> make_unified_log(const Options& options, const UnifiedLog& log,
                                             LogClock clock, TextSink sink);
+
+// The lines with which a detailed log ends. No mutator may be running.
+std::vector<std::string> heap_summary(const Heap& heap, const LogDialect& dialect);
 
 }  // namespace gclab

@@ -1,6 +1,7 @@
 // Unified logging as in JDK 17. Lines are written after their pause has ended, and carry the
 // instants at which what they tell happened.
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include <fmt/format.h>
@@ -9,7 +10,6 @@
 #include <gclab/support/machine.hpp>
 
 #include "jvm_logs/writer/decorations.hpp"
-#include "jvm_logs/writer/dialect.hpp"
 #include "jvm_logs/writer/log_writer.hpp"
 #include "system/version.hpp"
 
@@ -19,43 +19,31 @@ namespace {
 class UnifiedLogWriter final : public LogWriter {
  public:
   UnifiedLogWriter(const Options& options, const UnifiedLog& log, LogClock clock, TextSink sink)
-      : log_(log),
-        dialect_(log_dialect_of(options)),
-        decorations_(log.decorators, clock),
-        sink_(std::move(sink)) {
+      : LogWriter(options, std::move(sink)), log_(log), decorations_(log.decorators, clock) {
     add_opening(options);
     flush();
   }
 
   void on_pause(const Pause& pause) override {
     note_stop(pause);
-    using enum YoungAttempt::Outcome;
-    const auto& young = pause.young_attempt;
-    const bool turned_full = young && young->outcome != not_tried;
-    const Occupancy& before = turned_full ? young->after : pause.before;
-    const double offset_ms = turned_full ? young->duration_ms : 0;
-    if (turned_full) {
-      add_start(PauseKind::young, pause, pause.start_ms);
-      add_young_outcome(pause, young->outcome == failed, pause.start_ms + offset_ms);
-      add_end(pause.before, young->after, offset_ms);
-      ++collection_;
-    }
-    add_start(pause.kind, pause, pause.start_ms + offset_ms);
-    const double end_ms = pause.start_ms + pause.duration_ms;
-    if (pause.kind == PauseKind::young) {
-      add_young_outcome(pause, pause.promotion_failed, end_ms);
+    if (pause.kind == PauseKind::cycle) {
+      join_cycle(pause.name, pause.start_ms);
+      add_start(name_in(dialect_.unified_names, pause.name, pause.name), pause.start_ms);
+      advance_to(pause.start_ms + pause.duration_ms);
+      add_end(pause.before, pause.after, pause.duration_ms);
     } else {
-      add_phases(pause.phases);
+      add_collection(pause);
     }
-    advance_to(end_ms);
-    add_generations(before, pause.after);
-    add_numbered("gc,metaspace",
-                 "Metaspace: " + change(*pause.metadata_before, *pause.metadata_after));
-    add_end(before, pause.after, pause.duration_ms - offset_ms);
     add_numbered("gc,cpu",
                  fmt::format("User={:.2f}s Sys={:.2f}s Real={:.2f}s", pause.user_ms / 1000,
                              pause.system_ms / 1000, pause.duration_ms / 1000));
-    ++collection_;
+    if (pause.kind == PauseKind::full) end_cycle(/*aborted=*/true);
+    flush();
+  }
+
+  void on_stall(const Stall& stall) override {
+    advance_to(stall.start_ms + stall.duration_ms);
+    add("gc", fmt::format("Allocation Stall (mutator) {:.3f}ms", stall.duration_ms));
     flush();
   }
 
@@ -75,11 +63,21 @@ class UnifiedLogWriter final : public LogWriter {
     double total_ms = 0;
   };
 
+  struct Cycle {
+    std::uint64_t number = 0;
+    std::string first_step;
+    std::string title;
+    double start_ms = 0;
+    std::optional<double> end_ms = {};
+  };
+
   static std::string change(const SpaceUsage& before, const SpaceUsage& after) {
     return fmt::format("{}K({}K)->{}K({}K)", before.used / KB, before.capacity / KB,
                        after.used / KB, after.capacity / KB);
   }
 
+  bool has_regions() const { return has_style(LogDialect::Style::regions); }
+  std::size_t region_bytes() const { return std::max<std::size_t>(dialect_.region_bytes, 1); }
   void advance_to(double uptime_ms) { now_ms_ = std::max(now_ms_, uptime_ms); }
   void flush() { sink_(std::exchange(lines_, {})); }
 
@@ -88,24 +86,60 @@ class UnifiedLogWriter final : public LogWriter {
   }
   void add_numbered(std::string_view tags, const std::string& text,
                     LogLevel level = LogLevel::info) {
-    add(tags, fmt::format("GC({}) {}", collection_, text), level);
+    add(tags, fmt::format("GC({}) {}", number_, text), level);
   }
 
   void add_opening(const Options& options) {
-    add("gc", "Using " + dialect_.collector);
+    add("gc", "Using " + dialect_.title);
     add("gc,init", fmt::format("Version: gclab {} ({})", version(), build_description()));
     add("gc,init", fmt::format("CPUs: {} available", available_cpus()));
     add("gc,init", fmt::format("Memory: {}M", available_memory_bytes() / MB));
     add("gc,init", fmt::format("Heap Initial Capacity: {}M", options.initial_heap_bytes / MB));
     add("gc,init", fmt::format("Heap Max Capacity: {}M", options.max_heap_bytes / MB));
     add("gc,init", fmt::format("Pre-touch: {}", options.pre_touch ? "Enabled" : "Disabled"));
-    if (dialect_.style == LogDialect::Style::parallel) {
+    if (has_regions()) add("gc,init", fmt::format("Heap Region Size: {}M", region_bytes() / MB));
+    if (has_style(LogDialect::Style::parallel) || options.gc_threads > 1) {
       add("gc,init", fmt::format("Parallel Workers: {}", options.gc_threads));
     }
   }
 
-  void add_start(PauseKind kind, const Pause& pause, double start_ms) {
-    title_ = fmt::format("Pause {} ({})", kind == PauseKind::full ? "Full" : "Young", pause.cause);
+  // A pause that turned full is two collections.
+  void add_collection(const Pause& pause) {
+    using enum YoungAttempt::Outcome;
+    const auto& young = pause.young_attempt;
+    const bool turned_full = young && young->outcome != not_tried;
+    const Occupancy& before = turned_full ? young->after : pause.before;
+    const double offset_ms = turned_full ? young->duration_ms : 0;
+    if (turned_full) {
+      number_ = next_number_++;
+      add_start(fmt::format("Pause Young ({})", pause.cause), pause.start_ms);
+      add_young_outcome(pause, young->outcome == failed, pause.start_ms + offset_ms);
+      add_end(pause.before, young->after, offset_ms);
+    }
+    number_ = next_number_++;
+    const std::string name = pause.name.empty() ? default_pause_name(pause.kind) : pause.name;
+    add_start(fmt::format("{} ({})", name, pause.cause), pause.start_ms + offset_ms);
+    const bool full = pause.kind == PauseKind::full;
+    if (has_regions()) {
+      add_numbered("gc,task", fmt::format("Using {0} workers of {0} for {1}", pause.workers.size(),
+                                          full ? "full compaction" : "evacuation"));
+    }
+    const double end_ms = pause.start_ms + pause.duration_ms;
+    if (full) {
+      add_full_phases(pause);
+    } else {
+      add_young_outcome(pause, pause.promotion_failed, end_ms);
+      add_young_phases(pause);
+    }
+    advance_to(end_ms);
+    has_regions() ? add_regions(pause) : add_generations(before, pause.after);
+    add_numbered("gc,metaspace",
+                 "Metaspace: " + change(*pause.metadata_before, *pause.metadata_after));
+    add_end(before, pause.after, pause.duration_ms - offset_ms);
+  }
+
+  void add_start(std::string title, double start_ms) {
+    title_ = std::move(title);
     advance_to(start_ms);
     add_numbered("gc,start", title_);
   }
@@ -118,8 +152,9 @@ class UnifiedLogWriter final : public LogWriter {
 
   void add_young_outcome(const Pause& pause, bool failed, double end_ms) {
     advance_to(end_ms);
-    if (failed) add_numbered("gc,promotion", "Promotion failed");
-    if (!pause.tenuring || !dialect_.shows_threshold) return;
+    if (failed && has_regions()) add_numbered("gc", "To-space exhausted");
+    if (failed && !has_regions()) add_numbered("gc,promotion", "Promotion failed");
+    if (!pause.tenuring || !shows_threshold_) return;
     const Tenuring& tenuring = *pause.tenuring;
     const std::string threshold =
         fmt::format("threshold {} (max threshold {})", tenuring.threshold, tenuring.max_threshold);
@@ -127,19 +162,33 @@ class UnifiedLogWriter final : public LogWriter {
                  fmt::format("Desired survivor size {} bytes, new {}",
                              tenuring.desired_survivor_bytes, threshold),
                  LogLevel::debug);
-    if (dialect_.style == LogDialect::Style::parallel) return;
+    if (has_style(LogDialect::Style::parallel)) return;
     add_numbered("gc,age", "Age table with " + threshold, LogLevel::trace);
-    for (const std::string& row : dialect_.age_rows(tenuring)) {
+    for (const std::string& row : age_rows(tenuring)) {
       add_numbered("gc,age", row, LogLevel::trace);
     }
   }
 
-  // Those before the first phase of marking belong to the young attempt.
-  void add_phases(const std::vector<Phase>& phases) {
-    const auto mark = std::ranges::find(phases, "mark", &Phase::name);
-    for (auto phase = mark == phases.end() ? phases.begin() : mark; phase != phases.end();
-         ++phase) {
-      const std::string name = dialect_.phase_name(phase->name);
+  void add_young_phases(const Pause& pause) {
+    if (dialect_.young_phases.empty()) return;
+    double other_ms = pause.duration_ms;
+    for (const Phase& phase : pause.phases) {
+      const std::string name = name_in(dialect_.young_phases, phase.name, "");
+      if (name.empty()) continue;
+      add_numbered("gc,phases", fmt::format("  {}: {:.1f}ms", name, phase.duration_ms));
+      other_ms -= phase.duration_ms;
+    }
+    add_numbered("gc,phases", fmt::format("  Other: {:.1f}ms", std::max(other_ms, 0.0)));
+  }
+
+  // After a young attempt, the phases before marking are its own.
+  void add_full_phases(const Pause& pause) {
+    const std::vector<Phase>& phases = pause.phases;
+    const LogNames& names = dialect_.full_phases;
+    auto phase = std::ranges::find(phases, "mark", &Phase::name);
+    if (!pause.young_attempt || phase == phases.end()) phase = phases.begin();
+    for (; phase != phases.end(); ++phase) {
+      const std::string name = name_in(names, phase->name, names.empty() ? phase->name : "");
       if (name.empty()) continue;
       advance_to(phase->start_ms);
       add_numbered("gc,phases,start", name);
@@ -155,32 +204,87 @@ class UnifiedLogWriter final : public LogWriter {
       const SpaceUsage* later = find_space(to, name);
       return earlier && later ? label + ": " + change(*earlier, *later) : label;
     };
-    const Occupancy earlier = dialect_.generations(before);
-    const Occupancy later = dialect_.generations(after);
+    const Occupancy earlier = generations(dialect_, before);
+    const Occupancy later = generations(dialect_, after);
     for (const SpaceUsage& generation : earlier) {
-      std::string text = part(std::string{generation.name}, generation.name, earlier, later);
-      if (generation.name == dialect_.young) {
+      std::string text = part(generation.name, generation.name, earlier, later);
+      if (generation.name == dialect_.young.name) {
         text += part(" Eden", "eden", before, after) + part(" From", "survivor", before, after);
       }
       add_numbered("gc,heap", text);
     }
   }
 
+  // Eden and survivor also tell how many regions they may have.
+  void add_regions(const Pause& pause) {
+    for (const RegionCount& before : pause.regions_before) {
+      const auto after = std::ranges::find(pause.regions_after, before.role, &RegionCount::role);
+      std::string text = fmt::format("{} regions: {}->{}", before.role, before.regions,
+                                     after == pause.regions_after.end() ? 0 : after->regions);
+      text.front() = static_cast<char>(std::toupper(text.front()));
+      const SpaceUsage* space = find_space(pause.after, before.role);
+      if (space != nullptr && (before.role == "eden" || before.role == "survivor")) {
+        text += fmt::format("({})", space->capacity / region_bytes());
+      }
+      add_numbered("gc,heap", text);
+    }
+  }
+
+  // The steps of a concurrent cycle share a number. A step that began before its cycle was aborted
+  // still belongs to it.
+  void join_cycle(const std::string& step, double start_ms) {
+    const bool over = !cycle_ || (cycle_->end_ms && start_ms >= *cycle_->end_ms);
+    const bool is_new = over || (step == cycle_->first_step && start_ms > cycle_->start_ms);
+    const LogDialect::Cycle& words = dialect_.cycle;
+    if (is_new) {
+      cycle_ = {next_number_++, step, step == words.last_phase ? words.undone_title : words.title,
+                start_ms};
+    }
+    number_ = cycle_->number;
+    advance_to(start_ms);
+    if (is_new && !cycle_->title.empty()) add_numbered("gc", cycle_->title);
+  }
+
+  void end_cycle(bool aborted) {
+    if (!cycle_ || cycle_->end_ms) return;
+    cycle_->end_ms = now_ms_;
+    number_ = cycle_->number;
+    if (cycle_->title.empty()) return;
+    if (aborted) add_numbered("gc,marking", "Concurrent Mark Abort");
+    add_numbered("gc", fmt::format("{} {:.3f}ms", cycle_->title, now_ms_ - cycle_->start_ms));
+  }
+
+  const char* phase_tags() const { return dialect_.cycle.title.empty() ? "gc" : "gc,marking"; }
+
+  void write_start(const ConcurrentPhase& phase) override {
+    join_cycle(phase.name, phase.start_ms);
+    add_numbered(phase_tags(), phase.name);
+    flush();
+  }
+
+  void write_end(const ConcurrentPhase& phase) override {
+    number_ = cycle_->number;
+    advance_to(phase.start_ms + phase.duration_ms);
+    add_numbered(phase_tags(), fmt::format("{} {:.3f}ms", phase.name, phase.duration_ms));
+    if (phase.name == dialect_.cycle.last_phase) end_cycle(/*aborted=*/false);
+    flush();
+  }
+
   // A stop's line waits for the next stop, since until then it may gain another collection.
   void note_stop(const Pause& pause) {
     if (!stop_ || stop_->number != pause.stop) {
       add_safepoint();
-      stop_ = {pause.stop, operation_for(pause.cause), pause.start_ms - now_ms_};
+      stop_ = {pause.stop, operation_for(pause), pause.start_ms - stop_ended_ms_};
     }
     stop_->reaching_ms += pause.safepoint_ms;
     stop_->total_ms += pause.duration_ms;
+    stop_ended_ms_ = pause.start_ms + pause.duration_ms;
   }
 
-  std::string operation_for(const std::string& cause) const {
-    const bool parallel = dialect_.style == LogDialect::Style::parallel;
-    if (cause == "System.gc()") return parallel ? "ParallelGCSystemGC" : "GenCollectFull";
-    if (cause == "Metadata GC Threshold") return "CollectForMetadataAllocation";
-    return parallel ? "ParallelGCFailedAllocation" : "GenCollectForAllocation";
+  std::string operation_for(const Pause& pause) const {
+    if (pause.cause == "Metadata GC Threshold") return "CollectForMetadataAllocation";
+    return name_in(dialect_.operations, pause.name,
+                   name_in(dialect_.operations, pause.cause, dialect_.usual_operation));
   }
 
   void add_safepoint() {
@@ -193,14 +297,15 @@ class UnifiedLogWriter final : public LogWriter {
   }
 
   UnifiedLog log_;
-  LogDialect dialect_;
   Decorations decorations_;
-  TextSink sink_;
-  std::string lines_;  // not yet flushed
-  double now_ms_ = 0;  // the stamp of the next line
-  std::uint64_t collection_ = 0;
+  std::string lines_;         // not yet flushed
+  double now_ms_ = 0;         // the stamp of the next line
+  std::uint64_t number_ = 0;  // of the collection or cycle that lines now speak of
+  std::uint64_t next_number_ = 0;
   std::string title_;  // of the collection between its start line and its end line
   std::optional<OpenStop> stop_;
+  double stop_ended_ms_ = 0;
+  std::optional<Cycle> cycle_;  // the latest
 };
 
 }  // namespace

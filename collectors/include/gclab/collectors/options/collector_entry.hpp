@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <gclab/collectors/options/collector_flag.hpp>
+#include <gclab/collectors/options/log_dialect.hpp>
 #include <gclab/collectors/options/options.hpp>
 #include <gclab/heap/collector.hpp>
 
@@ -52,6 +53,8 @@ struct CollectorEntry {
   // Runs once, after the flags are read and the heap is sized. It may fill in the collector's own
   // defaults, add warnings, or throw BadInput.
   std::function<void(Options&, std::vector<std::string>& warnings)> complete = {};
+
+  LogDialect log = {};
 };
 
 }  // namespace gclab

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <gclab/support/rotating_file.hpp>
 
 namespace gclab {
 
@@ -51,7 +54,8 @@ struct LogSelector {
 struct UnifiedLog {
   enum class Output : std::uint8_t { standard_output, standard_error, file };
   Output output = Output::standard_output;
-  std::string file;  // %p and %t are not yet replaced
+  std::string file;                  // %p and %t are not yet replaced
+  std::optional<Rotation> rotation;  // if the flag has filecount or filesize
   std::vector<LogSelector> selectors;
   std::vector<LogDecorator> decorators;  // sorted
 

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <gclab/collectors/options/collector_flag.hpp>
+#include <gclab/collectors/options/log_dialect.hpp>
 #include <gclab/collectors/options/logging.hpp>
 #include <gclab/collectors/policy/tenuring.hpp>
 
@@ -88,6 +89,7 @@ struct Options {
   std::size_t collect_every = 0;                     // allocations; 0 for never
 
   // For the program that runs the heap.
+  LogDialect log_dialect;  // the entry's
   ClassicLog classic_log;
   std::vector<UnifiedLog> unified_logs;
   bool exit_on_out_of_memory = false;
