@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <gclab/collectors/options/flags.hpp>
+#include <gclab/collectors/options/policies.hpp>
 #include <gclab/collectors/policy/adaptive_sizing.hpp>
 #include <gclab/collectors/policy/guarantee.hpp>
 #include <gclab/collectors/policy/overhead_limit.hpp>
@@ -78,7 +79,7 @@ TEST(Placement, ParallelTriesOldForHalfOfEdenOrOnTheMarch) {
 }
 
 TEST(SerialSizing, OldGrowsAtOnceAndShrinksInSteps) {
-  SerialSizing sizing(parse_options("-Xms15m -Xmx300m -Xmn5m"));
+  SerialSizing sizing = serial_sizing_of(parse_options("-Xms15m -Xmx300m -Xmn5m"));
   EXPECT_EQ(sizing.old_capacity(30 * MB, 40 * MB, 0).value, 50 * MB);
   EXPECT_EQ(sizing.old_capacity(30 * MB, 50 * MB - 100 * KB, 0).value, 50 * MB - 100 * KB);
   EXPECT_EQ(sizing.old_capacity(200 * MB, 210 * MB, 0).value, 295 * MB);
@@ -90,7 +91,7 @@ TEST(SerialSizing, OldGrowsAtOnceAndShrinksInSteps) {
 }
 
 TEST(SerialSizing, YoungFollowsOldAndShrinksOnlyWhenEmpty) {
-  const SerialSizing sizing(parse_options("-Xms30m -Xmx300m"));
+  const SerialSizing sizing = serial_sizing_of(parse_options("-Xms30m -Xmx300m"));
   EXPECT_EQ(sizing.young_size(10 * MB, 60 * MB, false).value, 30 * MB + 64 * KB);
   EXPECT_EQ(sizing.young_size(50 * MB, 4 * MB, false).value, 50 * MB);
   EXPECT_EQ(sizing.young_size(50 * MB, 4 * MB, true).value, 10 * MB);
@@ -101,7 +102,7 @@ class Adaptive : public testing::Test {
  protected:
   void start(const std::string& flags) {
     const std::string heap = "-XX:InitialHeapSize=160m -Xmx1536m ";
-    sizing.emplace(parse_flags({heap + flags}, {.memory_bytes = 8 * GB}).options);
+    sizing = adaptive_sizing_of(parse_flags({heap + flags}, {.memory_bytes = 8 * GB}).options);
   }
 
   void scavenge(int times, double run_ms, double pause_ms, std::size_t eden = 40 * MB) {
@@ -190,7 +191,7 @@ TEST(OverheadLimit, TakesFiveStrikesInARow) {
     while (count < 10 && !limit.exceeded(strike).value) ++count;
     return count;
   };
-  OverheadLimit limit{Options{}};
+  OverheadLimit limit = overhead_limit_of(Options{});
   EXPECT_EQ(strikes_until_exceeded(limit), 5);
   for (const Overhead& relief : {Overhead{0.97, 99 * MB, 100 * MB, 199 * MB, 200 * MB},
                                  Overhead{0.99, 98 * MB, 100 * MB, 199 * MB, 200 * MB},
@@ -199,7 +200,7 @@ TEST(OverheadLimit, TakesFiveStrikesInARow) {
     limit.exceeded(relief);
     EXPECT_EQ(strikes_until_exceeded(limit), 5);
   }
-  OverheadLimit off(parse_options("-XX:-UseGCOverheadLimit"));
+  OverheadLimit off = overhead_limit_of(parse_options("-XX:-UseGCOverheadLimit"));
   EXPECT_EQ(strikes_until_exceeded(off), 10);
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <gclab/collectors/generational_collector.hpp>
+#include <gclab/collectors/options/policies.hpp>
 #include <gclab/collectors/policy/adaptive_sizing.hpp>
 #include <gclab/collectors/policy/overhead_limit.hpp>
 #include <gclab/collectors/policy/placement.hpp>
@@ -23,8 +24,8 @@ class Parallel final : public GenerationalCollector {
   Parallel(const Options& options, const GenerationsOptions& layout)
       : GenerationalCollector(options, Family::parallel, layout, first_threshold(options)),
         tenuring_(options.tenuring_rule),
-        sizing_(options),
-        overhead_(options),
+        sizing_(adaptive_sizing_of(options)),
+        overhead_(overhead_limit_of(options)),
         direct_(options.average_weight, options.survivor_padding) {}
 
   std::byte* allocate(std::size_t bytes, Notices& notices) override {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <gclab/collectors/generational_collector.hpp>
+#include <gclab/collectors/options/policies.hpp>
 #include <gclab/collectors/policy/placement.hpp>
 #include <gclab/collectors/policy/serial_sizing.hpp>
 
@@ -22,7 +23,7 @@ class Serial final : public GenerationalCollector {
                               options.max_tenuring_threshold),
         tenuring_(options.tenuring_rule ? options.tenuring_rule : tenure_by_age_table),
         placement_(options.pretenure_size_threshold),
-        sizing_(options) {}
+        sizing_(serial_sizing_of(options)) {}
 
   std::byte* allocate(std::size_t bytes, Notices& notices) override {
     if (std::byte* room = try_young(bytes, notices)) return room;

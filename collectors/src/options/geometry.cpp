@@ -47,11 +47,6 @@ YoungBounds young_bounds(const Options& options, std::size_t grain,
 
 }  // namespace
 
-YoungSplit Geometry::split(std::size_t young_bytes) const {
-  const std::size_t survivor = std::max(grain, round_down(young_bytes / survivor_divisor, grain));
-  return {young_bytes - 2 * survivor, survivor};
-}
-
 Geometry geometry_of(const Options& options, Family family) {
   const bool serial = family == Family::serial;
   Geometry g;

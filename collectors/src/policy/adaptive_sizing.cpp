@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -21,13 +22,10 @@ double share_of_sum(std::size_t part, std::size_t other) {
 
 }  // namespace
 
-AdaptiveSizing::AdaptiveSizing(const Options& options)
-    : geometry_(geometry_of(options, Family::parallel)),
-      free_(free_ratios(options, Family::parallel)),
-      min_survivor_ratio_(options.min_survivor_ratio),
-      pause_goal_ms_(options.max_gc_pause_millis),
-      cost_goal_(1 / (1.0 + options.gc_time_ratio)),
-      survived_(options.average_weight, options.survivor_padding),
+AdaptiveSizing::AdaptiveSizing(Geometry geometry, const Settings& settings)
+    : geometry_(std::move(geometry)),
+      settings_(settings),
+      survived_(settings.average_weight, settings.survivor_padding),
       promo_(std::min(geometry_.split(geometry_.young.initial).eden, geometry_.old.initial)) {}
 
 void AdaptiveSizing::History::record(double start_ms, double end_ms, std::size_t size) {
@@ -57,17 +55,17 @@ double AdaptiveSizing::cost() const {
 Decision<double> AdaptiveSizing::growth(const History& own, const History& other,
                                         double own_share) const {
   const History& longer = own.pause_ms.padded() > other.pause_ms.padded() ? own : other;
-  if (pause_goal_ms_ && longer.pause_ms.padded() > *pause_goal_ms_) {
+  if (settings_.pause_goal_ms && longer.pause_ms.padded() > *settings_.pause_goal_ms) {
     const bool helps = &longer == &own && own.pause_by_size.slope() >= 0;
     return {helps ? -shrink_step : 0,
             fmt::format("{} pauses take up to {:.1f} ms, and MaxGCPauseMillis is {}", longer.name,
-                        longer.pause_ms.padded(), *pause_goal_ms_)};
+                        longer.pause_ms.padded(), *settings_.pause_goal_ms)};
   }
   const std::string costs = fmt::format(
       "collecting takes {:.1f}% of the time, and GCTimeRatio "
       "allows {:.1f}%",
-      100 * cost(), 100 * cost_goal_);
-  if (cost() > cost_goal_) {
+      100 * cost(), 100 * settings_.cost_goal);
+  if (cost() > settings_.cost_goal) {
     const std::size_t earlier = std::max<std::size_t>(own.cost.samples(), 1) - 1;
     const unsigned boost_percent = 80U >> std::min<std::size_t>(earlier / own.boost_half_life, 7);
     const double blame = own.cost.average() / (own.cost.average() + other.cost.average());
@@ -82,7 +80,7 @@ std::size_t AdaptiveSizing::scaled(std::size_t size, double growth) const {
 }
 
 std::size_t AdaptiveSizing::survivor_limit() const {
-  return std::max(round_down(geometry_.young.max / min_survivor_ratio_, geometry_.grain),
+  return std::max(round_down(geometry_.young.max / settings_.min_survivor_ratio, geometry_.grain),
                   geometry_.grain);
 }
 
@@ -133,8 +131,8 @@ Decision<std::size_t> AdaptiveSizing::old_capacity(std::size_t used, std::size_t
   const Decision<double> step = growth(major_, minor_, share_of_sum(promo_, eden));
   promo_ = std::min(scaled(promo_, step.value), scaled(geometry_.old.max - used, 0));
   const std::size_t wanted =
-      std::clamp(used + promo_ + expected_promotion, capacity_with_free(used, free_.min),
-                 capacity_with_free(used, free_.max));
+      std::clamp(used + promo_ + expected_promotion, capacity_with_free(used, settings_.free.min),
+                 capacity_with_free(used, settings_.free.max));
   return {std::clamp(round_up(wanted, geometry_.grain), geometry_.old.min, geometry_.old.max),
           fmt::format("it holds {}, and should have {} free beside the {} that a scavenge may "
                       "promote, as {}",

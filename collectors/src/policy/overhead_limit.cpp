@@ -8,11 +8,6 @@
 
 namespace gclab {
 
-OverheadLimit::OverheadLimit(const Options& options)
-    : enabled_(options.gc_overhead_limit),
-      time_percent_(options.gc_time_limit),
-      free_percent_(options.gc_heap_free_limit) {}
-
 Decision<bool> OverheadLimit::exceeded(const Overhead& overhead) {
   const std::size_t eden_free = overhead.eden_max - std::min(overhead.eden_used, overhead.eden_max);
   const std::size_t old_free = overhead.old_max - overhead.old_used;

@@ -13,10 +13,8 @@ std::size_t capacity_with_free(std::size_t used, unsigned free_percent) {
   return free_percent < 100 ? used * 100 / (100 - free_percent) : 1024 * GB;
 }
 
-SerialSizing::SerialSizing(const Options& options)
-    : geometry_(geometry_of(options, Family::serial)),
-      free_(free_ratios(options, Family::serial)),
-      new_ratio_(options.new_ratio) {}
+SerialSizing::SerialSizing(Geometry geometry, FreeRatios free, unsigned new_ratio)
+    : geometry_(std::move(geometry)), free_(free), new_ratio_(new_ratio) {}
 
 Decision<std::size_t> SerialSizing::old_capacity(std::size_t used, std::size_t capacity,
                                                  std::size_t grown) {

@@ -6,16 +6,25 @@
 #include <cstdint>
 #include <optional>
 
-#include <gclab/collectors/options/geometry.hpp>
 #include <gclab/collectors/policy/averages.hpp>
 #include <gclab/collectors/policy/decision.hpp>
+#include <gclab/collectors/policy/geometry.hpp>
 #include <gclab/collectors/policy/tenuring.hpp>
 
 namespace gclab {
 
 class AdaptiveSizing {
  public:
-  explicit AdaptiveSizing(const Options& options);
+  struct Settings {
+    FreeRatios free;
+    unsigned min_survivor_ratio;
+    std::optional<unsigned> pause_goal_ms;
+    double cost_goal;  // the share of time spent collecting
+    unsigned average_weight;
+    unsigned survivor_padding;
+  };
+
+  AdaptiveSizing(Geometry geometry, const Settings& settings);
 
   // Collections that the program asked for are not recorded.
   void record_scavenge(double start_ms, double end_ms, std::size_t eden, const Survivors& left);
@@ -54,10 +63,7 @@ class AdaptiveSizing {
   bool warmed_up() const { return minor_.cost.samples() >= 5; }
 
   Geometry geometry_;
-  FreeRatios free_;
-  unsigned min_survivor_ratio_;
-  std::optional<unsigned> pause_goal_ms_;
-  double cost_goal_;
+  Settings settings_;
   History minor_{"young", 8};
   History major_{"full", 2};
   PaddedAverage survived_;

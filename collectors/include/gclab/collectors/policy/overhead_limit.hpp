@@ -3,7 +3,6 @@
 
 #include <cstddef>
 
-#include <gclab/collectors/options/options.hpp>
 #include <gclab/collectors/policy/decision.hpp>
 
 namespace gclab {
@@ -19,7 +18,9 @@ struct Overhead {
 
 class OverheadLimit {
  public:
-  explicit OverheadLimit(const Options& options);
+  // A strike is a cost over `time_percent`, with under `free_percent` free in both eden and old.
+  OverheadLimit(bool enabled, unsigned time_percent, unsigned free_percent)
+      : enabled_(enabled), time_percent_(time_percent), free_percent_(free_percent) {}
 
   // Whether this is the fifth strike in a row, which fails the allocation and restarts the count.
   Decision<bool> exceeded(const Overhead& overhead);

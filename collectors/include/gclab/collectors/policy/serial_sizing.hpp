@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include <gclab/collectors/options/geometry.hpp>
 #include <gclab/collectors/policy/decision.hpp>
+#include <gclab/collectors/policy/geometry.hpp>
 
 namespace gclab {
 
@@ -13,7 +13,7 @@ std::size_t capacity_with_free(std::size_t used, unsigned free_percent);
 
 class SerialSizing {
  public:
-  explicit SerialSizing(const Options& options);
+  SerialSizing(Geometry geometry, FreeRatios free, unsigned new_ratio);
 
   // Old's capacity after a full collection, in whose pause it grew by `grown` for promotion.
   Decision<std::size_t> old_capacity(std::size_t used, std::size_t capacity, std::size_t grown);
