@@ -16,14 +16,16 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 using testing::SizeIs;
 
 class Analysis : public testing::Test {
  protected:
-  // Five runs like `model`, each with one pause of about this length and 100 ms of other work.
+  // Runs like `model`, each with one pause of about this length and 100 ms of other work.
   void simulate(const std::string& collector, double pause_ms, double noise = 0.02) {
-    for (int i = 0; i < 5; ++i) {
+    for (unsigned i = 1; i <= repetitions; ++i) {
       gclab::Run& run = runs.emplace_back(model);
+      run.trial->repetition = i;
       run.collector = run.trial->contender = collector;
       const double duration_ms = pause_ms * std::exp(noise * std::normal_distribution()(random));
       run.pauses.emplace_back().duration_ms = duration_ms;
@@ -49,6 +51,25 @@ class Analysis : public testing::Test {
     model.trial.emplace();
   }
 
+  std::string tables(bool details = false) const {
+    std::ostringstream text;
+    print_tables(text, analyse(runs), details);
+    return text.str();
+  }
+
+  // The last row of the CSV, by column. No field of it may hold a comma.
+  std::map<std::string, std::string> last_csv_row() const {
+    std::stringstream csv;
+    write_csv(csv, analyse(runs));
+    std::vector<std::istringstream> lines;
+    for (std::string line; std::getline(csv, line);) lines.emplace_back(line);
+    std::map<std::string, std::string> row;
+    for (std::string key; std::getline(lines.front(), key, ',');)
+      std::getline(lines.back(), row[key], ',');
+    return row;
+  }
+
+  unsigned repetitions = 5;
   gclab::Run model;
   std::vector<gclab::Run> runs;
   std::mt19937_64 random{1};
@@ -191,6 +212,113 @@ TEST_F(Analysis, PoolsNeitherMachinesNorParametersNorFlagsNorBuilds) {
                                     "serial SurvivorRatio=2 build b"));
 }
 
+TEST_F(Analysis, PoolsNoScriptsThatOnlyShareAName) {
+  model.workload = "my.lua";
+  for (const char* hash : {"aaaa", "bbbb", ""}) {
+    model.source_hash = hash;
+    simulate("serial", 10);
+  }
+  std::vector<std::string> titles;
+  for (const Sweep& each : study().sweeps) titles.push_back(each.title);
+  EXPECT_THAT(titles, ElementsAre("my.lua (script aaaa)", "my.lua (script bbbb)", "my.lua"));
+}
+
+TEST_F(Analysis, BaselineIsOfTheSameScriptOrOfAnUnknownOne) {
+  const auto runs_of = [this](const char* hash) {
+    model.source_hash = hash;
+    simulate("serial", 10);
+    return std::exchange(runs, {});
+  };
+  EXPECT_EQ(check_baseline(runs_of("aaaa"), runs_of("aaaa"), 1).cells_compared, 1U);
+  EXPECT_EQ(check_baseline(runs_of("aaaa"), runs_of(""), 1).cells_compared, 1U);
+  EXPECT_THAT(check_baseline(runs_of("aaaa"), runs_of("bbbb"), 1).notes,
+              ElementsAre(HasSubstr("another script")));
+}
+
+TEST_F(Analysis, CountsACopiedResultOnce) {
+  simulate("serial", 10);
+  const std::vector<gclab::Run> copies = runs;
+  runs.insert(runs.end(), copies.begin(), copies.end());
+  simulate("serial", 10);  // the same repetitions, measured again
+  EXPECT_THAT(comparison().cells.at(0).runs, SizeIs(10));
+  EXPECT_THAT(tables(), HasSubstr("Left out 5 of the results"));
+}
+
+TEST_F(Analysis, OverheadIsBoundedWithinEachRuntime) {
+  simulate("serial", 50, 0);
+  model.runtime = "JDK 17 -Xint";
+  simulate("java-serial", 0, 0);
+  for (gclab::Run& run : std::span(runs).last(repetitions)) run.wall_ms = 8300;
+  EXPECT_DOUBLE_EQ(comparison().cells[0].metrics[Metric::wall_overhead].value, 1.5);
+  EXPECT_DOUBLE_EQ(comparison().cells[1].metrics[Metric::wall_overhead].value, 1);
+}
+
+TEST_F(Analysis, CoarseClocksNameFewWinnersBetweenEquals) {
+  constexpr int experiments = 400;
+  for (repetitions = 2; repetitions <= 5; ++repetitions) {
+    std::map<Metric, int> winners;
+    for (int experiment = 0; experiment < experiments; ++experiment) {
+      runs.clear();
+      simulate("serial", 10);
+      simulate("serial#2", 10);
+      for (gclab::Run& run : runs) {
+        run.cpu_ms = random() % 2 == 0 ? 20 : 30;
+        run.peak_resident_bytes = (random() % 2 == 0 ? 100 : 102) * MB;
+      }
+      for (const Verdict& verdict : comparison().verdicts)
+        winners[verdict.metric] += verdict.winner.has_value();
+    }
+    EXPECT_LE(winners[Metric::cpu_time], experiments / 20) << repetitions;
+    EXPECT_LE(winners[Metric::peak_resident], experiments / 20) << repetitions;
+  }
+}
+
+TEST_F(Analysis, IntervalsStayWithinTheRangeOfTheirFigure) {
+  repetitions = 2;
+  for (const char* workload : {"cache", "trees"}) {
+    model.workload = workload;
+    simulate("serial", 50, 1);
+  }
+  for (const Comparison& each : {comparison(), study().means.at(0).comparison}) {
+    for (const auto& [metric, estimate] : each.cells.at(0).metrics) {
+      const Interval ends = estimate.interval.value_or(Interval{1, 1});
+      EXPECT_GE(ends.low, info(metric).unit == Unit::multiple ? 1 : 0) << info(metric).key;
+      EXPECT_TRUE(info(metric).unit != Unit::share || ends.high <= 1) << info(metric).key;
+    }
+  }
+}
+
+TEST_F(Analysis, ShowsWorkBesideTheProgramWhereverThereIsAny) {
+  for (const char* workload : {"cache", "trees"}) {
+    model.workload = workload;
+    simulate("serial", 10);
+    simulate("concurrent", 1);
+  }
+  EXPECT_THAT(tables(true),
+              Not(AnyOf(HasSubstr("Concurrent CPU"), HasSubstr("Stalls"), HasSubstr("Cycle"))));
+  for (gclab::Run& run : std::span(runs).last(repetitions)) {
+    run.concurrent = {{"Concurrent Mark", 0, 50, 40}};
+    run.stalls = {{10, 6}};
+    run.pauses[0].kind = PauseKind::cycle;
+  }
+  const std::string text = tables();
+  EXPECT_THAT(text.substr(text.find("trees")), AllOf(HasSubstr("40.0 ms"), HasSubstr("Cycle")));
+  EXPECT_THAT(text.substr(text.find("Geometric")),
+              AllOf(HasSubstr("Concurrent CPU"), HasSubstr("20.0 ms")));
+  EXPECT_EQ(last_csv_row().at("concurrent_cpu_ms"), "20");
+  EXPECT_EQ(last_csv_row().at("stall_ms"), "3");
+}
+
+TEST_F(Analysis, ShowsACollectorsOwnGaugesAndWaste) {
+  simulate("immix", 10);
+  for (gclab::Run& run : runs) {
+    run.pauses[0].after = {{"blocks", 8 * MB, 16 * MB, 2 * MB}};
+    run.pauses[0].gauges = {{"fragmentation", 0.25, Gauge::Unit::share}};
+  }
+  EXPECT_THAT(tables(), AllOf(HasSubstr("fragmentation"), HasSubstr("25.0%"), HasSubstr("2.0 MB")));
+  EXPECT_EQ(last_csv_row().at("gauge_fragmentation"), "0.25");
+}
+
 TEST_F(Analysis, ChecksumsMustAgree) {
   simulate("serial", 10);
   simulate("parallel", 10);
@@ -204,11 +332,9 @@ TEST_F(Analysis, TextStaysTextInSpreadsheetsAndTerminals) {
   model.workload = "=cmd|\"x\",\x1b[2J.lua";
   simulate("serial", 10);
   std::ostringstream csv;
-  std::ostringstream text;
   write_csv(csv, analyse(runs));
-  print_tables(text, analyse(runs), false);
   EXPECT_THAT(csv.str(), HasSubstr("\n\"'=cmd|\"\"x\"\",\x1b[2J.lua\",\"serial\","));
-  EXPECT_THAT(text.str(), HasSubstr("=cmd|\"x\",?[2J.lua"));
+  EXPECT_THAT(tables(), HasSubstr("=cmd|\"x\",?[2J.lua"));
 }
 
 TEST_F(Analysis, BaselineCatchesSlowdownsAndNewFailuresButNotGains) {

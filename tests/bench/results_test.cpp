@@ -3,12 +3,13 @@
 #include <sstream>
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include <gclab/bench/files.hpp>
 #include <gclab/bench/run_json.hpp>
+#include <gclab/bench/run_statistics.hpp>
 
 #include "analysis/inputs.hpp"
-#include "record/skim.hpp"
 #include "system/temporary_folder.hpp"
 
 namespace gclab {
@@ -18,8 +19,11 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
 
-// Every key of format 1. The file is never edited: later releases must still read it.
-std::string format_1() { return read_file(GCLAB_SOURCE_DIR "/tests/bench/fixtures/format-1.json"); }
+// These files are never edited: later releases must still read them.
+std::string fixture(const std::string& name) {
+  return read_file(GCLAB_SOURCE_DIR "/tests/bench/fixtures/" + name + ".json");
+}
+std::string format_1() { return fixture("format-1"); }
 
 std::string json_of(const Run& run) {
   std::ostringstream text;
@@ -45,7 +49,21 @@ TEST(ResultJson, ReadsFormat1) {
 }
 
 TEST(ResultJson, WritesBackEveryKeyThatItRead) {
-  EXPECT_EQ(json_of(parse_run(format_1(), "fixture")), format_1());
+  for (const char* name :
+       {"format-1", "format-1-concurrent", "0.1.0-serial", "0.1.0-parallel", "0.1.0-log"}) {
+    const auto stored = nlohmann::json::parse(fixture(name));
+    const auto written = nlohmann::json::parse(json_of(parse_run(fixture(name), name)));
+    for (const auto& change : nlohmann::json::diff(stored, written)) {
+      EXPECT_EQ(change["op"], "add") << name << ": " << change;
+    }
+    EXPECT_EQ(written["summary"]["pauses"], stored["pauses"].size());
+  }
+}
+
+TEST(ResultJson, NamesThePausesOfEarlierReleases) {
+  const auto run = parse_run(format_1(), "fixture");
+  EXPECT_EQ(run.pauses.at(0).name, "Pause Young");
+  EXPECT_EQ(run.pauses.at(1).name, "Pause Full");
 }
 
 TEST(ResultJson, KeepsNanosecondsAndAnyTextValid) {
@@ -85,6 +103,15 @@ TEST(ResultJson, NamesWhatIsWrong) {
       {R"({"format": 1, "pauses": [3]})", "list of objects"},
       {R"({"format": 1, "pauses": [], "gc_threads": -1})", "\"gc_threads\" should be"},
       {R"({"format": 1, "pauses": [], "checksum": "xyz"})", "hexadecimal"},
+      {R"({"format": 1, "pauses": 3})", "list of objects"},
+      {R"({"format": 1, "pauses": [], "stalls": [{}]})", "\"duration_ms\" is missing"},
+      {R"({"format": 1, "pauses": [], "gc_threads": 1.5})", "a whole number"},
+      {R"({"format": 1, "pauses": [], "wall_ms": 1e999})", "too large"},
+      {R"({"format": 1, "pauses": [{"kind": "full", "duration_ms": 1} {}]})", "at byte 61"},
+      {R"({"format": 1, "pauses": []} {})", "broken at byte"},
+      {R"({"pauses": []})", "\"format\" is missing"},
+      {"", "cut short"},
+      {"7", "not the result of a run"},
       {"[1]", "not the result of a run"},
       {std::string(100'000, '['), "cut short"}};
   for (const auto& each : cases) {
@@ -95,20 +122,18 @@ TEST(ResultJson, NamesWhatIsWrong) {
 
 TEST(ResultJson, RefusesEveryTruncation) {
   const std::string whole = format_1();
-  for (std::size_t length = 0; length < whole.size() - 1; length += 7) {
+  for (std::size_t length = 0; length < whole.size() - 1; ++length) {
     EXPECT_THROW(parse_run(whole.substr(0, length), "cut"), BadInput) << length;
   }
 }
 
-TEST(ResultJson, SkimmingDropsOnlyTheDetailsOfPauses) {
-  const std::string json = R"({"a": [{"b": 1, "workers": 2}], "pauses": [
-    {"cause": "x", "reason": "\\\"}, [", "stop": 1, "workers": [{"c": [1, 2]}]}], "d": ","})";
-  EXPECT_EQ(without_pause_details(json), R"({"a": [{"b": 1, "workers": 2}], "pauses": [
-    {"cause": "x", "stop": 1}], "d": ","})");
-  const std::string whole = format_1();
-  for (std::size_t length = 0; length < whole.size() - 1; length += 7) {
-    EXPECT_THROW(parse_run(without_pause_details(whole.substr(0, length)), "cut"), BadInput);
-  }
+TEST(ResultJson, ADigestTellsWhatThePausesWould) {
+  const std::string json = fixture("format-1-concurrent");
+  const auto digested = parse_digest(json, "digest");
+  EXPECT_TRUE(digested.pauses.empty());
+  EXPECT_EQ(nlohmann::json::parse(json_of(digested))["summary"],
+            nlohmann::json::parse(json)["summary"]);
+  EXPECT_EQ(digest_of(digested).utilisation, digest_of(parse_run(json, "whole")).utilisation);
 }
 
 TEST(OutputFile, IsWrittenWholeOrNotAtAll) {

@@ -46,7 +46,8 @@ TEST(Estimates, ClaimNothingThatTheSamplesDoNotTell) {
   EXPECT_FALSE(ratio_of(mean({3}), slow_sample()).value().interval);
   EXPECT_FALSE(ratio_of(slow_sample(), mean({0, 0})));
   EXPECT_EQ(one_sided_p_value(difference_of(mean({1000}), slow_sample())), 1);
-  expect_estimate(ratio_of(mean({4, 4}), mean({2, 2})), 2, 2, 2);
+  EXPECT_FALSE(ratio_of(mean({4, 4}), mean({2, 2, 2})).value().interval);
+  expect_estimate(ratio_of(mean({4, 4, 4}), mean({2, 2, 2})), 2, 2, 2);
 }
 
 TEST(Estimates, RatioIntervalsCoverTheTruth19TimesIn20) {
@@ -96,6 +97,39 @@ TEST(RunSummary, CountsCollectionsButRanksStops) {
   EXPECT_EQ(summary.throughput, 0.9);
   EXPECT_EQ(summary.allocation_rate, 5000);
   EXPECT_EQ(summary.promotion_rate, 2000);
+}
+
+// A pause of a log, one second after the one before.
+Pause& add_pause(gclab::Run& log, PauseKind kind, Occupancy before, Occupancy after) {
+  Pause& pause = log.pauses.emplace_back();
+  pause.kind = kind;
+  pause.stop = log.pauses.size();
+  pause.start_ms = 1000 * static_cast<double>(log.pauses.size());
+  pause.before = std::move(before);
+  pause.after = std::move(after);
+  return pause;
+}
+
+TEST(RunSummary, ASweepOfOldHidesNoAllocation) {
+  gclab::Run log;
+  add_pause(log, PauseKind::young, {{"eden", 100}, {"old", 0}}, {{"eden", 0}, {"old", 90}});
+  add_pause(log, PauseKind::cycle, {}, {});
+  add_pause(log, PauseKind::young, {{"eden", 200}, {"old", 10}}, {{"eden", 0}, {"old", 10}});
+  EXPECT_EQ(summarise(log).allocation_rate, 100);
+}
+
+TEST(RunSummary, AProgramKeepsItsPaceWhileTheWholeHeapShrinks) {
+  gclab::Run log;
+  add_pause(log, PauseKind::cycle, {{"heap", 100}}, {{"heap", 100}});
+  add_pause(log, PauseKind::cycle, {{"heap", 200}}, {{"heap", 200}});
+  add_pause(log, PauseKind::cycle, {{"heap", 120}}, {{"heap", 120}});
+  EXPECT_EQ(summarise(log).allocation_rate, 100);
+}
+
+TEST(RunSummary, SpacesThatAreNoGenerationsTellNoPromotion) {
+  gclab::Run log;
+  add_pause(log, PauseKind::full, {{"blocks", 9}, {"large", 9}}, {{"blocks", 1}, {"large", 1}});
+  EXPECT_FALSE(summarise(log).promotion_rate);
 }
 
 // Stops lie on whole milliseconds, so trying every such window finds the worst.

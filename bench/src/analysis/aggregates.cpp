@@ -6,6 +6,7 @@
 
 #include "analysis/conclusions.hpp"
 #include "analysis/configuration.hpp"
+#include "analysis/metrics.hpp"
 
 namespace gclab {
 namespace {
@@ -70,8 +71,12 @@ void add_geometric_means(Cell& mean, std::span<const SuiteEntry> entries) {
     }
   }
   for (const auto& [metric, estimates] : factors) {
-    const std::optional<Estimate> value = geometric_mean_of(estimates);
-    if (value && estimates.size() == entries.size()) mean.metrics[metric] = *value;
+    // One workload without any would hide those of all the others from a geometric mean.
+    const bool is_often_zero = metric == Metric::concurrent_cpu || metric == Metric::stall_time;
+    const std::optional<Estimate> value =
+        is_often_zero ? arithmetic_mean_of(estimates) : geometric_mean_of(estimates);
+    if (!value || estimates.size() != entries.size()) continue;
+    mean.metrics[metric] = bounded(*value, range_of(info(metric).unit));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/bench/experiment.hpp>
 
@@ -29,23 +30,39 @@ std::vector<std::vector<Repetitions>> split_by(std::span<const Repetitions> grou
   return parts;
 }
 
-// No collector can make the mutator's own work cost less than `least_ms`, the least that any
-// configuration spent outside collection, so a total over it is a lower bound on overhead.
-void add_overhead(std::span<Cell> cells, Metric overhead, Metric total,
-                  const std::set<double>& mutator_ms) {
-  const auto least_ms = mutator_ms.upper_bound(0);
-  if (least_ms == mutator_ms.end()) return;
-  for (Cell& cell : cells) {
-    // A JVM's CPU time comes in ticks, and a short run's can be 0.
-    if (!cell.metrics.contains(total) || cell.metrics[total].value == 0) continue;
-    cell.metrics[overhead] = scaled(cell.metrics[total], 1 / *least_ms);
+// No collector can make the program's own work cost less than the least that any configuration
+// spent outside collection, so a total over that is a lower bound on overhead. That holds only
+// where the same code does the work: in one build of gclab, or one JVM with its own flags.
+class LowerBoundOverhead {
+ public:
+  LowerBoundOverhead(Metric overhead, Metric total) : overhead_(overhead), total_(total) {}
+
+  void note(const Configuration& configuration, double mutator_ms) {
+    if (mutator_ms > 0)
+      mutator_ms_[{configuration.runtime, configuration.build}].insert(mutator_ms);
   }
-}
+
+  void add_to(Cell& cell, const Configuration& configuration) const {
+    const auto times = mutator_ms_.find({configuration.runtime, configuration.build});
+    // A JVM's CPU time comes in ticks, and a short run's can be 0.
+    if (times == mutator_ms_.end() || !cell.metrics.contains(total_) ||
+        cell.metrics[total_].value == 0)
+      return;
+    const double least_ms = *times->second.begin();
+    cell.metrics[overhead_] =
+        bounded(scaled(cell.metrics[total_], 1 / least_ms), range_of(Unit::multiple));
+  }
+
+ private:
+  Metric overhead_;
+  Metric total_;
+  std::map<std::pair<std::string, std::string>, std::set<double>> mutator_ms_;
+};
 
 std::vector<Cell> cells_of(std::span<const Run> runs, std::span<const Repetitions> groups) {
   std::vector<Cell> cells;
-  std::set<double> mutator_wall_ms;
-  std::set<double> mutator_cpu_ms;
+  LowerBoundOverhead wall(Metric::wall_overhead, Metric::wall_time);
+  LowerBoundOverhead cpu(Metric::cpu_overhead, Metric::cpu_time);
   for (const Repetitions& group : groups) {
     Measurements measured = measure(runs, group.runs);
     Cell& cell = cells.emplace_back();
@@ -56,13 +73,16 @@ std::vector<Cell> cells_of(std::span<const Run> runs, std::span<const Repetition
     for (const std::size_t run : group.runs) cell.failures += runs[run].status != RunStatus::done;
     cell.failure = describe_failures(runs, group.runs);
     cell.metrics = std::move(measured.metrics);
+    cell.gauges = std::move(measured.gauges);
     if (cell.failures != 0 || is_from_log(runs[cell.typical_run])) continue;
-    mutator_wall_ms.insert(measured.mutator_wall_ms.value_or(0));
-    mutator_cpu_ms.insert(measured.mutator_cpu_ms.value_or(0));
+    wall.note(group.configuration, measured.mutator_wall_ms);
+    cpu.note(group.configuration, measured.mutator_cpu_ms);
   }
   name_cells(cells, groups);
-  add_overhead(cells, Metric::wall_overhead, Metric::wall_time, mutator_wall_ms);
-  add_overhead(cells, Metric::cpu_overhead, Metric::cpu_time, mutator_cpu_ms);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    wall.add_to(cells[i], groups[i].configuration);
+    cpu.add_to(cells[i], groups[i].configuration);
+  }
   return cells;
 }
 
@@ -130,19 +150,17 @@ std::vector<std::string> find_checksum_conflicts(std::span<const Run> runs) {
   std::map<Work, std::map<std::uint64_t, std::set<std::string>>> collectors_by_checksum;
   for (const Run& run : runs) {
     if (run.status != RunStatus::done || !run.checksum) continue;
-    collectors_by_checksum[{run.workload, run.parameters}][*run.checksum].insert(run.collector);
+    collectors_by_checksum[configuration_of(run).work][*run.checksum].insert(run.collector);
   }
   std::vector<std::string> sentences;
   for (const auto& [work, checksums] : collectors_by_checksum) {
     if (checksums.size() == 1) continue;
-    std::string sentence = fmt::format("The checksums of {} disagree:", describe(work));
+    std::vector<std::string> clauses;
     for (const auto& [checksum, collectors] : checksums) {
-      sentence += fmt::format(" {:016x} from", checksum);
-      for (const std::string& collector : collectors) sentence += ' ' + collector + ',';
-      sentence.back() = ';';
+      clauses.push_back(fmt::format("{:016x} from {}", checksum, fmt::join(collectors, ", ")));
     }
-    sentence.back() = '.';
-    sentences.push_back(std::move(sentence));
+    sentences.push_back(
+        fmt::format("The checksums of {} disagree: {}.", describe(work), fmt::join(clauses, "; ")));
   }
   return sentences;
 }
@@ -151,7 +169,10 @@ std::vector<std::string> find_checksum_conflicts(std::span<const Run> runs) {
 
 Experiment analyse(std::span<const Run> runs) {
   Experiment experiment;
-  for (const auto& part : split_by(group_repetitions(runs), &Configuration::machine)) {
+  const std::vector<Repetitions> groups = group_repetitions(runs);
+  experiment.copies = runs.size();
+  for (const Repetitions& group : groups) experiment.copies -= group.runs.size();
+  for (const auto& part : split_by(groups, &Configuration::machine)) {
     experiment.studies.push_back(study_of(runs, part));
   }
   experiment.checksum_conflicts = find_checksum_conflicts(runs);

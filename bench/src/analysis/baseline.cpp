@@ -16,11 +16,13 @@ namespace {
 Configuration comparable_part(Configuration configuration) {
   configuration.flags.clear();
   configuration.build.clear();
+  configuration.work.source_hash.clear();  // which results of 0.1.0 lack
   if (configuration.heap.multiple != 0) configuration.heap.bytes = 0;
   return configuration;
 }
 
-std::string cell_name(const Configuration& cell) {
+std::string cell_name(Configuration cell) {
+  cell.work.source_hash.clear();
   std::string name = fmt::format("{} on {}", cell.contender, describe(cell.work));
   if (!cell.runtime.empty()) name += ", " + cell.runtime;
   if (cell.threads != 0) name += fmt::format(", {} GC threads", cell.threads);
@@ -47,7 +49,7 @@ class BaselineChecker {
   }
 
  private:
-  struct Suspicion {
+  struct WelchTest {
     double p_value;
     std::string sentence;
   };
@@ -55,6 +57,14 @@ class BaselineChecker {
   // The stored cell with the same flags or, failing that, the only one that there is.
   std::optional<Repetitions> counterpart_of(const Configuration& cell) {
     std::vector<Repetitions> found = stored_[comparable_part(cell)];
+    const auto other_script = [&](const Repetitions& each) {
+      const std::string& hash = each.configuration.work.source_hash;
+      return !hash.empty() && hash != cell.work.source_hash;
+    };
+    if (std::erase_if(found, other_script) != 0 && found.empty()) {
+      note(cell, "the baseline ran another script of this name");
+      return std::nullopt;
+    }
     const auto other_flags = [&](const Repetitions& each) {
       return each.configuration.flags != cell.flags;
     };
@@ -85,29 +95,29 @@ class BaselineChecker {
     const Measurements before = measure(baseline_, stored.runs);
     for (const Metric metric : {Metric::total_pause, Metric::max_pause, Metric::wall_time}) {
       if (!after.metrics.contains(metric) || !before.metrics.contains(metric)) continue;
-      suspect(name, info(metric), after.metrics.at(metric), before.metrics.at(metric));
+      test_for_rise(name, info(metric), after.metrics.at(metric), before.metrics.at(metric));
     }
   }
 
-  void suspect(const std::string& name, const MetricInfo& metric, const Estimate& after,
-               const Estimate& before) {
+  void test_for_rise(const std::string& name, const MetricInfo& metric, const Estimate& after,
+                     const Estimate& before) {
     const Estimate allowed = scaled(before, 1 + tolerance_);
     const std::optional<Estimate> ratio = ratio_of(after, before);
-    suspicions_.push_back({one_sided_p_value(difference_of(after, allowed)),
-                           fmt::format("{} of {} rose from {} to {}{}.", metric.label, name,
-                                       format_value(before.value, metric.unit),
-                                       format_value(after.value, metric.unit),
-                                       ratio ? ": " + format_ratio(*ratio) : "")});
+    tests_.push_back({one_sided_p_value(difference_of(after, allowed)),
+                      fmt::format("{} of {} rose from {} to {}{}.", metric.label, name,
+                                  format_value(before.value, metric.unit),
+                                  format_value(after.value, metric.unit),
+                                  ratio ? ": " + format_ratio(*ratio) : "")});
   }
 
   // The k-th smallest of m p-values counts if it and all before it are under 5% / (m - k + 1).
   void apply_holm() {
-    std::stable_sort(suspicions_.begin(), suspicions_.end(),
-                     [](const Suspicion& a, const Suspicion& b) { return a.p_value < b.p_value; });
-    auto remaining = static_cast<double>(suspicions_.size());
-    for (const Suspicion& suspicion : suspicions_) {
-      if (suspicion.p_value > (1 - default_confidence) / remaining--) break;
-      check_.regressions.push_back(suspicion.sentence);
+    std::stable_sort(tests_.begin(), tests_.end(),
+                     [](const WelchTest& a, const WelchTest& b) { return a.p_value < b.p_value; });
+    auto remaining = static_cast<double>(tests_.size());
+    for (const WelchTest& test : tests_) {
+      if (test.p_value > (1 - default_confidence) / remaining--) break;
+      check_.regressions.push_back(test.sentence);
     }
   }
 
@@ -119,7 +129,7 @@ class BaselineChecker {
   std::span<const Run> baseline_;
   double tolerance_;
   std::map<Configuration, std::vector<Repetitions>> stored_;  // by their comparable part
-  std::vector<Suspicion> suspicions_;
+  std::vector<WelchTest> tests_;
   BaselineCheck check_;
 };
 

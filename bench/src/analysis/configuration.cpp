@@ -1,9 +1,12 @@
 #include "analysis/configuration.hpp"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include <fmt/format.h>
 
+#include <gclab/bench/run_statistics.hpp>
 #include <gclab/heap/units.hpp>
 
 namespace gclab {
@@ -14,6 +17,19 @@ bool sets_runs_apart(std::string_view flag) {
     if (flag.starts_with(prefix)) return false;
   }
   return flag.starts_with('-') && !is_collector_switch(flag);
+}
+
+// Clocks count nanoseconds, so two runs of one configuration never agree in all of these.
+auto identity_of(const Run& run) {
+  const Distribution stops = summarise(run).stops;
+  return std::tuple(run.trial ? run.trial->repetition : 0, run.status, run.wall_ms, run.cpu_ms,
+                    run.peak_resident_bytes, stops.count, stops.total_ms);
+}
+
+void drop_copies(std::vector<std::size_t>& indexes, std::span<const Run> runs) {
+  if (indexes.size() == 1) return;
+  std::set<decltype(identity_of(runs[0]))> seen;
+  std::erase_if(indexes, [&](std::size_t i) { return !seen.insert(identity_of(runs[i])).second; });
 }
 
 }  // namespace
@@ -31,7 +47,7 @@ Configuration configuration_of(const Run& run) {
     return configuration;
   }
   configuration.machine = run.machine;
-  configuration.work = {run.workload, run.parameters};
+  configuration.work = {run.workload, run.parameters, run.source_hash};
   configuration.runtime = run.runtime;
   if (const auto& trial = run.trial) {
     configuration.heap = {trial->heap_bytes, trial->heap_multiple};
@@ -58,6 +74,7 @@ std::vector<Repetitions> group_repetitions(std::span<const Run> runs) {
     if (is_new) groups.push_back({entry->first, {}});
     groups[entry->second].runs.push_back(index);
   }
+  for (Repetitions& group : groups) drop_copies(group.runs, runs);
   const auto position = [runs](const Repetitions& group) {
     const std::optional<Trial>& trial = runs[group.runs.front()].trial;
     return trial ? trial->position : 0;
@@ -70,7 +87,7 @@ std::vector<Repetitions> group_repetitions(std::span<const Run> runs) {
 std::string describe(const Work& work) {
   std::string text = work.workload;
   for (const auto& [name, value] : work.parameters) text += fmt::format(" {}={}", name, value);
-  return text;
+  return work.source_hash.empty() ? text : fmt::format("{} (script {})", text, work.source_hash);
 }
 
 std::string describe(const HeapSize& heap) {

@@ -17,6 +17,7 @@ namespace gclab {
 struct Work {
   std::string workload;
   std::map<std::string, std::int64_t> parameters;
+  std::string source_hash = {};  // of a scenario's text, where its result tells
 
   auto operator<=>(const Work&) const = default;  // NOLINT(modernize-use-nullptr)
 };
@@ -49,10 +50,11 @@ struct Repetitions {
   std::vector<std::size_t> runs;  // indexes
 };
 
-// In the order of their experiment's matrix, or else of their first runs.
+// In the order of their experiment's matrix, or else of their first runs. A copy of a run is left
+// out, since counting it again would narrow the intervals.
 std::vector<Repetitions> group_repetitions(std::span<const Run> runs);
 
-// "cache entries=2000 seed=1".
+// "cache entries=2000 seed=1", or "my.lua seed=1 (script 0123456789ab)".
 std::string describe(const Work& work);
 
 // "256.0 MB", "2x (80.0 MB)", "2x" or nothing.

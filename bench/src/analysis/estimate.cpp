@@ -1,5 +1,6 @@
 #include <gclab/bench/estimate.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -36,7 +37,11 @@ class WeightedSum {
 
   Estimate estimate() const {
     if (!spread_known_) return with_interval(value_, 0, 0);
-    if (variance_ == 0) return with_interval(value_, 0, 1);
+    // A figure with few possible values may not vary by chance. Two samples of one such figure are
+    // each constant and yet differ in 12% of tries with 4 runs in all, 7% with 5, under 5% with 6.
+    constexpr double degrees_of_six_runs = 4;
+    if (variance_ == 0)
+      return with_interval(value_, 0, degrees_ < degrees_of_six_runs ? 0 : degrees_);
     return with_interval(value_, std::sqrt(variance_), variance_ * variance_ / uncertainty_);
   }
 
@@ -53,6 +58,7 @@ class WeightedSum {
     const double variance = standard_error * standard_error;
     value_ += value;
     variance_ += variance;
+    degrees_ += degrees_of_freedom;
     if (degrees_of_freedom > 0) {
       uncertainty_ += variance * variance / degrees_of_freedom;
     } else {
@@ -62,19 +68,32 @@ class WeightedSum {
 
   double value_ = 0;
   double variance_ = 0;
+  double degrees_ = 0;      // of freedom, of all terms together
   double uncertainty_ = 0;  // of the variance: the denominator of the degrees of freedom
   bool spread_known_ = true;
 };
 
 }  // namespace
 
-Estimate mean_of(std::span<const double> samples) {
+Estimate mean_of(std::span<const double> samples, double tick) {
   const auto count = static_cast<double>(samples.size());
-  const double mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count;
+  // Rounding in the sum must not give a spread to samples that have none.
+  const bool is_constant = std::ranges::min(samples) == std::ranges::max(samples);
+  const double mean =
+      is_constant ? samples[0] : std::accumulate(samples.begin(), samples.end(), 0.0) / count;
   if (samples.size() == 1) return with_interval(mean, 0, 0);
   double squares = 0;
   for (const double sample : samples) squares += (sample - mean) * (sample - mean);
-  return with_interval(mean, std::sqrt(squares / (count - 1) / count), count - 1);
+  const double variance = std::max(squares / (count - 1), tick * tick / 4);
+  return with_interval(mean, std::sqrt(variance / count), count - 1);
+}
+
+Estimate bounded(Estimate estimate, Interval range) {
+  if (auto& ends = estimate.interval) {
+    ends->low = std::max(ends->low, std::min(range.low, estimate.value));
+    ends->high = std::min(ends->high, std::max(range.high, estimate.value));
+  }
+  return estimate;
 }
 
 Estimate scaled(const Estimate& estimate, double factor) {
@@ -95,6 +114,12 @@ std::optional<Estimate> ratio_of(const Estimate& numerator, const Estimate& deno
   logarithm.add_logarithm(1, numerator);
   logarithm.add_logarithm(-1, denominator);
   return logarithm.exponential();
+}
+
+Estimate arithmetic_mean_of(std::span<const Estimate> terms) {
+  WeightedSum sum;
+  for (const Estimate& term : terms) sum.add(1 / static_cast<double>(terms.size()), term);
+  return sum.estimate();
 }
 
 std::optional<Estimate> geometric_mean_of(std::span<const Estimate> factors) {

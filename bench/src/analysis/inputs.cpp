@@ -16,11 +16,8 @@
 #include <gclab/bench/files.hpp>
 #include <gclab/bench/gc_log.hpp>
 #include <gclab/bench/run_json.hpp>
-#include <gclab/bench/run_statistics.hpp>
 #include <gclab/heap/units.hpp>
 #include <gclab/support/machine.hpp>
-
-#include "record/skim.hpp"
 
 namespace gclab {
 namespace {
@@ -81,31 +78,17 @@ Reading read_log(std::istream& in, const std::string& name) {
   return {std::move(log.run), std::move(log.notes), {}};
 }
 
-// Empty for a file that is better streamed, or is at fault: reading it whole will say how.
-std::optional<Run> read_digested(const std::string& path) {
-  constexpr std::size_t longest = 16 * MB;
-  std::error_code not_regular;
-  if (!path.ends_with(".json") || fs::file_size(path, not_regular) > longest) return std::nullopt;
-  try {
-    Run run = parse_run(without_pause_details(read_file(path)), path);
-    run.digest = std::make_shared<Digest>(digest_of(run));
-    run.pauses = std::vector<Pause>();
-    return run;
-  } catch (const BadInput&) {
-    return std::nullopt;
-  }
-}
-
 Reading read_input(const InputFile& file, Keep keep) {
-  if (keep == Keep::digests) {
-    if (std::optional<Run> run = read_digested(file.path)) return {std::move(run), {}, {}};
-  }
+  std::error_code not_regular;  // as for a pipe, which could not be read again for its pauses
+  const bool digests =
+      keep == Keep::digests && file.path != "-" && fs::is_regular_file(file.path, not_regular);
   const std::string name = file.path == "-" ? "standard input" : file.path;
   InputBuffer bytes(file.path, name);
   std::istream in(&bytes);
   const bool is_result = looks_like_result(file.path, bytes.ahead());
   try {
-    return is_result ? Reading{read_run(in, name), {}, {}} : read_log(in, name);
+    return is_result ? Reading{(digests ? read_digest : read_run)(in, name), {}, {}}
+                     : read_log(in, name);
   } catch (const BadInput& error) {
     const bool is_damaged = is_result && !dynamic_cast<const NotAResult*>(&error);
     if (is_damaged || !file.from_folder) throw;

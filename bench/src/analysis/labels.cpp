@@ -5,6 +5,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace gclab {
 namespace {
@@ -95,6 +96,10 @@ std::string title_of(const Run& run, std::span<const Work> others) {
     return !was_asked_for(run, parameter.first) &&
            std::none_of(others.begin(), others.end(), differs);
   });
+  const auto is_other_script = [&](const Work& other) {
+    return other.workload == run.workload && other.source_hash != run.source_hash;
+  };
+  if (std::ranges::none_of(others, is_other_script)) shown.source_hash.clear();
   return describe(shown);
 }
 
@@ -103,9 +108,9 @@ std::string describe_failures(std::span<const Run> runs, std::span<const std::si
   for (const std::size_t index : indexes) by_status[runs[index].status].push_back(&runs[index]);
   by_status.erase(RunStatus::done);
 
-  std::string text;
+  std::vector<std::string> clauses;
   for (const auto& [status, failed] : by_status) {
-    text.append(text.empty() ? "" : "; ").append(failure_in_words(status));
+    std::string& text = clauses.emplace_back(failure_in_words(status));
     if (failed.size() != indexes.size()) {
       text += fmt::format(" in {} of {} runs", failed.size(), indexes.size());
     }
@@ -114,7 +119,7 @@ std::string describe_failures(std::span<const Run> runs, std::span<const std::si
       text += ": " + error.substr(0, error.find('\n'));
     }
   }
-  return text;
+  return fmt::to_string(fmt::join(clauses, "; "));
 }
 
 }  // namespace gclab

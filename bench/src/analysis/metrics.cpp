@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -45,100 +46,137 @@ constexpr auto metric_table = std::to_array<MetricInfo>({
     {Metric::request_p999, "request_p999_ms", "Request p99.9", Unit::milliseconds},
     {Metric::request_p9999, "request_p9999_ms", "Request p99.99", Unit::milliseconds},
     {Metric::request_max, "request_max_ms", "Request max", Unit::milliseconds},
+    {Metric::mixed_count, "mixed", "Mixed", Unit::count},
+    {Metric::cycle_count, "cycle", "Cycle", Unit::count},
+    {Metric::concurrent_cpu, "concurrent_cpu_ms", "Concurrent CPU", Unit::milliseconds},
+    {Metric::stall_time, "stall_ms", "Stalls", Unit::milliseconds},
+    {Metric::safepoint_wait, "safepoint_wait_ms", "Safepoint waits", Unit::milliseconds},
+    {Metric::wasted, "wasted_bytes", "Wasted", Unit::bytes},
+    {Metric::mixed_p50, "mixed_p50_ms", "Mixed p50", Unit::milliseconds},
+    {Metric::mixed_p99, "mixed_p99_ms", "Mixed p99", Unit::milliseconds},
+    {Metric::mixed_max, "mixed_max_ms", "Mixed max", Unit::milliseconds},
+    {Metric::cycle_p50, "cycle_p50_ms", "Cycle p50", Unit::milliseconds},
+    {Metric::cycle_p99, "cycle_p99_ms", "Cycle p99", Unit::milliseconds},
+    {Metric::cycle_max, "cycle_max_ms", "Cycle max", Unit::milliseconds},
 });
 
-// Each figure's values, one for each run that tells it.
-class Samples {
- public:
-  void add_run(const Run& run, const Digest& digest) {
-    add_pauses(digest.summary);
-    add_costs(run, digest.summary);
-    if (digest.utilisation) add_utilisation(*digest.utilisation);
-    if (run.latency) add_latency(*run.latency);
-  }
+using Figures = std::map<Metric, double>;
 
-  Measurements means() const {
-    Measurements means;
-    for (const auto& [metric, values] : values_) means.metrics[metric] = mean_of(values);
-    if (!mutator_wall_ms_.empty()) means.mutator_wall_ms = mean_of(mutator_wall_ms_).value;
-    if (!mutator_cpu_ms_.empty()) means.mutator_cpu_ms = mean_of(mutator_cpu_ms_).value;
-    return means;
-  }
+// To the metrics from `first` on, in the order of their declaration.
+void set_from(Metric first, std::initializer_list<double> values, Figures& figures) {
+  auto metric = static_cast<std::uint8_t>(first);
+  for (const double value : values) figures[Metric{metric++}] = value;
+}
 
- private:
-  void add(Metric metric, std::optional<double> value) {
-    if (value) values_[metric].push_back(*value);
-  }
+void add_pauses(const RunSummary& summary, Figures& figures) {
+  const auto add_kind = [&](const Distribution& pauses, Metric count, Metric p50) {
+    figures[count] = static_cast<double>(pauses.count);
+    if (pauses.count != 0) set_from(p50, {pauses.p50_ms, pauses.p99_ms, pauses.max_ms}, figures);
+  };
+  add_kind(summary.young, Metric::young_count, Metric::young_p50);
+  add_kind(summary.full, Metric::full_count, Metric::full_p50);
+  add_kind(summary.mixed, Metric::mixed_count, Metric::mixed_p50);
+  add_kind(summary.cycle, Metric::cycle_count, Metric::cycle_p50);
+  const Distribution& stops = summary.stops;
+  set_from(Metric::total_pause, {stops.total_ms, stops.p50_ms, stops.p99_ms, stops.max_ms},
+           figures);
+}
 
-  void add_percentiles(const Distribution& pauses, Metric p50, Metric p99, Metric max) {
-    add(p50, pauses.p50_ms);
-    add(p99, pauses.p99_ms);
-    add(max, pauses.max_ms);
+Figures figures_with(const Digest& digest, const Run& run) {
+  Figures figures;
+  const auto add = [&](Metric metric, std::optional<double> value) {
+    if (value) figures[metric] = *value;
+  };
+  const RunSummary& summary = digest.summary;
+  if (summary.pauses_logged) add_pauses(summary, figures);
+  if (run.log) add(Metric::safepoint_wait, run.log->safepoint_wait_ms);
+  add(Metric::throughput, summary.throughput);
+  add(Metric::wall_time, run.wall_ms);
+  add(Metric::cpu_time, run.cpu_ms);
+  add(Metric::peak_resident, run.peak_resident_bytes);
+  add(Metric::allocation_rate, summary.allocation_rate);
+  add(Metric::promotion_rate, summary.promotion_rate);
+  add(Metric::concurrent_cpu, summary.concurrent_cpu_ms);
+  add(Metric::stall_time, summary.stalls.total_ms);
+  add(Metric::wasted, summary.wasted_bytes);
+  if (digest.utilisation) {
+    const auto [over_1ms, over_10ms, over_100ms, over_1s] = *digest.utilisation;
+    set_from(Metric::mmu_1ms, {over_1ms, over_10ms, over_100ms, over_1s}, figures);
   }
-
-  void add_pauses(const RunSummary& summary) {
-    add(Metric::young_count, summary.young.count);
-    add(Metric::full_count, summary.full.count);
-    add(Metric::total_pause, summary.stops.total_ms);
-    add_percentiles(summary.stops, Metric::p50_pause, Metric::p99_pause, Metric::max_pause);
-    if (summary.young.count != 0)
-      add_percentiles(summary.young, Metric::young_p50, Metric::young_p99, Metric::young_max);
-    if (summary.full.count != 0)
-      add_percentiles(summary.full, Metric::full_p50, Metric::full_p99, Metric::full_max);
+  if (const auto& at = run.latency) {
+    set_from(Metric::request_p50,
+             {at->p50_ms, at->p90_ms, at->p99_ms, at->p999_ms, at->p9999_ms, at->max_ms}, figures);
   }
+  return figures;
+}
 
-  void add_costs(const Run& run, const RunSummary& summary) {
-    add(Metric::throughput, summary.throughput);
-    add(Metric::wall_time, run.wall_ms);
-    add(Metric::cpu_time, run.cpu_ms);
-    add(Metric::peak_resident, run.peak_resident_bytes);
-    add(Metric::allocation_rate, summary.allocation_rate);
-    add(Metric::promotion_rate, summary.promotion_rate);
-    if (run.wall_ms) mutator_wall_ms_.push_back(*run.wall_ms - summary.stops.total_ms);
-    if (run.cpu_ms) mutator_cpu_ms_.push_back(*run.cpu_ms - summary.gc_cpu_ms.value_or(0));
-  }
+Unit unit_of(const Gauge& gauge) {
+  constexpr std::array units{Unit::bytes, Unit::milliseconds, Unit::share, Unit::count};
+  return units.at(static_cast<std::size_t>(gauge.unit));
+}
 
-  void add_utilisation(const std::array<double, 4>& by_window) {
-    add(Metric::mmu_1ms, by_window[0]);
-    add(Metric::mmu_10ms, by_window[1]);
-    add(Metric::mmu_100ms, by_window[2]);
-    add(Metric::mmu_1s, by_window[3]);
-  }
-
-  void add_latency(const RequestLatency& latency) {
-    add(Metric::request_p50, latency.p50_ms);
-    add(Metric::request_p90, latency.p90_ms);
-    add(Metric::request_p99, latency.p99_ms);
-    add(Metric::request_p999, latency.p999_ms);
-    add(Metric::request_p9999, latency.p9999_ms);
-    add(Metric::request_max, latency.max_ms);
-  }
-
-  std::map<Metric, std::vector<double>> values_;
-  std::vector<double> mutator_wall_ms_;
-  std::vector<double> mutator_cpu_ms_;
-};
+// A JVM reads its CPU time from the kernel's clock ticks.
+double tick_of(Metric metric, std::span<const double> samples) {
+  constexpr double tick_ms = 10;
+  const auto is_on_a_tick = [](double ms) { return std::fmod(ms, tick_ms) == 0; };
+  return metric == Metric::cpu_time && std::ranges::all_of(samples, is_on_a_tick) ? tick_ms : 0;
+}
 
 }  // namespace
 
 std::span<const MetricInfo> all_metrics() { return metric_table; }
 
 const MetricInfo& info(Metric metric) {
-  return *std::find_if(metric_table.begin(), metric_table.end(),
-                       [metric](const MetricInfo& entry) { return entry.metric == metric; });
+  return *std::ranges::find(metric_table, metric, &MetricInfo::metric);
 }
 
+bool is_shown(const Comparison& comparison, Metric metric) {
+  return std::ranges::any_of(comparison.cells, [metric](const Cell& cell) {
+    return cell.metrics.contains(metric) &&
+           (metric < Metric::mixed_count || cell.metrics.at(metric).value > 0);
+  });
+}
+
+Interval range_of(Unit unit) {
+  constexpr double unlimited = std::numeric_limits<double>::infinity();
+  return {unit == Unit::multiple ? 1.0 : 0.0, unit == Unit::share ? 1 : unlimited};
+}
+
+std::map<Metric, double> figures_of(const Run& run) { return figures_with(digest_of(run), run); }
+
 Measurements measure(std::span<const Run> runs, std::span<const std::size_t> indexes) {
-  Samples samples;
+  Measurements means;
+  std::map<Metric, std::vector<double>> samples;
+  std::map<std::string, std::vector<double>> gauge_samples;
+  std::vector<double> mutator_wall_ms;
+  std::vector<double> mutator_cpu_ms;
   std::vector<std::pair<double, std::size_t>> by_total_pause;
   for (const std::size_t index : indexes) {
-    if (runs[index].status != RunStatus::done) continue;
-    const Digest digest = digest_of(runs[index]);
-    samples.add_run(runs[index], digest);
-    by_total_pause.emplace_back(digest.summary.stops.total_ms, index);
+    const Run& run = runs[index];
+    if (run.status != RunStatus::done) continue;
+    const Digest digest = digest_of(run);
+    const RunSummary& summary = digest.summary;
+    for (const auto& [metric, value] : figures_with(digest, run)) samples[metric].push_back(value);
+    for (const Gauge& gauge : summary.gauges) {
+      gauge_samples[gauge.name].push_back(gauge.value);
+      means.gauges[gauge.name].unit = unit_of(gauge);
+    }
+    const double gc_cpu_ms = summary.gc_cpu_ms.value_or(0) + summary.concurrent_cpu_ms.value_or(0);
+    if (run.wall_ms) mutator_wall_ms.push_back(*run.wall_ms - summary.stops.total_ms);
+    if (run.cpu_ms) mutator_cpu_ms.push_back(*run.cpu_ms - gc_cpu_ms);
+    by_total_pause.emplace_back(summary.stops.total_ms, index);
   }
-  std::sort(by_total_pause.begin(), by_total_pause.end());
-  Measurements means = samples.means();
+
+  for (const auto& [metric, values] : samples) {
+    means.metrics[metric] =
+        bounded(mean_of(values, tick_of(metric, values)), range_of(info(metric).unit));
+  }
+  for (auto& [name, gauge] : means.gauges) {
+    gauge.mean = bounded(mean_of(gauge_samples[name]), range_of(gauge.unit));
+  }
+  if (!mutator_wall_ms.empty()) means.mutator_wall_ms = mean_of(mutator_wall_ms).value;
+  if (!mutator_cpu_ms.empty()) means.mutator_cpu_ms = mean_of(mutator_cpu_ms).value;
+  std::ranges::sort(by_total_pause);
   means.typical_run = by_total_pause.empty()
                           ? indexes.front()
                           : by_total_pause[(by_total_pause.size() - 1) / 2].second;
@@ -178,5 +216,7 @@ std::string format_value(double value, Unit unit) {
   }
   return fmt::format("{:.2f}x", value);
 }
+
+std::string format_value(const Gauge& gauge) { return format_value(gauge.value, unit_of(gauge)); }
 
 }  // namespace gclab

@@ -15,14 +15,15 @@ constexpr std::array headline_metrics = {
     Metric::throughput,  Metric::wall_time,   Metric::cpu_time,     Metric::peak_resident,
     Metric::request_p50, Metric::request_p99, Metric::request_p9999};
 
-// Counts and rates describe a run; no value of theirs is the better one.
+// Counts and rates describe a run, and so does the place of its work: no value is the better one.
 bool can_be_won(const MetricInfo& metric) {
-  return metric.unit != Unit::count && metric.unit != Unit::bytes_per_second;
+  return metric.unit != Unit::count && metric.unit != Unit::bytes_per_second &&
+         metric.metric != Metric::concurrent_cpu && metric.metric != Metric::wasted;
 }
 
 bool is_about_pauses(Metric metric) {
   return (metric >= Metric::total_pause && metric <= Metric::throughput) ||
-         (metric >= Metric::young_p50 && metric <= Metric::mmu_1s);
+         (metric >= Metric::young_p50 && metric <= Metric::mmu_1s) || metric >= Metric::mixed_count;
 }
 
 // The cells that tell the metric, the best first.
@@ -39,8 +40,9 @@ std::vector<std::size_t> ranking(const std::vector<Cell>& cells, Metric metric) 
   return ranked;
 }
 
-// The best wins a duel if their interval leaves out "no difference".
-Verdict duel(Metric metric, const std::vector<Cell>& cells, std::size_t best, std::size_t other) {
+// The best wins if their interval leaves out "no difference".
+Verdict pairwise_verdict(Metric metric, const std::vector<Cell>& cells, std::size_t best,
+                         std::size_t other) {
   const Estimate& ours = cells[best].metrics.at(metric);
   const Estimate& theirs = cells[other].metrics.at(metric);
   const std::string& leader = cells[best].label;
@@ -66,10 +68,10 @@ Verdict duel(Metric metric, const std::vector<Cell>& cells, std::size_t best, st
 Verdict verdict_on(Metric metric, const std::vector<Cell>& cells,
                    std::span<const std::size_t> ranked) {
   for (const std::size_t other : ranked.subspan(1)) {
-    Verdict verdict = duel(metric, cells, ranked[0], other);
+    Verdict verdict = pairwise_verdict(metric, cells, ranked[0], other);
     if (!verdict.winner) return verdict;
   }
-  return duel(metric, cells, ranked[0], ranked[1]);
+  return pairwise_verdict(metric, cells, ranked[0], ranked[1]);
 }
 
 void add_ratios(Comparison& comparison) {
@@ -101,7 +103,7 @@ void judge(Comparison& comparison) {
   add_ratios(comparison);
   for (const MetricInfo& about : all_metrics()) {
     const std::vector<std::size_t> ranked = ranking(comparison.cells, about.metric);
-    if (ranked.size() < 2 || !can_be_won(about)) continue;
+    if (ranked.size() < 2 || !can_be_won(about) || !is_shown(comparison, about.metric)) continue;
     const bool is_headline = std::ranges::count(headline_metrics, about.metric) != 0;
     (is_headline ? comparison.verdicts : comparison.further_verdicts)
         .push_back(verdict_on(about.metric, comparison.cells, ranked));

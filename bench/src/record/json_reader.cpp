@@ -1,269 +1,247 @@
-// Reads a stored run. The parser's events fill a flat list of nodes, which is several times faster
-// than a document tree; each pause is converted as it ends and its nodes are dropped.
+// Reads a stored result. Its pauses are nearly all of its text, so each is parsed by itself, and no
+// tree of the whole document is ever built.
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <sstream>
+#include <istream>
 #include <utility>
-#include <variant>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <simdjson.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/run_json.hpp>
-#include <gclab/heap/errors.hpp>
+#include <gclab/bench/run_statistics.hpp>
 
 #include "record/schema.hpp"
 
 namespace gclab {
 namespace {
 
-// A container's members follow it directly, so its next sibling is `extent` nodes on.
-struct JsonNode {
-  struct Object {};
-  struct Array {};
+namespace dom = simdjson::dom;
 
-  std::string key;
-  std::variant<std::monostate, bool, std::int64_t, double, std::string, Object, Array> value;
-  std::size_t extent = 1;
-  bool was_read = false;
+// A value, and the key under which messages name it.
+struct Entry {
+  std::string_view key;
+  dom::element value;
+
+  [[noreturn]] void refuse(std::string_view expected) const {
+    throw BadInput(fmt::format("\"{}\" should be {}", key, expected));
+  }
+
+  template <class T>
+  T as(std::string_view expected) const {
+    T result{};
+    if (value.get(result) != simdjson::SUCCESS) refuse(expected);
+    return result;
+  }
 };
 
-[[noreturn]] void throw_expected(const JsonNode& node, std::string_view what) {
-  throw BadInput(fmt::format("\"{}\" should be {}", node.key, what));
-}
-
-template <class T>
-T& held_by(JsonNode& node, std::string_view what) {
-  if (!std::holds_alternative<T>(node.value)) throw_expected(node, what);
-  return std::get<T>(node.value);
-}
-
-void for_each_member(JsonNode& container, const auto& visit) {
-  for (JsonNode* member = &container + 1; member != &container + container.extent;
-       member += member->extent) {
-    visit(*member);
-  }
-}
-
-// Fills a record from an object. Keys that it does not know are ignored.
+// Fills a record from the members that the schema lists. Other members are ignored.
 class RecordReader {
  public:
-  explicit RecordReader(JsonNode& object) : object_(object) {
-    held_by<JsonNode::Object>(object, "an object");
-  }
+  explicit RecordReader(const Entry& entry) : object_(entry.as<dom::object>("an object")) {}
 
-  JsonNode* find(std::string_view key) {
-    JsonNode* found = nullptr;
-    for_each_member(object_, [&](JsonNode& member) {
-      if (member.key != key) return;
-      member.was_read = true;
-      if (!std::holds_alternative<std::monostate>(member.value)) found = &member;
-    });
-    return found;
+  // A null is as good as none.
+  std::optional<Entry> find(std::string_view key) const {
+    dom::element value;
+    if (object_[key].get(value) != simdjson::SUCCESS || value.is_null()) return std::nullopt;
+    return Entry{key, value};
   }
 
   void if_set(std::string_view key, auto& field) {
-    if (JsonNode* node = find(key)) read(*node, field);
+    if (const auto entry = find(key)) read(*entry, field);
   }
   void always(std::string_view key, auto& field) { if_set(key, field); }
   void known(std::string_view key, auto& field) { if_set(key, field); }
   void instant(std::string_view key, double& field) { if_set(key, field); }
   void required(std::string_view key, auto& field) {
-    if (!find(key)) throw BadInput(fmt::format("\"{}\" is missing", key));
-    if_set(key, field);
+    const auto entry = find(key);
+    if (!entry) throw BadInput(fmt::format("\"{}\" is missing", key));
+    read(*entry, field);
   }
-  void hexadecimal(std::string_view key, std::optional<std::uint64_t>& field) {
-    JsonNode* node = find(key);
-    if (!node) return;
-    const std::string& digits = held_by<std::string>(*node, "a string");
-    const char* end = digits.data() + digits.size();
-    const auto parsed = std::from_chars(digits.data(), end, field.emplace(), 16);
-    if (parsed.ec != std::errc{} || parsed.ptr != end) throw_expected(*node, "hexadecimal");
+  void hexadecimal(std::string_view key, std::optional<std::uint64_t>& field) const {
+    const auto entry = find(key);
+    if (!entry) return;
+    const auto digits = entry->as<std::string_view>("a string");
+    const auto parsed = std::from_chars(digits.begin(), digits.end(), field.emplace(), 16);
+    if (parsed.ec != std::errc{} || parsed.ptr != digits.end()) entry->refuse("hexadecimal");
   }
-  void remaining(std::map<std::string, std::string>& entries) {
-    for_each_member(object_, [&](JsonNode& member) {
-      if (!member.was_read) entries[member.key] = std::visit(AsText{}, member.value);
-    });
+  void remaining(std::map<std::string, std::string>& entries, auto listed_keys) const {
+    for (const auto [key, value] : object_) {
+      if (std::ranges::count(listed_keys, key) != 0) continue;
+      entries.emplace(key, value.is_string() ? std::string(value.get_string().value())
+                                             : simdjson::minify(value));
+    }
   }
-  void spaces(std::string_view key, Occupancy& spaces, std::size_t SpaceUsage::*figure) {
-    JsonNode* node = find(key);
-    if (!node) return;
-    held_by<JsonNode::Object>(*node, "an object");
-    for_each_member(*node, [&](JsonNode& member) {
-      const auto is_named = [&](const SpaceUsage& space) { return space.name == member.key; };
-      auto space = std::find_if(spaces.begin(), spaces.end(), is_named);
-      if (space == spaces.end()) space = spaces.insert(space, {member.key});
-      read(member, *space.*figure);
-    });
+  template <class T>
+  void by_name(std::string_view key, std::vector<T>& entries, std::size_t T::*figure) {
+    const auto entry = find(key);
+    if (!entry) return;
+    const auto figures = entry->as<dom::object>("an object");
+    entries.reserve(figures.size());
+    for (const auto [name, value] : figures) {
+      auto named = std::ranges::find(
+          entries, name, [](const T& each) -> std::string_view { return schema::name_in(each); });
+      if (named == entries.end()) named = entries.insert(named, {std::string(name)});
+      read({name, value}, *named.*figure);
+    }
+  }
+  void by_name_if_set(std::string_view key, Occupancy& spaces, auto figure) {
+    by_name(key, spaces, figure);
   }
 
  private:
-  struct AsText {
-    template <class T>
-    std::string operator()(const T& value) const {
-      if constexpr (std::is_empty_v<T>) {
-        return {};
-      } else {
-        return fmt::format("{}", value);
-      }
-    }
-  };
-
-  static void read(JsonNode& node, bool& field) { field = held_by<bool>(node, "true or false"); }
-  static void read(JsonNode& node, std::string& field) {
-    field = std::move(held_by<std::string>(node, "a string"));
+  static void read(const Entry& entry, bool& field) { field = entry.as<bool>("true or false"); }
+  static void read(const Entry& entry, std::string& field) {
+    field = entry.as<std::string_view>("a string");
   }
-  static void read(JsonNode& node, double& field) {
-    const auto* whole = std::get_if<std::int64_t>(&node.value);
-    field = whole ? static_cast<double>(*whole) : held_by<double>(node, "a number");
-    if (field < 0 && node.key == "duration_ms") throw_expected(node, "0 or more");
+  static void read(const Entry& entry, double& field) {
+    field = entry.as<double>("a number");
+    if (field < 0 && entry.key == "duration_ms") entry.refuse("0 or more");
   }
-  static void read(JsonNode& node, WorkerSpan& span) {
-    held_by<JsonNode::Array>(node, "a list of lists");
-    JsonNode* item = &node;
+  static void read(const Entry& entry, WorkerSpan& span) {
+    const auto items = entry.as<dom::array>("a list of lists");
+    auto item = items.begin();
     schema::items(span, [&](auto& field) {
-      if (++item == &node + node.extent) throw_expected(node, "a list of triples");
-      item->key = node.key;  // for messages
-      read(*item, field);
+      if (item == items.end()) entry.refuse("a list of triples");
+      read({entry.key, *item++}, field);
     });
   }
   template <class T>
-  static void read(JsonNode& node, std::optional<T>& field) {
-    read(node, field.emplace());
+  static void read(const Entry& entry, std::optional<T>& field) {
+    read(entry, field.emplace());
   }
   template <class T>
-  static void read(JsonNode& node, std::map<std::string, T>& field) {
-    held_by<JsonNode::Object>(node, "an object");
-    for_each_member(node, [&](JsonNode& member) { read(member, field[member.key]); });
+  static void read(const Entry& entry, std::map<std::string, T>& field) {
+    for (const auto [key, value] : entry.as<dom::object>("an object")) {
+      read({key, value}, field[std::string(key)]);
+    }
   }
   template <class T>
-  static void read(JsonNode& node, std::vector<T>& field) {
-    held_by<JsonNode::Array>(node, "a list");
-    for_each_member(node, [&](JsonNode& member) {
-      member.key = node.key;  // for messages
-      read(member, field.emplace_back());
-    });
+  static void read(const Entry& entry, std::vector<T>& field) {
+    const auto items = entry.as<dom::array>("a list");
+    field.reserve(items.size());
+    for (const dom::element item : items) read({entry.key, item}, field.emplace_back());
   }
   template <class T>
-  static void read(JsonNode& node, T& field) {
+  static void read(const Entry& entry, T& field) {
     if constexpr (std::is_enum_v<T>) {
-      const auto names = schema::names_of(field);
-      const auto name = std::find(names.begin(), names.end(), held_by<std::string>(node, "a name"));
-      if (name == names.end()) throw_expected(node, fmt::format("a name like \"{}\"", names[0]));
+      constexpr auto names = schema::names_of(T{});
+      const auto name = std::ranges::find(names, entry.as<std::string_view>("a name"));
+      if (name == names.end()) entry.refuse(fmt::format("one of {}", fmt::join(names, ", ")));
       field = static_cast<T>(name - names.begin());
     } else if constexpr (std::is_integral_v<T>) {
-      const std::int64_t value = held_by<std::int64_t>(node, "a whole number");
-      if (!std::in_range<T>(value)) throw_expected(node, "within range");
-      field = static_cast<T>(value);
+      const std::int64_t number = whole_number(entry);
+      if (!std::in_range<T>(number)) entry.refuse("within range");
+      field = static_cast<T>(number);
     } else {
-      RecordReader reader(node);
+      RecordReader reader(entry);
       schema::fields(reader, field);
     }
   }
 
-  JsonNode& object_;
+  // Other programs may write 2 as 2.0.
+  static std::int64_t whole_number(const Entry& entry) {
+    if (!entry.value.is_int64()) {
+      const auto real = entry.as<double>("a whole number");
+      if (real == std::floor(real) && std::abs(real) < 0x1p53) return std::llround(real);
+    }
+    return entry.as<std::int64_t>("a whole number");
+  }
+
+  dom::object object_;
 };
 
 struct NoPauses {};
 struct NewerFormat {
-  std::int64_t format;
+  unsigned format;
 };
 
-// Handles the events of nlohmann's SAX interface.
 class RunReader {
  public:
-  Run read(std::istream& json) && {
-    nlohmann::json::sax_parse(json, this);
-    if (!std::holds_alternative<JsonNode::Object>(nodes_.front().value)) throw NoPauses{};
-    RecordReader reader(nodes_.front());
-    JsonNode* pauses = reader.find("pauses");
-    if (!pauses) throw NoPauses{};
-    unsigned format = 0;
-    reader.required("format", format);
-    held_by<JsonNode::Array>(*pauses, "a list");
-    if (pauses->extent != 1) throw_expected(*pauses, "a list of objects");
-    schema::fields(reader, run_);
-    return std::move(run_);
+  RunReader(std::string json, bool keeps_pauses)
+      : json_(std::move(json)), keeps_pauses_(keeps_pauses) {
+    if (json_.starts_with("\xEF\xBB\xBF")) json_.replace(0, 3, 3, ' ');
+    json_.reserve(json_.size() + simdjson::SIMDJSON_PADDING);
   }
 
-  bool null() { return add(std::monostate{}); }
-  bool boolean(bool value) { return add(value); }
-  bool number_integer(std::int64_t value) {
-    if (open_.size() == 1 && key_ == "format" && value > result_format) throw NewerFormat{value};
-    return add(value);
-  }
-  bool number_unsigned(std::uint64_t value) {
-    return std::in_range<std::int64_t>(value) ? number_integer(static_cast<std::int64_t>(value))
-                                              : add(static_cast<double>(value));
-  }
-  bool number_float(double value, const std::string& /*text*/) {
-    const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p53;  // as in "2.0"
-    return is_whole ? number_integer(static_cast<std::int64_t>(value)) : add(value);
-  }
-  bool string(const std::string& value) { return add(value); }
-  bool binary(const nlohmann::json::binary_t& /*value*/) { return null(); }
-  bool key(const std::string& key) {
-    key_ = key;
-    return true;
-  }
-  bool start_object(std::size_t /*size*/) { return open(JsonNode::Object{}); }
-  bool start_array(std::size_t /*size*/) { return open(JsonNode::Array{}); }
-  bool end_array() {
-    close();
-    return true;
-  }
-  bool end_object() {
-    const std::size_t object = close();
-    if (open_.size() == 2 && nodes_[open_.back()].key == "pauses") take_pause(object);
-    return true;
-  }
-  static bool parse_error(std::size_t position, const std::string& /*token*/,
-                          const nlohmann::json::exception& /*error*/) {
-    throw BadInput(fmt::format("its JSON is cut short or broken at byte {}", position));
+  Run read() && {
+    try {
+      read_document();
+      return std::move(run_);
+    } catch (const simdjson::simdjson_error& error) {
+      require_well_formed();
+      if (error.error() != simdjson::NO_SUCH_FIELD && error.error() != simdjson::INCORRECT_TYPE) {
+        throw BadInput(error.what());
+      }
+      if (has_pauses_) throw BadInput("\"pauses\" should be a list of objects");
+      throw NoPauses{};
+    }
   }
 
  private:
-  bool add(const auto& value) {
-    nodes_.push_back({std::exchange(key_, {}), value});
-    return true;
-  }
-  bool open(const auto& container) {
-    open_.push_back(nodes_.size());
-    return add(container);
-  }
-  std::size_t close() {
-    const std::size_t container = open_.back();
-    open_.pop_back();
-    nodes_[container].extent = nodes_.size() - container;
-    return container;
+  void read_document() {
+    simdjson::ondemand::parser splitter;
+    simdjson::ondemand::document document = splitter.iterate(json_, json_.capacity());
+    simdjson::ondemand::value member = document["pauses"];
+    has_pauses_ = true;
+    simdjson::ondemand::array pauses = member.get_array();
+
+    const std::string_view list = pauses.raw_json();
+    const auto at = static_cast<std::size_t>(list.data() - json_.data());
+    read_head(json_.substr(0, at) + "[]" + json_.substr(at + list.size()));
+
+    Summariser summariser;
+    std::uint64_t count = 0;
+    pauses.reset().value();
+    for (simdjson::ondemand::object object : pauses) {
+      Pause pause = read_pause(object.raw_json(), count++);
+      keeps_pauses_ ? run_.pauses.push_back(std::move(pause)) : summariser.add(pause);
+    }
+    if (!keeps_pauses_) run_.digest = std::make_shared<Digest>(std::move(summariser).digest(run_));
   }
 
-  void take_pause(std::size_t object) {
-    RecordReader reader(nodes_[object]);
-    Pause& pause = run_.pauses.emplace_back();
-    pause.stop = run_.pauses.size() - 1;  // unless the file says otherwise
+  void read_head(const std::string& text) {
+    RecordReader reader({"", parser_.parse(text)});
+    unsigned format = 0;
+    reader.required("format", format);
+    if (format > result_format) throw NewerFormat{format};
+    schema::fields(reader, run_);
+  }
+
+  Pause read_pause(std::string_view text, std::uint64_t number) {
+    RecordReader reader({"pauses", parser_.parse(text.data(), text.size(), false)});
+    Pause pause;
+    pause.stop = number;  // unless the file says otherwise
     schema::fields(reader, pause);
+    if (pause.name.empty()) pause.name = default_pause_name(pause.kind);
     if (!reader.find("start_ms")) run_.has_instants = false;
-    nodes_.resize(object);
+    return pause;
   }
 
+  // simdjson does not say where a text is broken.
+  void require_well_formed() const {
+    try {
+      std::ignore = nlohmann::json::parse(json_, [](auto&&...) { return false; });
+    } catch (const nlohmann::json::parse_error& error) {
+      throw BadInput(fmt::format("its JSON is cut short or broken at byte {}", error.byte));
+    } catch (const nlohmann::json::out_of_range&) {
+      throw BadInput("it has a number that is too large");
+    }
+  }
+
+  std::string json_;
+  bool keeps_pauses_;
+  bool has_pauses_ = false;
+  dom::parser parser_;
   Run run_;
-  std::vector<JsonNode> nodes_;
-  std::vector<std::size_t> open_;  // the containers that have begun and not ended
-  std::string key_;                // of the next value
 };
 
-}  // namespace
-
-Run parse_run(std::string_view json, const std::string& source) {
-  std::istringstream in{std::string(json)};
-  return read_run(in, source);
-}
-
-Run read_run(std::istream& json, const std::string& source) {
+Run read_result(std::string json, const std::string& source, bool keeps_pauses) {
   try {
-    return RunReader().read(json);
+    return RunReader(std::move(json), keeps_pauses).read();
   } catch (const NewerFormat& newer) {
     throw BadInput(
         fmt::format("'{}' has result format {}, and this gclab reads up to format {}; "
@@ -277,8 +255,35 @@ Run read_run(std::istream& json, const std::string& source) {
   }
 }
 
-std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+// By blocks, since `stream << rdbuf()` would hide a failure to read.
+std::string rest_of(std::istream& in) {
+  constexpr std::streamsize block = 1 << 16;
+  std::string text;
+  for (std::streamsize count = block; count == block;) {
+    const std::size_t size = text.size();
+    text.resize(size + block);
+    count = in.rdbuf()->sgetn(text.data() + size, block);
+    text.resize(size + static_cast<std::size_t>(count));
+  }
+  return text;
+}
+
+}  // namespace
+
+Run parse_run(std::string_view json, const std::string& source) {
+  return read_result(std::string(json), source, true);
+}
+
+Run parse_digest(std::string_view json, const std::string& source) {
+  return read_result(std::string(json), source, false);
+}
+
+Run read_run(std::istream& json, const std::string& source) {
+  return read_result(rest_of(json), source, true);
+}
+
+Run read_digest(std::istream& json, const std::string& source) {
+  return read_result(rest_of(json), source, false);
 }
 
 }  // namespace gclab

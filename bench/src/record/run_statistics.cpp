@@ -28,27 +28,25 @@ Distribution distribution_of(std::vector<double> durations) {
   return {durations.size(), total, select(50), select(90), select(99), select(100)};
 }
 
-// A log has no count of its own, but what the heap gained between pauses was allocated.
-std::optional<std::size_t> bytes_allocated(const Run& run) {
-  if (run.allocated_bytes) return run.allocated_bytes;
-  std::size_t allocated = 0;
-  std::size_t left = 0;
-  for (const Pause& pause : run.pauses) {
-    allocated += std::max(total_used(pause.before), left) - left;
-    left = total_used(pause.after);
+void add_to_stops(std::vector<StopInterval>& stops, std::uint64_t& last_stop, const Pause& pause) {
+  if (std::exchange(last_stop, pause.stop) != pause.stop || stops.empty()) {
+    stops.push_back({pause.start_ms, 0});
   }
-  return allocated == 0 ? std::nullopt : std::optional(allocated);
+  stops.back().duration_ms += pause.duration_ms;
 }
 
-// Only a record of several spaces can tell that nothing was promoted.
-std::optional<std::size_t> bytes_promoted(const Run& run) {
-  std::optional<std::size_t> promoted;
-  for (const Pause& pause : run.pauses) {
-    if (pause.promoted_bytes != 0 || pause.after.size() > 1) {
-      promoted = promoted.value_or(0) + pause.promoted_bytes;
-    }
-  }
-  return promoted;
+// Only a record of generations can tell that nothing was promoted.
+bool tells_promotion(const Pause& pause) {
+  const bool has_generations = pause.kind == PauseKind::young || find_space(pause.after, "old");
+  return pause.promoted_bytes != 0 || (pause.after.size() > 1 && has_generations);
+}
+
+// A JVM has threads beside the program whether or not its log tells of them, or of their cost.
+std::optional<double> concurrent_cpu_ms(const Run& run) {
+  double cpu_ms = 0;
+  for (const ConcurrentPhase& phase : run.concurrent) cpu_ms += phase.cpu_ms;
+  const bool is_jvm = is_from_log(run) || !run.runtime.empty();
+  return cpu_ms == 0 && is_jvm ? std::nullopt : std::optional(cpu_ms);
 }
 
 // The stopped time before an instant. Successive instants must not decrease.
@@ -69,49 +67,19 @@ class StoppedTime {
   double passed_ms_ = 0;
 };
 
-std::vector<double> durations_of(std::span<const StopInterval> stops) {
-  std::vector<double> durations(stops.size());
-  std::ranges::transform(stops, durations.begin(), &StopInterval::duration_ms);
+template <class T>
+std::vector<double> durations_of(const std::vector<T>& times) {
+  std::vector<double> durations(times.size());
+  std::ranges::transform(times, durations.begin(), &T::duration_ms);
   return durations;
-}
-
-RunSummary summarise_with(std::span<const StopInterval> stops, const Run& run) {
-  std::vector<double> young;
-  std::vector<double> full;
-  young.reserve(run.pauses.size());
-  double cpu_ms = 0;
-  for (const Pause& pause : run.pauses) {
-    (pause.kind == PauseKind::young ? young : full).push_back(pause.duration_ms);
-    cpu_ms += pause.user_ms + pause.system_ms;
-  }
-
-  RunSummary summary;
-  summary.stops = distribution_of(durations_of(stops));
-  summary.young = distribution_of(std::move(young));
-  summary.full = distribution_of(std::move(full));
-  if (cpu_ms > 0 || run.cpu_ms) summary.gc_cpu_ms = cpu_ms;
-  if (const double elapsed = elapsed_ms(run).value_or(0); elapsed > 0) {
-    const auto per_second = [elapsed](std::optional<std::size_t> bytes) {
-      return bytes ? std::optional(static_cast<double>(*bytes) * 1000 / elapsed) : std::nullopt;
-    };
-    summary.throughput = std::max(0.0, 1 - summary.stops.total_ms / elapsed);
-    summary.allocation_rate = per_second(bytes_allocated(run));
-    summary.promotion_rate = per_second(bytes_promoted(run));
-  }
-  return summary;
 }
 
 }  // namespace
 
 std::vector<StopInterval> stops_of(const Run& run) {
   std::vector<StopInterval> stops;
-  stops.reserve(run.pauses.size());
-  const Pause* previous = nullptr;
-  for (const Pause& pause : run.pauses) {
-    if (!previous || previous->stop != pause.stop) stops.push_back({pause.start_ms, 0});
-    stops.back().duration_ms += pause.duration_ms;
-    previous = &pause;
-  }
+  std::uint64_t last_stop = 0;
+  for (const Pause& pause : run.pauses) add_to_stops(stops, last_stop, pause);
   return stops;
 }
 
@@ -125,7 +93,7 @@ std::optional<double> elapsed_ms(const Run& run) {
   return run.pauses.back().start_ms + run.pauses.back().duration_ms;
 }
 
-RunSummary summarise(const Run& run) { return summarise_with(stops_of(run), run); }
+RunSummary summarise(const Run& run) { return digest_of(run).summary; }
 
 // Sliding a window until it opens at a stop's start, or meets the run's end, loses no stopped
 // time, so only those positions need trying.
@@ -147,10 +115,87 @@ double minimum_mutator_utilisation(std::span<const StopInterval> stops, double e
 
 Digest digest_of(const Run& run) {
   if (run.digest) return *run.digest;
-  const std::vector<StopInterval> stops = stops_of(run);
-  Digest digest{summarise_with(stops, run), std::nullopt};
-  if (const std::optional<double> elapsed = elapsed_ms(run); elapsed && run.has_instants) {
-    const auto over = [&](double ms) { return minimum_mutator_utilisation(stops, *elapsed, ms); };
+  Summariser summariser;
+  for (const Pause& pause : run.pauses) summariser.add(pause);
+  return std::move(summariser).digest(run);
+}
+
+void Summariser::add(const Pause& pause) {
+  add_to_stops(stops_, last_stop_, pause);
+  durations_ms_[pause.kind].push_back(pause.duration_ms);
+  if (pause.kind == PauseKind::cycle) ++cycle_by_name_[pause.name];
+  end_ms_ = pause.start_ms + pause.duration_ms;
+  cpu_ms_ += pause.user_ms + pause.system_ms;
+  for (const SpaceUsage& space : pause.after) wasted_bytes_ += static_cast<double>(space.wasted);
+  if (tells_promotion(pause)) {
+    promoted_bytes_ = promoted_bytes_.value_or(0) + static_cast<double>(pause.promoted_bytes);
+  }
+  for (const Gauge& gauge : pause.gauges) {
+    auto& [sum, count] = gauges_[gauge.name];
+    sum = {gauge.name, sum.value + gauge.value, gauge.unit};
+    ++count;
+  }
+  if (!pause.before.empty() && !pause.after.empty()) add_allocation(pause);
+}
+
+// What the heap gained between pauses was allocated. Each space counts alone, so that what a
+// concurrent sweep frees in one does not hide what the program allocates in another.
+void Summariser::add_allocation(const Pause& pause) {
+  const auto gain = [](std::size_t from, std::size_t to) { return std::max(from, to) - from; };
+  std::size_t gained = gain(total_used(left_), total_used(pause.before));
+  if (std::ranges::equal(left_, pause.before, {}, &SpaceUsage::name, &SpaceUsage::name)) {
+    gained = 0;
+    for (std::size_t i = 0; i < left_.size(); ++i)
+      gained += gain(left_[i].used, pause.before[i].used);
+  }
+  const bool shrank = gained == 0 && total_used(pause.before) < total_used(left_);
+  (shrank ? shrinking_ms_ : gaining_ms_) += std::max(0.0, pause.start_ms - left_at_ms_);
+  gained_bytes_ += static_cast<double>(gained);
+  left_ = pause.after;
+  left_at_ms_ = end_ms_;
+}
+
+// While a concurrent collector shrank the heap, the program is taken to have kept its pace.
+std::optional<double> Summariser::bytes_allocated(const Run& run) const {
+  if (run.allocated_bytes) return static_cast<double>(*run.allocated_bytes);
+  if (gained_bytes_ == 0) return std::nullopt;
+  const bool is_concurrent = !run.concurrent.empty() || durations_ms_.contains(PauseKind::cycle);
+  return gained_bytes_ * (is_concurrent && gaining_ms_ > 0 ? 1 + shrinking_ms_ / gaining_ms_ : 1);
+}
+
+void Summariser::add_rates(RunSummary& summary, const Run& run, double elapsed_ms) const {
+  const auto per_second = [elapsed_ms](std::optional<double> bytes) {
+    return bytes ? std::optional(*bytes * 1000 / elapsed_ms) : std::nullopt;
+  };
+  const double stopped_ms = summary.stops.total_ms + (run.log ? run.log->safepoint_wait_ms : 0);
+  if (summary.pauses_logged) summary.throughput = std::max(0.0, 1 - stopped_ms / elapsed_ms);
+  summary.allocation_rate = per_second(bytes_allocated(run));
+  summary.promotion_rate = per_second(promoted_bytes_);
+}
+
+Digest Summariser::digest(const Run& run) && {
+  Digest digest;
+  RunSummary& summary = digest.summary;
+  summary.pauses_logged = !run.log || run.log->pauses_logged;
+  summary.cycle_by_name = std::move(cycle_by_name_);
+  summary.stops = distribution_of(durations_of(stops_));
+  summary.stalls = distribution_of(durations_of(run.stalls));
+  const std::array by_kind{&summary.young, &summary.full, &summary.mixed, &summary.cycle};
+  for (auto& [kind, durations] : durations_ms_) {
+    summary.pauses += durations.size();
+    *by_kind.at(static_cast<std::size_t>(kind)) = distribution_of(std::move(durations));
+  }
+  if (cpu_ms_ > 0 || run.cpu_ms) summary.gc_cpu_ms = cpu_ms_;
+  summary.concurrent_cpu_ms = concurrent_cpu_ms(run);
+  summary.wasted_bytes = wasted_bytes_ / std::max(1.0, static_cast<double>(summary.pauses));
+  for (const auto& [name, gauge] : gauges_) {
+    summary.gauges.push_back({name, gauge.sum.value / gauge.count, gauge.sum.unit});
+  }
+
+  const double elapsed = run.wall_ms.value_or(run.has_instants ? end_ms_ : 0);
+  if (elapsed > 0) add_rates(summary, run, elapsed);
+  if (run.has_instants && summary.pauses_logged && (run.wall_ms || !stops_.empty())) {
+    const auto over = [&](double ms) { return minimum_mutator_utilisation(stops_, elapsed, ms); };
     digest.utilisation = {over(1), over(10), over(100), over(1000)};
   }
   return digest;

@@ -6,7 +6,9 @@
 //   io.known(key, field)     likewise for a run that gclab made; for a log, only if set
 //   io.if_set(key, field)    left out if zero or empty
 //   io.instant(key, field)   left out if the run has no instants
-//   io.spaces(key, occupancy, member)  one figure for each space, as an object
+//   io.by_name(key, entries, member)         one figure of each space or role, as an object
+//   io.by_name_if_set(key, entries, member)  likewise, but left out if all are zero
+//   io.remaining(entries, listed_keys)       the members that have no field of their own
 #pragma once
 
 #include <array>
@@ -15,6 +17,7 @@
 #include <type_traits>
 
 #include <gclab/bench/run.hpp>
+#include <gclab/bench/run_statistics.hpp>
 
 namespace gclab::schema {
 
@@ -23,7 +26,8 @@ constexpr auto in_order(Names... names) {
   return std::array<std::string_view, sizeof...(names)>{names...};
 }
 
-constexpr auto names_of(PauseKind) { return in_order("young", "full"); }
+constexpr auto names_of(PauseKind) { return in_order("young", "full", "mixed", "cycle"); }
+constexpr auto names_of(Gauge::Unit) { return in_order("bytes", "ms", "share", "count"); }
 constexpr auto names_of(WorkerSpan::State) { return in_order("busy", "stealing"); }
 constexpr auto names_of(YoungAttempt::Outcome) {
   return in_order("done", "failed", "skipped", "not_tried");
@@ -31,6 +35,9 @@ constexpr auto names_of(YoungAttempt::Outcome) {
 constexpr auto names_of(RunStatus) {
   return in_order("done", "out_of_memory", "damaged", "crashed", "timed_out", "unsupported");
 }
+
+inline const std::string& name_in(const SpaceUsage& space) { return space.name; }
+inline const std::string& name_in(const RegionCount& count) { return count.role; }
 
 // The writer's records are const and the reader's are not.
 template <class T, class Record>
@@ -41,7 +48,7 @@ void fields(auto& io, Is<Machine> auto& machine) {
   io.if_set("cores", machine.cores);
   io.if_set("memory_bytes", machine.memory_bytes);
   io.if_set("system", machine.system);
-  io.remaining(machine.other);
+  io.remaining(machine.other, in_order("cpu", "cores", "memory_bytes", "system"));
 }
 
 void fields(auto& io, Is<Trial> auto& trial) {
@@ -83,6 +90,42 @@ void fields(auto& io, Is<Phase> auto& phase) {
   io.always("duration_ms", phase.duration_ms);
 }
 
+void fields(auto& io, Is<ConcurrentPhase> auto& phase) {
+  io.always("name", phase.name);
+  io.instant("start_ms", phase.start_ms);
+  io.required("duration_ms", phase.duration_ms);
+  io.known("cpu_ms", phase.cpu_ms);
+}
+
+void fields(auto& io, Is<Stall> auto& stall) {
+  io.instant("start_ms", stall.start_ms);
+  io.required("duration_ms", stall.duration_ms);
+}
+
+void fields(auto& io, Is<Gauge> auto& gauge) {
+  io.required("name", gauge.name);
+  io.always("value", gauge.value);
+  io.always("unit", gauge.unit);
+}
+
+void fields(auto& io, Is<CycleEnd> auto& cycle) {
+  io.instant("time_ms", cycle.time_ms);
+  io.always("live_bytes", cycle.live_bytes);
+  io.if_set("capacity", cycle.capacity);
+}
+
+void fields(auto& io, Is<LogFacts> auto& log) {
+  io.if_set("caveats", log.caveats);
+  io.always("pauses_logged", log.pauses_logged);
+  io.if_set("safepoint_wait_ms", log.safepoint_wait_ms);
+  io.if_set("longest_safepoint_wait_ms", log.longest_safepoint_wait_ms);
+  io.if_set("other_stops_ms", log.other_stops_ms);
+  io.if_set("exhausted", log.exhausted);
+  io.if_set("uptime_ms", log.uptime_ms);
+  io.if_set("date_ms", log.date_ms);
+  io.if_set("cycles", log.cycles);
+}
+
 // A list without keys, because spans are most of a file.
 void items(Is<WorkerSpan> auto& span, const auto& visit) {
   visit(span.state);
@@ -108,22 +151,28 @@ void fields(auto& io, Is<Tenuring> auto& tenuring) {
 void fields(auto& io, Is<YoungAttempt> auto& attempt) {
   io.always("outcome", attempt.outcome);
   io.always("duration_ms", attempt.duration_ms);
-  io.spaces("after", attempt.after, &SpaceUsage::used);
-  io.spaces("capacity_after", attempt.after, &SpaceUsage::capacity);
+  io.by_name("after", attempt.after, &SpaceUsage::used);
+  io.by_name_if_set("capacity_after", attempt.after, &SpaceUsage::capacity);
 }
 
 void fields(auto& io, Is<Pause> auto& pause) {
   io.required("kind", pause.kind);
+  io.if_set("name", pause.name);
   io.known("cause", pause.cause);
   io.if_set("reason", pause.reason);
   io.always("stop", pause.stop);
   io.instant("start_ms", pause.start_ms);
   io.required("duration_ms", pause.duration_ms);
   io.always("promotion_failed", pause.promotion_failed);
-  io.spaces("before", pause.before, &SpaceUsage::used);
-  io.spaces("after", pause.after, &SpaceUsage::used);
-  io.spaces("capacity_before", pause.before, &SpaceUsage::capacity);
-  io.spaces("capacity_after", pause.after, &SpaceUsage::capacity);
+  io.by_name("before", pause.before, &SpaceUsage::used);
+  io.by_name("after", pause.after, &SpaceUsage::used);
+  io.by_name_if_set("capacity_before", pause.before, &SpaceUsage::capacity);
+  io.by_name_if_set("capacity_after", pause.after, &SpaceUsage::capacity);
+  io.by_name_if_set("wasted_before", pause.before, &SpaceUsage::wasted);
+  io.by_name_if_set("wasted_after", pause.after, &SpaceUsage::wasted);
+  io.by_name("regions_before", pause.regions_before, &RegionCount::regions);
+  io.by_name("regions_after", pause.regions_after, &RegionCount::regions);
+  io.if_set("gauges", pause.gauges);
   io.if_set("mutator", pause.mutator);
   io.if_set("safepoint_ms", pause.safepoint_ms);
   io.if_set("last_to_stop", pause.last_to_stop);
@@ -138,13 +187,31 @@ void fields(auto& io, Is<Pause> auto& pause) {
   io.known("workers", pause.workers);
 }
 
-// All but "format", "summary" and "pauses", which the writer and the reader treat apart.
+// Derived, and never read back.
+void fields(auto& io, const RunSummary& summary) {
+  io.always("pauses", summary.pauses);
+  if (!summary.pauses_logged) io.always("pauses_logged", false);
+  io.always("young", summary.young.count);
+  io.always("full", summary.full.count);
+  io.if_set("mixed", summary.mixed.count);
+  io.if_set("cycle", summary.cycle.count);
+  io.always("total_ms", summary.stops.total_ms);
+  io.always("max_ms", summary.stops.max_ms);
+  io.always("p50_ms", summary.stops.p50_ms);
+  io.always("p99_ms", summary.stops.p99_ms);
+  io.if_set("throughput", summary.throughput);
+}
+
+// All but "format", "summary", "findings" and "pauses", which the writer and the reader treat
+// apart.
 void fields(auto& io, Is<Run> auto& run) {
   io.known("collector", run.collector);
   io.known("workload", run.workload);
+  io.if_set("source_hash", run.source_hash);
   io.known("parameters", run.parameters);
   io.known("flags", run.flags);
   io.if_set("gc_threads", run.gc_threads);
+  io.if_set("max_heap_bytes", run.max_heap_bytes);
   io.if_set("version", run.version);
   io.if_set("build", run.build);
   io.if_set("runtime", run.runtime);
@@ -162,10 +229,14 @@ void fields(auto& io, Is<Run> auto& run) {
   io.if_set("side_table_bytes", run.side_table_bytes);
   io.if_set("latency", run.latency);
   io.if_set("predicted_speed_up", run.predicted_speed_up);
-  io.spaces("initial_capacity", run.initial, &SpaceUsage::capacity);
-  io.spaces("initial_used", run.initial, &SpaceUsage::used);
-  io.spaces("final_used", run.final, &SpaceUsage::used);
-  io.spaces("final_capacity", run.final, &SpaceUsage::capacity);
+  io.by_name_if_set("initial_capacity", run.initial, &SpaceUsage::capacity);
+  io.by_name("initial_used", run.initial, &SpaceUsage::used);
+  io.by_name("final_used", run.final, &SpaceUsage::used);
+  io.by_name_if_set("final_capacity", run.final, &SpaceUsage::capacity);
+  io.by_name_if_set("final_wasted", run.final, &SpaceUsage::wasted);
+  io.if_set("log", run.log);
+  io.always("concurrent", run.concurrent);
+  io.always("stalls", run.stalls);
 }
 
 }  // namespace gclab::schema

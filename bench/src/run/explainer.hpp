@@ -24,11 +24,13 @@ class Explainer final : public Listener {
   void start(const std::string& collector, const std::vector<IneffectiveFlag>& ineffective,
              const Occupancy& spaces);
   void on_pause(const Pause& pause) override;
+  void on_concurrent_phase(const ConcurrentPhase& phase) override;
+  void on_stall(const Stall& stall) override;
   void on_notice(const Notice& notice) override;
   void finish(const Occupancy& spaces);
 
  private:
-  bool is_worth_showing(const std::string& sentence, const char* kind);
+  bool is_worth_showing(const std::string& sentence, const std::string& kind);
   void show(const std::string& text);
 
   TextSink sink_;

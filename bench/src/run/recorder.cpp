@@ -29,7 +29,8 @@ void record_result(Run& run, WorkloadResult result) {
                  ms.back()};
 }
 
-Recorder::Recorder(const Heap& heap, Run& run) : heap_(heap), run_(run) {
+Recorder::Recorder(const Heap& heap, Run& run, bool keeps_pauses) : heap_(heap), run_(run) {
+  if (!keeps_pauses) diagnosis_ = std::make_shared<Diagnosis>();
   run_.initial = heap.occupancy();
 }
 
@@ -39,12 +40,27 @@ void Recorder::start() {
 }
 
 void Recorder::on_pause(const Pause& pause) {
-  Pause& recorded = run_.pauses.emplace_back(pause);
+  Pause recorded = pause;
+  if (recorded.name.empty()) recorded.name = default_pause_name(pause.kind);
   recorded.start_ms -= start_ms_;
   for (Phase& phase : recorded.phases) phase.start_ms -= start_ms_;
   for (WorkerRecord& worker : recorded.workers) {
     for (WorkerSpan& span : worker.spans) span.start_ms -= start_ms_;
   }
+  if (diagnosis_) {
+    summariser_.add(recorded);
+    diagnosis_->add(recorded);
+  } else {
+    run_.pauses.push_back(std::move(recorded));
+  }
+}
+
+void Recorder::on_concurrent_phase(const ConcurrentPhase& phase) {
+  run_.concurrent.emplace_back(phase).start_ms -= start_ms_;
+}
+
+void Recorder::on_stall(const Stall& stall) {
+  run_.stalls.emplace_back(stall).start_ms -= start_ms_;
 }
 
 void Recorder::on_out_of_memory(const HeapView& /*heap*/) { run_.out_of_memory = true; }
@@ -62,6 +78,9 @@ void Recorder::finish() {
   run_.final = heap_.occupancy();
   run_.allocated_bytes = heap_.allocated_bytes();
   run_.side_table_bytes = heap_.collector().side_table_bytes();
+  if (!diagnosis_) return;
+  run_.digest = std::make_shared<Digest>(std::move(summariser_).digest(run_));
+  run_.diagnosis = diagnosis_;
 }
 
 }  // namespace gclab

@@ -1,7 +1,11 @@
 // Fills a Run from a heap's events and the process's clocks.
 #pragma once
 
+#include <memory>
+
+#include <gclab/bench/findings.hpp>
 #include <gclab/bench/run.hpp>
+#include <gclab/bench/run_statistics.hpp>
 #include <gclab/heap/heap.hpp>
 #include <gclab/workloads/team.hpp>
 
@@ -15,12 +19,15 @@ void record_result(Run& run, WorkloadResult result);
 
 class Recorder final : public Listener {
  public:
-  Recorder(const Heap& heap, Run& run);
+  // Unless it `keeps_pauses`, the run gets a digest and a diagnosis in their place.
+  Recorder(const Heap& heap, Run& run, bool keeps_pauses);
 
   // The workload starts now.
   void start();
 
   void on_pause(const Pause& pause) override;
+  void on_concurrent_phase(const ConcurrentPhase& phase) override;
+  void on_stall(const Stall& stall) override;
   void on_out_of_memory(const HeapView& heap) override;
 
   // The workload has ended, and what follows is not its time. Only the first call counts.
@@ -32,6 +39,8 @@ class Recorder final : public Listener {
  private:
   const Heap& heap_;
   Run& run_;
+  Summariser summariser_;
+  std::shared_ptr<Diagnosis> diagnosis_;  // null if the pauses are kept
   CpuTime start_cpu_;
   double start_ms_ = 0;
 };

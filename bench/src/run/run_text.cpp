@@ -1,6 +1,5 @@
 #include "run/run_text.hpp"
 
-#include <map>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -41,12 +40,10 @@ std::string collections_row(const Run& run, const RunSummary& summary) {
     counts.push_back(fmt::format("{} young", summary.young.count));
   }
   counts.push_back(fmt::format("{} full", summary.full.count));
-  std::map<std::string_view, std::size_t> others;
-  for (const Pause& pause : run.pauses) {
-    if (pause.kind == PauseKind::mixed) ++others[name_of(pause.kind)];
-    if (pause.kind == PauseKind::cycle) ++others[pause.name];
+  if (summary.mixed.count > 0) counts.push_back(fmt::format("{} mixed", summary.mixed.count));
+  for (const auto& [name, count] : summary.cycle_by_name) {
+    counts.push_back(fmt::format("{} {}", count, name));
   }
-  for (const auto& [name, count] : others) counts.push_back(fmt::format("{} {}", count, name));
   return list_row("Collections", counts);
 }
 

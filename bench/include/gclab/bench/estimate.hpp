@@ -23,8 +23,12 @@ struct Estimate {
   std::optional<Interval> interval;  // at default_confidence, if the spread is known
 };
 
-// With Student's interval. `samples` is not empty.
-Estimate mean_of(std::span<const double> samples);
+// With Student's interval. `samples` is not empty. Samples read from a clock that moves by a `tick`
+// may hide a spread of half a tick, so they are given no less.
+Estimate mean_of(std::span<const double> samples, double tick = 0);
+
+// With its interval cut to the values that the figure can take.
+Estimate bounded(Estimate estimate, Interval range);
 
 // The estimate times a positive constant.
 Estimate scaled(const Estimate& estimate, double factor);
@@ -35,7 +39,11 @@ Estimate difference_of(const Estimate& minuend, const Estimate& subtrahend);
 // With Welch's interval on the logarithm. Empty unless both are positive.
 std::optional<Estimate> ratio_of(const Estimate& numerator, const Estimate& denominator);
 
-// Of independent estimates, likewise. Empty unless there are some and all are positive.
+// Of independent estimates, of which there are some. With Welch's interval.
+Estimate arithmetic_mean_of(std::span<const Estimate> terms);
+
+// Of independent estimates, with Welch's interval on the logarithm. Empty unless there are some and
+// all are positive.
 std::optional<Estimate> geometric_mean_of(std::span<const Estimate> factors);
 
 // The chance of a difference this large or larger if the true one were 0; 1 if its spread is

@@ -46,6 +46,18 @@ enum class Metric : std::uint8_t {
   request_p999,
   request_p9999,
   request_max,
+  mixed_count,  // from here on, what only some collectors have
+  cycle_count,
+  concurrent_cpu,
+  stall_time,
+  safepoint_wait,  // outside the pauses, as in a JVM
+  wasted,
+  mixed_p50,
+  mixed_p99,
+  mixed_max,
+  cycle_p50,
+  cycle_p99,
+  cycle_max,
 };
 
 enum class Unit : std::uint8_t { count, milliseconds, share, bytes, bytes_per_second, multiple };
@@ -60,6 +72,13 @@ struct MetricInfo {
 std::span<const MetricInfo> all_metrics();
 const MetricInfo& info(Metric metric);
 std::string format_value(double value, Unit unit);  // "318 ms", "52.7%", "1.25x"
+std::string format_value(const Gauge& gauge);
+
+// The mean of a gauge over a run's pauses, and of that over the runs.
+struct MeanGauge {
+  Unit unit = Unit::count;
+  Estimate mean;
+};
 
 // The repetitions of one configuration.
 struct Cell {
@@ -73,6 +92,7 @@ struct Cell {
   std::string failure;  // "out of memory", "crashed in 1 of 5 runs: ..."; empty if none failed
   std::map<Metric, Estimate> metrics;  // over the finished runs; only what they tell
   std::map<Metric, Estimate> ratios;   // to its comparison's first cell without a failure
+  std::map<std::string, MeanGauge> gauges;
 };
 
 struct Verdict {
@@ -92,6 +112,9 @@ struct Comparison {
   std::vector<Verdict> verdicts;          // on the headline metrics
   std::vector<Verdict> further_verdicts;  // on the others in which one value is better than another
 };
+
+// Whether any cell tells the metric and, if only some collectors have it, has any of it.
+bool is_shown(const Comparison& comparison, Metric metric);
 
 // Total pause at a contender's fewest threads over total pause at `threads`.
 struct SpeedUp {
@@ -132,6 +155,7 @@ struct Study {
 struct Experiment {
   std::vector<Study> studies;
   std::vector<std::string> checksum_conflicts;  // sentences; any makes the comparison void
+  std::size_t copies = 0;  // runs that are in no cell, since each is a copy of one that is
 };
 
 Experiment analyse(std::span<const Run> runs);

@@ -68,7 +68,28 @@ struct Trial {
   std::string fingerprint;           // of the program and the scenario that were run
 };
 
+// What one cycle of a collector that frees memory beside the program left in the heap.
+struct CycleEnd {
+  double time_ms = 0;
+  std::size_t live_bytes = 0;  // at most
+  std::size_t capacity = 0;
+};
+
+// What only a JVM's log tells, or fails to tell.
+struct LogFacts {
+  std::vector<std::string> caveats;  // sentences on what was not understood
+  bool pauses_logged = true;         // false for ZGC without the tag gc+phases
+  double safepoint_wait_ms = 0;      // for threads to stop, at all safepoints; no pause includes it
+  double longest_safepoint_wait_ms = 0;
+  double other_stops_ms = 0;        // the rest of the time stopped outside the pauses
+  std::string exhausted;            // the message of an OutOfMemoryError: "Java heap space"
+  std::optional<double> uptime_ms;  // the JVM's, at the run's instant 0
+  std::optional<double> date_ms;    // likewise, since 1970
+  std::vector<CycleEnd> cycles;     // of ZGC and Shenandoah
+};
+
 struct Digest;
+class Diagnosis;
 
 struct Run {
   // What was run, and how to repeat it.
@@ -78,6 +99,7 @@ struct Run {
   std::map<std::string, std::int64_t> parameters;
   std::vector<std::string> flags;
   unsigned gc_threads = 0;
+  std::size_t max_heap_bytes = 0;  // 0 if unknown
   std::string version;
   std::string build;
   std::string runtime;  // a Java peer's JVM, with the flags that it alone was given
@@ -103,7 +125,11 @@ struct Run {
   std::vector<Pause> pauses;
   std::vector<ConcurrentPhase> concurrent;
   std::vector<Stall> stalls;
-  std::shared_ptr<const Digest> digest;  // stands in for pauses that were dropped to save memory
+  std::optional<LogFacts> log;
+
+  // These stand in for pauses that were dropped to save memory.
+  std::shared_ptr<const Digest> digest;
+  std::shared_ptr<const Diagnosis> diagnosis;
 };
 
 // Whether the run is known only from a JVM's log.

@@ -24,6 +24,10 @@ struct NotAResult : BadInput {
 Run read_run(std::istream& json, const std::string& source);
 Run parse_run(std::string_view json, const std::string& source);
 
+// Likewise, but with a digest in place of the pauses, which takes a small part of the memory.
+Run read_digest(std::istream& json, const std::string& source);
+Run parse_digest(std::string_view json, const std::string& source);
+
 // `text` as a JSON string, in its quotation marks.
 std::string json_string(std::string_view text);
 

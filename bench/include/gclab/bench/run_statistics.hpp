@@ -3,8 +3,11 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <gclab/bench/run.hpp>
@@ -33,13 +36,22 @@ struct Distribution {
 
 // What the run's source does not tell is empty.
 struct RunSummary {
+  std::size_t pauses = 0;     // of every kind
+  bool pauses_logged = true;  // or else there were pauses, and nothing is known of them
   Distribution stops;
-  Distribution young;  // of collections, not stops
+  Distribution young;  // of pauses, not stops
   Distribution full;
-  std::optional<double> throughput;       // the share of the run outside stops, from 0 to 1
-  std::optional<double> gc_cpu_ms;        // of all threads during stops
-  std::optional<double> allocation_rate;  // bytes per second of the run
+  Distribution mixed;
+  Distribution cycle;
+  std::map<std::string, std::size_t> cycle_by_name;  // how many pauses of that kind
+  Distribution stalls;
+  std::optional<double> throughput;         // the share of the run outside stops, from 0 to 1
+  std::optional<double> gc_cpu_ms;          // of all threads during stops
+  std::optional<double> concurrent_cpu_ms;  // of the phases that ran beside the program
+  std::optional<double> allocation_rate;    // bytes per second of the run
   std::optional<double> promotion_rate;
+  double wasted_bytes = 0;    // the mean of what the pauses left
+  std::vector<Gauge> gauges;  // each one's mean over the pauses that have it
 };
 
 RunSummary summarise(const Run& run);
@@ -59,5 +71,40 @@ struct Digest {
 };
 
 Digest digest_of(const Run& run);
+
+// Makes a digest from one pause at a time, and keeps three numbers of each.
+class Summariser {
+ public:
+  void add(const Pause& pause);
+
+  // `run` tells all but the pauses.
+  Digest digest(const Run& run) &&;
+
+ private:
+  struct GaugeSum {
+    Gauge sum;
+    double count = 0;
+  };
+
+  void add_allocation(const Pause& pause);
+  std::optional<double> bytes_allocated(const Run& run) const;
+  void add_rates(RunSummary& summary, const Run& run, double elapsed_ms) const;
+
+  std::vector<StopInterval> stops_;
+  std::uint64_t last_stop_ = 0;
+  std::map<PauseKind, std::vector<double>> durations_ms_;
+  std::map<std::string, std::size_t> cycle_by_name_;
+  double end_ms_ = 0;  // of the last pause
+  double cpu_ms_ = 0;
+  double wasted_bytes_ = 0;
+  std::optional<double> promoted_bytes_;
+  std::map<std::string, GaugeSum> gauges_;
+
+  Occupancy left_;  // by the last pause that tells, which ended at left_at_ms_
+  double left_at_ms_ = 0;
+  double gained_bytes_ = 0;  // between pauses
+  double gaining_ms_ = 0;    // the time in which it gained them
+  double shrinking_ms_ = 0;  // the time between pauses in which no space can tell of a gain
+};
 
 }  // namespace gclab

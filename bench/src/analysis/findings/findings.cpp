@@ -26,6 +26,7 @@ std::vector<Finding> Diagnosis::findings(const Run& run) const {
 }
 
 std::vector<Finding> diagnose(const Run& run) {
+  if (run.diagnosis) return run.diagnosis->findings(run);
   Diagnosis diagnosis;
   for (const Pause& pause : run.pauses) diagnosis.add(pause);
   return diagnosis.findings(run);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ostream>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -16,25 +17,25 @@ using MetricGroup = std::vector<Metric>;
 
 constexpr std::size_t widest_ratio = 23;
 
-// Each fits one table. The first is the headline.
+// Each fits one table. The first is the headline, and the next two are no mere details.
 std::vector<MetricGroup> metric_groups() {
   using M = Metric;
   return {
-      {M::young_count, M::full_count, M::total_pause, M::p50_pause, M::p99_pause, M::max_pause,
-       M::throughput, M::wall_time},
+      {M::young_count, M::mixed_count, M::cycle_count, M::full_count, M::total_pause, M::p50_pause,
+       M::p99_pause, M::max_pause, M::throughput, M::wall_time},
+      {M::concurrent_cpu, M::stall_time, M::safepoint_wait},
       {M::request_p50, M::request_p90, M::request_p99, M::request_p999, M::request_p9999},
       {M::cpu_time, M::peak_resident, M::allocation_rate, M::promotion_rate, M::wall_overhead,
        M::cpu_overhead},
       {M::young_p50, M::young_p99, M::young_max, M::full_p50, M::full_p99, M::full_max},
+      {M::mixed_p50, M::mixed_p99, M::mixed_max, M::cycle_p50, M::cycle_p99, M::cycle_max},
+      {M::wasted},
       {M::mmu_1ms, M::mmu_10ms, M::mmu_100ms, M::mmu_1s},
   };
 }
 
-MetricGroup told_by_any(const Comparison& comparison, MetricGroup metrics) {
-  std::erase_if(metrics, [&](Metric metric) {
-    return std::none_of(comparison.cells.begin(), comparison.cells.end(),
-                        [metric](const Cell& cell) { return cell.metrics.contains(metric); });
-  });
+MetricGroup shown_of(const Comparison& comparison, MetricGroup metrics) {
+  std::erase_if(metrics, [&](Metric metric) { return !is_shown(comparison, metric); });
   return metrics;
 }
 
@@ -43,12 +44,13 @@ std::string value_text(const Cell& cell, Metric metric) {
   return format_value(cell.metrics.at(metric).value, info(metric).unit);
 }
 
-// Half the confidence interval, relative to the mean.
+// The longer side of the confidence interval, relative to the mean.
 std::string margin_text(const Cell& cell, Metric metric) {
   if (!cell.metrics.contains(metric) || info(metric).unit == Unit::count) return "";
   const Estimate& mean = cell.metrics.at(metric);
   if (!mean.interval || mean.value <= 0) return "";
-  return fmt::format("±{:.0f}%", 50 * (mean.interval->high - mean.interval->low) / mean.value);
+  const double margin = std::max(mean.interval->high - mean.value, mean.value - mean.interval->low);
+  return fmt::format("±{:.0f}%", 100 * margin / mean.value);
 }
 
 std::string ratio_text(const Cell& cell, Metric metric) {
@@ -71,7 +73,8 @@ const Verdict* verdict_for(const Comparison& comparison, Metric metric) {
 
 std::vector<std::string> side_by_side_row(const Comparison& comparison, Metric metric) {
   std::vector<std::string> row{std::string(info(metric).label)};
-  if (info(metric).unit == Unit::count) row.front() += " collections";
+  if (info(metric).unit == Unit::count)
+    row.front() += metric == Metric::cycle_count ? " pauses" : " collections";
   for (const Cell& cell : comparison.cells) {
     row.push_back(fmt::format("{} {:<5}", value_text(cell, metric), margin_text(cell, metric)));
   }
@@ -107,6 +110,30 @@ void print_metric_group(std::ostream& out, const Comparison& comparison,
   table.print(out);
 }
 
+void print_gauges(std::ostream& out, const Comparison& comparison) {
+  std::set<std::string> names;
+  for (const Cell& cell : comparison.cells) {
+    for (const auto& [name, gauge] : cell.gauges) names.insert(name);
+  }
+  if (names.empty()) return;
+  TextTable table;
+  std::vector<std::string> header{"Mean after a pause"};
+  header.insert(header.end(), names.begin(), names.end());
+  table.add_row(header);
+  for (const Cell& cell : comparison.cells) {
+    std::vector<std::string> row{cell.label};
+    for (const std::string& name : names) {
+      const auto gauge = cell.gauges.find(name);
+      row.push_back(gauge == cell.gauges.end()
+                        ? "-"
+                        : format_value(gauge->second.mean.value, gauge->second.unit));
+    }
+    if (!cell.gauges.empty()) table.add_row(row);
+  }
+  out << '\n';
+  table.print(out);
+}
+
 // With two cells the verdicts already give the ratios.
 void print_ratios(std::ostream& out, const Comparison& comparison) {
   const auto has_ratios = [](const Cell& cell) { return !cell.ratios.empty(); };
@@ -137,7 +164,7 @@ void print_side_by_side(std::ostream& out, const Comparison& comparison) {
 
   bool after_group = false;
   for (const MetricGroup& group : metric_groups()) {
-    const MetricGroup metrics = told_by_any(comparison, group);
+    const MetricGroup metrics = shown_of(comparison, group);
     if (metrics.empty()) continue;
     if (std::exchange(after_group, true)) table.add_row({});
     for (const Metric metric : metrics) {
@@ -148,6 +175,7 @@ void print_side_by_side(std::ostream& out, const Comparison& comparison) {
     }
   }
   table.print(out);
+  print_gauges(out, comparison);
 }
 
 void print_verdicts(std::ostream& out, std::span<const Verdict> verdicts) {
@@ -159,18 +187,19 @@ void print_verdicts(std::ostream& out, std::span<const Verdict> verdicts) {
 
 void print_in_rows(std::ostream& out, const Comparison& comparison, bool details) {
   const std::vector<MetricGroup> groups = metric_groups();
-  if (const MetricGroup headline = told_by_any(comparison, groups[0]); !headline.empty()) {
+  if (const MetricGroup headline = shown_of(comparison, groups[0]); !headline.empty()) {
     print_metric_group(out, comparison, headline);
   }
   print_failures(out, comparison);
   print_ratios(out, comparison);
   print_verdicts(out, comparison.verdicts);
-  for (const MetricGroup& group : std::span(groups).subspan(1)) {
-    const MetricGroup metrics = told_by_any(comparison, group);
-    if (metrics.empty() || (!details && group.front() != Metric::request_p50)) continue;
+  for (const MetricGroup& group : std::span(groups).subspan(1, details ? std::dynamic_extent : 2)) {
+    const MetricGroup metrics = shown_of(comparison, group);
+    if (metrics.empty()) continue;
     out << '\n';
     print_metric_group(out, comparison, metrics);
   }
+  if (details) print_gauges(out, comparison);
 }
 
 }  // namespace gclab

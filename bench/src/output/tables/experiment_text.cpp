@@ -4,6 +4,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analysis/metrics.hpp"
 #include "output/tables/comparison_text.hpp"
@@ -92,11 +93,8 @@ void print_study(std::ostream& out, const Study& study, bool details) {
     print_prediction(out, sweep);
   }
   for (const SuiteMean& mean : study.means) {
-    std::string title = "Geometric mean of ";
-    for (const std::string& workload : mean.workloads) {
-      title += (&workload == mean.workloads.data() ? "" : ", ") + workload;
-    }
-    print_heading(out, title, mean.comparison);
+    print_heading(out, fmt::format("Geometric mean of {}", fmt::join(mean.workloads, ", ")),
+                  mean.comparison);
     print_in_rows(out, mean.comparison, details);
     if (details) print_verdicts(out, mean.comparison.further_verdicts);
     out << '\n';
@@ -114,6 +112,10 @@ void print_tables(std::ostream& out, const Experiment& experiment, bool details)
       on_a_machine = true;
     }
     print_study(out, study, details);
+  }
+  if (experiment.copies != 0) {
+    out << fmt::format("Left out {} of the results, since each is a copy of another.\n",
+                       experiment.copies);
   }
   if (on_a_machine) {
     out << "Means, with 95% confidence intervals after ± and in brackets. MMU is minimum mutator "
