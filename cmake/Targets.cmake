@@ -13,6 +13,9 @@ endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" OR GCLAB_LINT)
   list(APPEND gclab_flags -Wno-sign-conversion) # which GCC's -Wconversion leaves out in C++
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  list(APPEND gclab_flags -Wno-maybe-uninitialized) # which it wrongly finds inside std::variant
+endif()
 
 set(gclab_cpu_flags)
 if(GCLAB_HOST_CPU)

@@ -21,7 +21,7 @@ build() (
     cmake -S "$root" --preset "$preset" --fresh >/dev/null || return
     conda_environment >"$folder/environment"
   fi
-  NINJA_STATUS='[%f/%t] ' ninja -C "$folder" -j "$(nproc)" "$@" 2>&1 | show_progress "$folder"
+  NINJA_STATUS='[%f/%t] ' ninja -C "$folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@" 2>&1 | show_progress "$folder"
 ) >&2 </dev/null
 
 # show_progress FOLDER: passes on the compiler's messages, and counts Ninja's steps on a terminal.

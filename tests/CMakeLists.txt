@@ -22,7 +22,7 @@ function(gclab_tests folder)
   if(folder STREQUAL "large") # built and run only by hand
     set_target_properties(${folder}_tests PROPERTIES EXCLUDE_FROM_ALL ON)
   else()
-    gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+    gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                          PROPERTIES LABELS ${folder})
   endif()
 endfunction()
@@ -38,6 +38,10 @@ gclab_use(bench_tests PRIVATE nlohmann_json HEADER nlohmann/json.hpp)
 gclab_use(bench_tests PRIVATE libarchive HEADER archive.h LIBRARY archive)
 add_dependencies(bench_tests gclab)
 target_compile_definitions(bench_tests PRIVATE GCLAB_PROGRAM="$<TARGET_FILE:gclab>")
+
+add_library(large_pages MODULE elsewhere/large_pages.cpp)
+gclab_compile_options(large_pages)
+target_link_libraries(large_pages PRIVATE ${CMAKE_DL_LIBS})
 
 foreach(page README.md docs/getting-started.md)
   add_test(NAME Manual.${page}
