@@ -173,6 +173,7 @@ TEST_F(Lab, RefusesBadInputBeforeRunningAnything) {
       {"trees --vary depth=4 --vary depth=5", "twice"},
       {"trees --baseline nowhere", "nowhere"},
       {"trees --collectors jemalloc,boehm --vary SurvivorRatio=2,8", "peers ignore it"},
+      {"trees --collectors epsilon --vary SurvivorRatio=2,8", "would change nothing"},
       {"trees --java /opt/jdk", "Java peer"},
       {"trees --collectors java-g1 --java /no/java", "apt-get install"}};
   for (const auto& [arguments, cause] : cases) {

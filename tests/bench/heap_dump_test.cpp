@@ -9,8 +9,8 @@
 #include <gclab/collectors/registry.hpp>
 #include <gclab/heap/mutator.hpp>
 
-#include "run/inspect/histogram.hpp"
 #include "run/inspect/hprof.hpp"
+#include "run/inspect/inspector.hpp"
 
 namespace gclab {
 namespace {

@@ -7,7 +7,6 @@
 #include <gtest/gtest.h>
 
 #include "system/process.hpp"
-#include "system/shell.hpp"
 #include "system/temporary_folder.hpp"
 
 namespace gclab {

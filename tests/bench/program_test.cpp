@@ -195,8 +195,8 @@ TEST_F(Gclab, CtrlCStopsAnythingAndLeavesNoResult) {
   for (const char* target : {"loop.lua", "match.lua", "cache ops=100t mutators=2 -verbose:gc"}) {
     // The first line of output shows that the run is under way.
     const ProcessResult result =
-        shell(std::string("rm -f out; mkfifo out; gclab run --json r.json ") + target +
-              " >out & exec <out; read -r; kill -INT $!; cat >/dev/null; wait $!");
+        shell(std::string("rm -f out; mkfifo out; env --default-signal gclab run --json r.json ") +
+              target + " >out & exec <out; read -r; kill -INT $!; cat >/dev/null; wait $!");
     EXPECT_EQ(result.exit_status, 130) << target;
     EXPECT_EQ(result.errors, "gclab: interrupted\n") << target;
     EXPECT_FALSE(exists("r.json")) << target;

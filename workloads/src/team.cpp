@@ -39,10 +39,10 @@ std::vector<std::thread> Team::start_others(const Program& program) {
       others.emplace_back([this, &program, index] { run_member(program, index); });
     }
   } catch (const std::system_error& refusal) {
-    error_ = std::make_exception_ptr(
-        OutOfMemory(fmt::format("the system refused to start mutator {} of {} ({}); use fewer, or "
-                                "raise the process's limits",
-                                others.size() + 2, size_, refusal.what())));
+    error_ = std::make_exception_ptr(SystemRefusal(
+        fmt::format("the system refused to start mutator {} of {} ({}); use fewer, or "
+                    "raise the process's limits",
+                    others.size() + 2, size_, refusal.what())));
   }
   return others;
 }

@@ -1,16 +1,62 @@
-// The commands of the gclab program. program.cpp lists them in the order of --help.
+// The commands of the gclab program, each with what its command line gives it. The exceptions of
+// errors.hpp become their exit statuses, and any other becomes `failed`.
 #pragma once
 
-#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
-#include "cli/command.hpp"
+#include <gclab/bench/files.hpp>
+#include <gclab/bench/registry.hpp>
+
+#include "experiment/matrix.hpp"
+#include "run/request.hpp"
+#include "system/process.hpp"
 
 namespace gclab {
 
-std::unique_ptr<Command> make_run_command();
-std::unique_ptr<Command> make_compare_command();
-std::unique_ptr<Command> make_report_command();
-std::unique_ptr<Command> make_min_heap_command();
-std::unique_ptr<Command> make_list_command();
+struct RunOptions {
+  RunRequest request;
+  std::string json;
+  std::string html;
+  std::string trace;
+};
+
+struct CompareOptions {
+  Matrix matrix;
+  std::size_t minimum_heap_bytes = 0;
+  unsigned runs = 5;
+  std::optional<double> timeout;  // seconds
+  std::string out = "gclab-out";
+  std::vector<std::string> baseline;
+  double tolerance = 0.05;
+  std::optional<JobNumber> only_job;
+  bool print_jobs = false;
+  bool again = false;
+  bool details = false;
+};
+
+struct ReportOptions {
+  std::vector<std::string> paths;
+  std::string json;
+  std::string csv;
+  std::string html;
+  std::string trace;
+  bool details = false;
+};
+
+inline void write_if_named(const std::string& path,
+                           const std::function<void(std::ostream&)>& write) {
+  if (!path.empty()) write_file(path, write);
+}
+
+ExitStatus run_command(const Registry& registry, RunOptions options);
+ExitStatus compare_command(const Registry& registry, CompareOptions options);
+ExitStatus report_command(const ReportOptions& options);
+ExitStatus min_heap_command(const Registry& registry, Matrix matrix, std::optional<double> timeout);
+ExitStatus list_command(const Registry& registry, const std::string& what);
+
+// Carries out the command that the words name, or prints the help or version that they ask for.
+ExitStatus execute_command_line(const Registry& registry, std::vector<std::string> words);
 
 }  // namespace gclab

@@ -33,42 +33,24 @@ void list_workloads(const WorkloadRegistry& registry) {
   }
 }
 
-class ListCommand final : public Command {
- public:
-  Syntax syntax() override {
-    Syntax syntax;
-    syntax.name = "list";
-    syntax.summary = "List the collectors, workloads or flags";
-    syntax.examples = {"gclab list workloads", "gclab list flags"};
-    syntax.operands = {
-        {"WHAT", "collectors, workloads or flags", store_in(what_), Syntax::Count::at_most_one}};
-    return syntax;
-  }
-
-  ExitStatus execute(const Registry& registry) override {
-    if (what_ == "collectors") {
-      list_collectors(registry.collectors);
-    } else if (what_ == "workloads") {
-      list_workloads(registry.workloads);
-    } else if (what_ == "flags") {
-      fmt::print("{}", flag_listing());
-    } else if (what_.empty()) {
-      list_collectors(registry.collectors);
-      fmt::print("\n");
-      list_workloads(registry.workloads);
-      fmt::print("\n`gclab list flags` shows the JVM flags.\n");
-    } else {
-      throw BadInput(fmt::format("cannot list '{}'; choose collectors, workloads or flags", what_));
-    }
-    return ExitStatus::done;
-  }
-
- private:
-  std::string what_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> make_list_command() { return std::make_unique<ListCommand>(); }
+ExitStatus list_command(const Registry& registry, const std::string& what) {
+  if (what == "collectors") {
+    list_collectors(registry.collectors);
+  } else if (what == "workloads") {
+    list_workloads(registry.workloads);
+  } else if (what == "flags") {
+    fmt::print("{}", flag_listing(registry.collectors.collectors()));
+  } else if (what.empty()) {
+    list_collectors(registry.collectors);
+    fmt::print("\n");
+    list_workloads(registry.workloads);
+    fmt::print("\n`gclab list flags` shows the JVM flags.\n");
+  } else {
+    throw BadInput(fmt::format("cannot list '{}'; choose collectors, workloads or flags", what));
+  }
+  return ExitStatus::done;
+}
 
 }  // namespace gclab

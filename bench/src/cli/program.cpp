@@ -1,5 +1,7 @@
 #include <gclab/bench/program.hpp>
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -10,7 +12,6 @@
 
 #include <gclab/heap/errors.hpp>
 
-#include "cli/command_line.hpp"
 #include "cli/commands.hpp"
 #include "system/interruption.hpp"
 
@@ -24,40 +25,20 @@ extern "C" {
 namespace gclab {
 namespace {
 
-std::vector<std::unique_ptr<Command>> all_commands() {
-  std::vector<std::unique_ptr<Command>> commands;
-  commands.push_back(make_run_command());
-  commands.push_back(make_compare_command());
-  commands.push_back(make_report_command());
-  commands.push_back(make_min_heap_command());
-  commands.push_back(make_list_command());
-  return commands;
-}
-
 // Ctrl-C can make a write or a child fail, and is then the cause to report.
-ExitStatus execute_unless_interrupted(Command& command, const Registry& registry) {
+ExitStatus execute_unless_interrupted(const Registry& registry,
+                                      const std::vector<std::string>& words) {
   try {
-    const ExitStatus status = command.execute(registry);
+    const ExitStatus status = execute_command_line(registry, words);
     Interruption::check();
+    if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
+      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    }
     return status;
   } catch (const std::exception&) {
     Interruption::check();
     throw;
   }
-}
-
-ExitStatus execute_words(const Registry& registry, const std::vector<std::string>& words) {
-  const auto commands = all_commands();
-  std::vector<Syntax> syntaxes;
-  syntaxes.reserve(commands.size());
-  for (const auto& command : commands) syntaxes.push_back(command->syntax());
-  const auto chosen = parse_command_line(syntaxes, words);
-  const ExitStatus status =
-      chosen ? execute_unless_interrupted(*commands[*chosen], registry) : ExitStatus::done;
-  if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-  }
-  return status;
 }
 
 ExitStatus fail_with(ExitStatus status, const char* message) {
@@ -68,7 +49,7 @@ ExitStatus fail_with(ExitStatus status, const char* message) {
 
 ExitStatus execute_and_report(const Registry& registry, const std::vector<std::string>& words) {
   try {
-    return execute_words(registry, words);
+    return execute_unless_interrupted(registry, words);
   } catch (const Interrupted& interrupted) {
     std::fflush(stdout);
     end_interrupted(interrupted.signal);
@@ -97,7 +78,7 @@ ExitStatus execute_and_report(const Registry& registry, const std::vector<std::s
   } catch (const std::exception& error) {
     std::fflush(stdout);
     std::fprintf(stderr,
-                 "gclab: cannot go on (%s); if the process's memory or threads are limited, raise "
+                 "gclab: cannot go on (%s); if the system refused memory or a thread, raise "
                  "the limit, or lower -Xmx or -XX:ParallelGCThreads\n",
                  error.what());
   }
@@ -106,7 +87,16 @@ ExitStatus execute_and_report(const Registry& registry, const std::vector<std::s
 
 }  // namespace
 
+Registry built_ins() { return {builtin_collectors(), builtin_workloads()}; }
+
 int run_program(const Registry& registry, int argc, const char* const* argv) {
+  // jemalloc has read this before main, and no result would show it. Only a fresh start undoes it.
+  if (unset_variables("MALLOC_CONF=")) {
+    std::vector<const char*> words(argv, argv + argc);
+    words.push_back(nullptr);
+    execv("/proc/self/exe", const_cast<char* const*>(words.data()));
+  }
+  std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, a child's status is lost
   // A closed pipe or a file size limit is then a failed write, which unwinds. Unlike SIG_IGN, a
   // handler is not inherited by the programs that gclab starts.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});

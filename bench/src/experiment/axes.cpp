@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <limits>
 
 #include <fmt/format.h>
 
@@ -109,6 +110,15 @@ Variation parse_variation(const std::string& text) {
   }
   return {name,
           parse_distinct(text.substr(equals + 1), [](const std::string& item) { return item; })};
+}
+
+JobNumber parse_job_number(const std::string& text) {
+  const std::size_t dot = text.find('.');
+  if (dot == std::string::npos)
+    throw BadInput(fmt::format("'{}' is not CELL.RUN, as in 0.1", text));
+  constexpr int most = std::numeric_limits<int>::max();
+  return {static_cast<unsigned>(parse_integer(text.substr(0, dot), 0, most)),
+          static_cast<unsigned>(parse_integer(text.substr(dot + 1), 1, most))};
 }
 
 }  // namespace gclab

@@ -25,6 +25,12 @@ struct Variation {
   void apply(const std::string& value, Target& target) const;
 };
 
+// Where a run stood in the experiment that it was printed from.
+struct JobNumber {
+  unsigned position = 0;
+  unsigned repetition = 0;
+};
+
 // Each throws BadInput. A value given twice counts once, but a collector named twice is entered
 // twice: "serial,serial" is "serial" and "serial#2".
 std::vector<std::string> parse_contenders(const std::string& list);
@@ -32,7 +38,8 @@ std::vector<unsigned> parse_threads(const std::string& list);
 std::vector<HeapSize> parse_heaps(const std::string& list);  // "256m" has bytes, "2x" a multiple
 std::size_t parse_heap_bytes(const std::string& text);
 double parse_timeout(const std::string& seconds);
-Variation parse_variation(const std::string& text);  // "SurvivorRatio=2,8"
+Variation parse_variation(const std::string& text);   // "SurvivorRatio=2,8"
+JobNumber parse_job_number(const std::string& text);  // "3.1"
 
 // "serial" for "serial#2".
 std::string collector_of(const std::string& contender);

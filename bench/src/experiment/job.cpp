@@ -1,32 +1,46 @@
 #include "experiment/job.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <filesystem>
 
 #include <fmt/format.h>
 
+#include <gclab/bench/files.hpp>
 #include <gclab/bench/run_json.hpp>
 
+#include "run/perform.hpp"
 #include "system/process.hpp"
-#include "system/shell.hpp"
 #include "system/values.hpp"
-#include "system/version.hpp"
 
 namespace gclab {
 namespace {
 
+std::string as_file_name(std::string text) {
+  constexpr std::size_t longest = 40;
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char letter) { return !std::isalnum(letter); }, '-');
+  return text.substr(0, longest);
+}
+
+// The command that makes this run, with logs and dumps of its own.
+std::vector<std::string> run_words(const Job& job, const std::string& file_suffix) {
+  Target target = job.target;
+  target.flags = with_own_files(job.flags(), file_suffix);
+  std::vector<std::string> words = target.words();
+  words.insert(words.begin(), {program_path(), "run"});
+  words.insert(words.end(), {"--collector", job.collector});
+  if (job.predicts_speed_up && job.trial.repetition == 1) words.emplace_back("--predict-speed-up");
+  if (job.jvm) words.insert(words.end(), {"--java", job.jvm->words()});
+  return words;
+}
+
 // All that is known of a run that left no result.
 Run without_result(const Job& job, RunStatus status, const std::string& error) {
   Run run;
-  run.collector = job.collector;
-  run.workload = job.target.name;
-  run.parameters = job.facts.parameters;
   run.flags = job.flags();
-  run.version = version();
-  run.build = build_description();
   run.runtime = job.jvm ? job.jvm->name() : "";
-  run.machine = this_machine();
   run.status = status;
-  run.out_of_memory = status == RunStatus::out_of_memory;
   run.error = error;
   return run;
 }
@@ -39,41 +53,28 @@ std::string last_message(const std::string& errors) {
   return message.substr(0, message.find_last_not_of('\n') + 1);
 }
 
-RunStatus status_of(std::optional<int> exit_status) {
-  if (exit_status == static_cast<int>(ExitStatus::done)) return RunStatus::done;
-  if (exit_status == static_cast<int>(ExitStatus::out_of_memory)) return RunStatus::out_of_memory;
-  if (exit_status == static_cast<int>(ExitStatus::damaged)) return RunStatus::damaged;
-  return RunStatus::crashed;
-}
-
-Run perform_with_gclab(const Job& job, std::optional<double> timeout_seconds) {
-  std::vector<std::string> words = job.arguments();
-  words.insert(words.begin(), "/proc/self/exe");  // this very program, even if it is rebuilt
-  words.emplace_back("--json=-");
-  const ProcessResult process = run_process(words, timeout_seconds);
+Run perform_with_gclab(const Job& job, std::vector<std::string> words,
+                       std::optional<double> timeout_seconds) {
+  words.front() = "/proc/self/exe";  // this very program, even if it is rebuilt
+  words.insert(words.end(), {"--json=-", "--scenario-text=/dev/stdin"});
+  const ProcessResult process = run_process(
+      words, timeout_seconds, job.target.source ? *job.target.source : std::string_view(""));
+  const auto ended = [&](ExitStatus status) {
+    return process.exit_status == static_cast<int>(status);
+  };
   if (process.timed_out) {
     return without_result(job, RunStatus::timed_out, timeout_message(timeout_seconds.value_or(0)));
   }
-  if (process.exit_status == static_cast<int>(ExitStatus::bad_input)) {
-    throw BadInput(last_message(process.errors));
-  }
-  const RunStatus status = status_of(process.exit_status);
-  if (status == RunStatus::crashed || process.output.empty()) {
+  if (ended(ExitStatus::bad_input)) throw BadInput(last_message(process.errors));
+  if (process.output.empty() || !(ended(ExitStatus::done) || ended(ExitStatus::out_of_memory) ||
+                                  ended(ExitStatus::damaged))) {
     return without_result(
-        job, status == RunStatus::done ? RunStatus::crashed : status,
+        job, ended(ExitStatus::damaged) ? RunStatus::damaged : RunStatus::crashed,
         process.exit_status ? last_message(process.errors) : process.describe_end());
   }
   Run run = parse_run(process.output, "the output of " + job.collector);
-  run.status = status;
   if (!run.peak_resident_bytes) run.peak_resident_bytes = process.peak_resident_bytes;
   return run;
-}
-
-Run perform_anywhere(const Job& job, std::optional<double> timeout_seconds) {
-  if (!job.cannot_run.empty()) return without_result(job, RunStatus::unsupported, job.cannot_run);
-  if (!job.jvm) return perform_with_gclab(job, timeout_seconds);
-  return job.jvm->run({job.collector, job.target.name, job.facts.parameters, job.flags(),
-                       job.facts.default_heap_bytes, timeout_seconds});
 }
 
 }  // namespace
@@ -88,35 +89,76 @@ std::vector<std::string> Job::flags() const {
   return all;
 }
 
-std::vector<std::string> Job::arguments() const {
-  std::vector<std::string> words = Target{target.name, target.parameters, flags()}.words();
-  words.insert(words.begin(), "run");
-  words.insert(words.end(), {"--collector", collector});
-  if (predicts_speed_up && trial.repetition == 1) words.emplace_back("--predict-speed-up");
-  if (jvm) words.insert(words.end(), {"--java", jvm->words()});
-  return words;
+std::string Job::name() const {
+  std::string name = as_file_name(std::filesystem::path(target.name).stem());
+  name += '-' + as_file_name(trial.contender);
+  if (trial.threads != 0) name += fmt::format("-t{}", trial.threads);
+  if (trial.heap_bytes != 0) name += '-' + size_as_flag(trial.heap_bytes);
+  return name;
 }
 
-Run perform(const Job& job, std::optional<double> timeout_seconds, bool input_is_proven) {
+Run perform(const Registry& registry, const Job& job, std::optional<double> timeout_seconds,
+            bool input_is_proven) {
+  const std::string suffix =
+      fmt::format("{}-{}-{}", job.name(), job.trial.repetition, unique_word());
+  const std::vector<std::string> words = run_words(job, suffix);
   Run run;
   try {
-    run = perform_anywhere(job, timeout_seconds);
+    if (!job.cannot_run.empty()) {
+      run = without_result(job, RunStatus::unsupported, job.cannot_run);
+    } else if (job.jvm) {
+      run = job.jvm->run(registry.collectors,
+                         {job.collector, job.target.name, job.parameters, job.flags(),
+                          job.default_heap_bytes, timeout_seconds, suffix});
+    } else {
+      run = perform_with_gclab(job, words, timeout_seconds);
+    }
+  } catch (const SystemRefusal& refusal) {
+    run = without_result(job, RunStatus::crashed, refusal.what());
   } catch (const BadInput& refusal) {
     if (!input_is_proven) throw;
     run = without_result(job, RunStatus::crashed, refusal.what());
   }
-  run.command = shell_command({program_path()}) + ' ' + shell_command(job.arguments());
+  identify(run, job.target, job.parameters, shell_command(words));
+  run.collector = job.collector;
   run.trial = job.trial;
   return run;
 }
 
-std::string program_path() {
-  static const std::string path = std::filesystem::read_symlink("/proc/self/exe");
-  return path;
+bool was_refused(const Run& run) {
+  return run.status == RunStatus::crashed &&
+         run.error.find("the system refused") != std::string::npos;
 }
 
-std::string fingerprint_of(std::string_view text) {
-  return fmt::format("{:012x}", std::hash<std::string_view>{}(text) >> 16);
+std::string job_command(const Job& job, const std::string& out_folder,
+                        std::optional<double> timeout_seconds) {
+  Target target = job.target;
+  if (target.is_scenario()) target.name = std::filesystem::absolute(target.name);
+  std::vector<std::string> words = target.words();
+  words.insert(words.begin(), {program_path(), "compare"});
+  const auto add = [&words](const char* option, const std::string& value) {
+    words.insert(words.end(), {option, value});
+  };
+
+  const Trial& trial = job.trial;
+  add("--collectors", trial.contender);
+  if (job.jvm) add("--java", job.jvm->words());
+  if (trial.threads != 0) add("--threads", std::to_string(trial.threads));
+  if (trial.heap_multiple != 0) {
+    add("--heaps", fmt::format("{}x", trial.heap_multiple));
+    add("--min-heap", size_as_flag(job.minimum_heap_bytes));
+  } else if (trial.heap_bytes != 0) {
+    add("--heaps", size_as_flag(trial.heap_bytes));
+  }
+  if (timeout_seconds) add("--timeout", fmt::format("{}", *timeout_seconds));
+  add("--out", std::filesystem::absolute(out_folder));
+  add("--job", fmt::format("{}.{}", trial.position, trial.repetition));
+
+  std::string command = shell_command(words);
+  if (command.find('\n') != std::string::npos) {
+    throw BadInput("a job must fit one line, but a path or flag holds a line break; rename it");
+  }
+  return command;
 }
 
 }  // namespace gclab

@@ -6,17 +6,18 @@
 #include <string>
 #include <vector>
 
+#include <gclab/bench/registry.hpp>
 #include <gclab/bench/run.hpp>
 
-#include "experiment/catalogue.hpp"
 #include "run/peers/java.hpp"
 #include "run/target.hpp"
 
 namespace gclab {
 
 struct Job {
-  Target target;  // its flags are those that every contender gets
-  TargetFacts facts;
+  Target target;         // its flags are those that every contender gets
+  Arguments parameters;  // every one, with the defaults filled in
+  std::optional<std::size_t> default_heap_bytes;
   std::string collector;
   std::shared_ptr<Jvm> jvm;            // for a Java peer
   std::string cannot_run;              // why it is not even started, or nothing
@@ -27,18 +28,22 @@ struct Job {
   // The target's, then those that set the trial's threads and heap.
   std::vector<std::string> flags() const;
 
-  // What follows the program's name in the command that repeats this run.
-  std::vector<std::string> arguments() const;
+  // "cache-parallel-t2-256m", for its files.
+  std::string name() const;
 };
 
 // A run that fails is a result too, with its status. One that refuses its input throws BadInput,
 // unless other runs have proven the input: then the fault is this cell's, and it has crashed.
-Run perform(const Job& job, std::optional<double> timeout_seconds, bool input_is_proven = false);
+Run perform(const Registry& registry, const Job& job, std::optional<double> timeout_seconds,
+            bool input_is_proven = false);
 
-// The full path of this program.
-std::string program_path();
+// Whether the run failed for the system's limits, which the next attempt may not have.
+bool was_refused(const Run& run);
 
-// Twelve hexadecimal digits that tell one text from another.
-std::string fingerprint_of(std::string_view text);
+// `gclab compare`, narrowed to this one run, on one line and good from any folder, for GNU
+// parallel or a Slurm job array. Like any `compare` it records a failure as a result, and skips a
+// run that is already there.
+std::string job_command(const Job& job, const std::string& out_folder,
+                        std::optional<double> timeout_seconds);
 
 }  // namespace gclab

@@ -11,6 +11,9 @@
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 
+#include "run/peers/peers.hpp"
+#include "run/perform.hpp"
+
 namespace gclab {
 namespace {
 
@@ -31,6 +34,12 @@ std::vector<Target> combinations(const Target& base, const std::vector<Variation
   return targets;
 }
 
+std::vector<std::string> setting_of(const Target& target) {
+  std::vector<std::string> words = target.words();
+  words.erase(words.begin());
+  return words;
+}
+
 template <class T>
 std::vector<T> or_unset(const std::vector<T>& dimension) {
   return dimension.empty() ? std::vector<T>(1) : dimension;
@@ -45,10 +54,13 @@ class Planner {
 
   Plan plan(const MinimumHeap& minimum_heap) && {
     check_size();
-    check_variations();
+    for (const std::string& each : matrix_.contenders)
+      require_contender(registry_, collector_of(each));
     for (const Target& work : works()) add_cells(work);
+    check_variations();
     if (!matrix_.jvms.empty() && jvms_.empty()) refuse_unused_jvm();
     for (const Job& cell : plan_.cells) check_flags(cell);
+    warn_of_unheeded_flags();
     size_heaps(minimum_heap);
     return std::move(plan_);
   }
@@ -97,29 +109,71 @@ class Planner {
   Job job_for(const Target& target, const std::string& contender) const {
     Job job;
     job.target = target;
-    job.facts = look_up_target(registry_, target);
+    job.parameters = arguments_of(registry_, target);
     job.collector = collector_of(contender);
     job.trial.contender = contender;
-    job.trial.setting = target.words();
-    job.trial.setting.erase(job.trial.setting.begin());
-    job.trial.fingerprint =
-        target.is_scenario() ? fingerprint_of(program_ + read_file(target.name)) : program_;
+    job.trial.setting = setting_of(target);
+    job.trial.fingerprint = fingerprint_of(program_ + target.source_hash);
+    const Peer* peer = find_peer(job.collector);
+    job.trial.any_heap = peer != nullptr && !peer->has_heap_size;
+    if (!target.is_scenario()) {
+      const Workload& workload = registry_.workloads.find(target.name);
+      job.default_heap_bytes = workload.default_heap_bytes(job.parameters);
+      if (peer != nullptr) job.cannot_run = peer->why_cannot_run(workload);
+    } else if (peer != nullptr) {
+      job.cannot_run = "a peer runs only workloads, not scenarios";
+    }
     return job;
   }
 
-  // A peer runs once for a flag that it ignores, or noise would read as the flag's effect.
-  std::vector<Variation> variations_for(const std::string& contender) const {
-    std::vector<Variation> variations = matrix_.variations;
-    std::erase_if(variations, [&](const Variation& each) { return !heeds(contender, each); });
-    return variations;
+  bool has_threads(const Job& job) const {
+    if (job.jvm && job.jvm->has_own_thread_count()) return false;
+    const Peer* peer = find_peer(job.collector);
+    return peer ? peer->has_threads : registry_.collectors.find(job.collector).has_threads;
+  }
+
+  // Under the job's collector; a peer's are checked under the default one.
+  ParsedFlags parsed_flags(const Job& job) const {
+    FlagDefaults defaults = machine_defaults_;
+    defaults.heap_bytes = job.default_heap_bytes;
+    std::vector<std::string> flags = job.flags();
+    if (!find_peer(job.collector)) flags.push_back("--collector=" + job.collector);
+    return registry_.collectors.parse_flags(flags, defaults);
+  }
+
+  // Whether the job has this flag, and would run otherwise without it.
+  bool heeds(const Job& job, const std::string& flag) const {
+    if (std::ranges::count(job.target.flags, flag) == 0) return false;
+    if (job.jvm) return job.jvm->heeds(registry_.collectors, flag);
+    if (const Peer* peer = find_peer(job.collector)) return peer->heeds(flag);
+    return std::ranges::count(parsed_flags(job).ineffective, flag, &IneffectiveFlag::flag) == 0;
+  }
+
+  // A contender runs once for a flag that it ignores, or noise would read as the flag's effect.
+  // Whether it does may depend on the other flags, so all their combinations are asked.
+  std::vector<Variation> variations_for(const Job& job) {
+    std::vector<Variation> heeded;
+    const std::vector<Target> targets = combinations(job.target, matrix_.variations, false);
+    for (const Variation& variation : matrix_.variations) {
+      const auto matters = [&](const Target& target) {
+        Job varied = job;
+        varied.target = target;
+        return std::ranges::any_of(variation.values, [&](const std::string& value) {
+          return heeds(varied, variation.as_flag(value));
+        });
+      };
+      if (!variation.is_parameter() && std::ranges::none_of(targets, matters)) continue;
+      heeded.push_back(variation);
+      varied_.insert(variation.name);
+    }
+    return heeded;
   }
 
   void check_variations() const {
     for (const Variation& variation : matrix_.variations) {
-      const auto is_heeded_by = [&](const std::string& each) { return heeds(each, variation); };
-      if (std::ranges::any_of(matrix_.contenders, is_heeded_by)) continue;
-      throw BadInput(
-          fmt::format("--vary {} would change nothing: these peers ignore it", variation.name));
+      if (varied_.contains(variation.name)) continue;
+      throw BadInput(fmt::format(
+          "--vary {} would change nothing: these collectors and peers ignore it", variation.name));
     }
   }
 
@@ -127,31 +181,34 @@ class Planner {
     const std::vector<HeapSize> heaps = or_unset(matrix_.heaps);
     for (const HeapSize& heap : heaps) {
       for (const std::string& contender : matrix_.contenders) {
-        const ContenderFacts facts = look_up_contender(registry_, collector_of(contender), work);
-        if (!facts.has_heap_size && heap != heaps.front()) continue;
-        for (const Target& target : combinations(work, variations_for(contender), false)) {
-          Job job = job_for(target, contender);
-          job.cannot_run = facts.cannot_run;
-          job.trial.any_heap = !facts.has_heap_size;
-          job.trial.heap_bytes = facts.has_heap_size ? heap.bytes : 0;
-          job.trial.heap_multiple = facts.has_heap_size ? heap.multiple : 0;
-          add_on_each_jvm(job, facts.has_threads);
-        }
+        Job job = job_for(work, contender);
+        if (job.trial.any_heap && heap != heaps.front()) continue;
+        job.trial.heap_bytes = job.trial.any_heap ? 0 : heap.bytes;
+        job.trial.heap_multiple = job.trial.any_heap ? 0 : heap.multiple;
+        add_on_each_jvm(job);
       }
     }
   }
 
-  void add_on_each_jvm(Job job, bool has_threads) {
-    if (!find_java_peer(job.collector)) return add_with_each_thread_count(job, has_threads);
+  void add_on_each_jvm(Job job) {
+    if (!find_java_peer(job.collector)) return add_with_each_setting(job);
     for (const std::shared_ptr<Jvm>& jvm : jvms()) {
       job.jvm = jvm;
-      job.trial.fingerprint = fingerprint_of(program_ + jvm->banner());
-      add_with_each_thread_count(job, has_threads && !jvm->has_own_thread_count());
+      job.trial.fingerprint = fingerprint_of(program_ + job.target.source_hash + jvm->banner());
+      add_with_each_setting(job);
     }
   }
 
-  void add_with_each_thread_count(Job job, bool has_threads) {
-    for (const unsigned threads : has_threads ? or_unset(matrix_.threads) : std::vector{0U}) {
+  void add_with_each_setting(Job job) {
+    for (const Target& target : combinations(job.target, variations_for(job), false)) {
+      job.target = target;
+      job.trial.setting = setting_of(target);
+      add_with_each_thread_count(job);
+    }
+  }
+
+  void add_with_each_thread_count(Job job) {
+    for (const unsigned threads : has_threads(job) ? or_unset(matrix_.threads) : std::vector{0U}) {
       job.trial.threads = threads;
       job.predicts_speed_up = threads != 0 && threads == matrix_.threads.front() &&
                               registry_.collectors.contains(job.collector);
@@ -170,24 +227,26 @@ class Planner {
     return jvms_;
   }
 
-  // Under the default collector, for a flag that only some contenders ignore is no mistake.
-  ParsedFlags parsed_flags(const Job& job) const {
-    FlagDefaults defaults = machine_defaults_;
-    defaults.heap_bytes = job.facts.default_heap_bytes;
-    return parse_flags(job.flags(), defaults);
+  void check_flags(const Job& job) {
+    for (const std::string& warning : parsed_flags(job).warnings) {
+      if (std::ranges::count(plan_.warnings, warning) == 0) plan_.warnings.push_back(warning);
+    }
   }
 
-  void check_flags(const Job& job) {
-    std::vector<std::string> warnings = parsed_flags(job).warnings;
-    if (job.trial.position == 0) warnings.push_back(describe(parsed_flags(job).ineffective));
-    if (matrix_.contenders.size() > 1 &&
-        std::ranges::any_of(job.target.flags, is_collector_switch)) {
-      warnings.emplace_back(
+  // A flag that only some contenders ignore is no mistake.
+  void warn_of_unheeded_flags() {
+    std::vector<IneffectiveFlag> unheeded = parsed_flags(plan_.cells.front()).ineffective;
+    std::erase_if(unheeded, [this](const IneffectiveFlag& each) {
+      return std::ranges::any_of(plan_.cells,
+                                 [&](const Job& job) { return heeds(job, each.flag); });
+    });
+    if (!unheeded.empty()) plan_.warnings.push_back(describe(unheeded));
+    const auto is_choice = [this](const std::string& flag) {
+      return chooses_collector(registry_.collectors.collectors(), flag);
+    };
+    if (matrix_.contenders.size() > 1 && std::ranges::any_of(matrix_.target.flags, is_choice)) {
+      plan_.warnings.emplace_back(
           "-XX:+Use...GC has no effect here; --collectors chooses the collectors");
-    }
-    for (const std::string& warning : warnings) {
-      if (warning.empty() || std::ranges::count(plan_.warnings, warning) != 0) continue;
-      plan_.warnings.push_back(warning);
     }
   }
 
@@ -195,10 +254,10 @@ class Planner {
     std::map<Work, std::size_t> minimums;
     for (Job& cell : plan_.cells) {
       if (cell.trial.heap_multiple == 0) continue;
-      const auto [minimum, is_new] =
-          minimums.try_emplace({cell.target.name, cell.facts.parameters});
+      const auto [minimum, is_new] = minimums.try_emplace({cell.target.name, cell.parameters});
       if (is_new) {
-        const Target unvaried{cell.target.name, cell.target.parameters, matrix_.target.flags};
+        Target unvaried = cell.target;
+        unvaried.flags = matrix_.target.flags;
         minimum->second = minimum_heap(job_for(unvaried, Options{}.collector));
       }
       const double bytes = cell.trial.heap_multiple * static_cast<double>(minimum->second);
@@ -214,6 +273,7 @@ class Planner {
   const std::string program_;  // its fingerprint
   const FlagDefaults machine_defaults_;
   std::vector<std::shared_ptr<Jvm>> jvms_;
+  std::set<std::string> varied_;  // the names of the variations that some contender heeds
   Plan plan_;
 };
 

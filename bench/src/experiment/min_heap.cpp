@@ -30,7 +30,8 @@ std::optional<std::size_t> bisect_heap(std::size_t guess, std::size_t limit,
   return enough;
 }
 
-std::size_t find_minimum_heap(Job job, std::optional<double> timeout_seconds) {
+std::size_t find_minimum_heap(const Registry& registry, Job job,
+                              std::optional<double> timeout_seconds) {
   if (!job.cannot_run.empty()) {
     throw BadInput(fmt::format("{} cannot run it: {}", job.collector, job.cannot_run));
   }
@@ -42,11 +43,12 @@ std::size_t find_minimum_heap(Job job, std::optional<double> timeout_seconds) {
     job.trial.heap_bytes = bytes;
     Run run;
     try {
-      run = perform(job, timeout_seconds);
+      run = perform(registry, job, timeout_seconds);
     } catch (const BadInput&) {
       if (!has_fitted) throw;
       return false;  // the flags, good in a larger heap, do not go with this one
     }
+    if (was_refused(run)) throw SystemRefusal(run.error);
     const bool is_verdict = run.status == RunStatus::done ||
                             run.status == RunStatus::out_of_memory ||
                             (run.status == RunStatus::timed_out && has_fitted);
@@ -57,7 +59,7 @@ std::size_t find_minimum_heap(Job job, std::optional<double> timeout_seconds) {
 
   // Side tables and the system need room beside the heap.
   const std::size_t limit = std::min(available_memory_bytes() / 4 * 3, 31 * GB);
-  const auto minimum = bisect_heap(job.facts.default_heap_bytes.value_or(64 * MB), limit, fits);
+  const auto minimum = bisect_heap(job.default_heap_bytes.value_or(64 * MB), limit, fits);
   if (!minimum) {
     throw OutOfMemory(
         fmt::format("{} runs out of memory even in {}, the largest heap that this "

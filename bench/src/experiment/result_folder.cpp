@@ -1,7 +1,6 @@
 #include "experiment/result_folder.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <ostream>
 #include <set>
 
@@ -13,20 +12,12 @@
 
 #include "experiment/min_heap.hpp"
 #include "system/process.hpp"
-#include "system/shell.hpp"
 #include "system/values.hpp"
 
 namespace gclab {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string as_file_name(std::string text) {
-  constexpr std::size_t longest = 40;
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char letter) { return !std::isalnum(letter); }, '-');
-  return text.substr(0, longest);
-}
 
 // The path of a result without its repetition, which is the same for all of a cell.
 std::string cell_of(const std::string& result) { return result.substr(0, result.rfind('-')); }
@@ -53,11 +44,7 @@ std::string ResultFolder::stem_of(const Job& job) const {
       fmt::format("{} {} {} {} {} {} {} {} {}", machine_, trial.fingerprint, job.target.name,
                   shell_command(trial.setting), trial.contender, job.jvm ? job.jvm->name() : "",
                   trial.threads, trial.heap_bytes, trial.heap_multiple);
-  std::string name = as_file_name(fs::path(job.target.name).stem());
-  name += '-' + as_file_name(trial.contender);
-  if (trial.threads != 0) name += fmt::format("-t{}", trial.threads);
-  if (trial.heap_bytes != 0) name += '-' + size_as_flag(trial.heap_bytes);
-  return folder_ / (name + '-' + fingerprint_of(identity));
+  return folder_ / (job.name() + '-' + fingerprint_of(identity));
 }
 
 std::string ResultFolder::path_of(const Job& job) const {
@@ -69,6 +56,7 @@ bool ResultFolder::has_result(const Job& job, std::optional<double> timeout_seco
   if (!fs::exists(path)) return false;
   try {
     const Run run = parse_run(read_file(path), path);
+    if (was_refused(run)) return false;
     return run.status != RunStatus::timed_out ||
            (timeout_seconds && run.error == timeout_message(*timeout_seconds));
   } catch (const BadInput& error) {
@@ -76,11 +64,14 @@ bool ResultFolder::has_result(const Job& job, std::optional<double> timeout_seco
   }
 }
 
-std::size_t ResultFolder::minimum_heap(const Job& job,
+std::size_t ResultFolder::minimum_heap(const Registry& registry, const Job& job,
                                        std::optional<double> timeout_seconds) const {
-  const std::string path = stem_of(job) + ".min-heap";
+  std::string path = stem_of(job) + ".min-heap";
+  // A time limit counts slow heaps as too small, so what it finds holds under that limit alone.
+  if (timeout_seconds && !fs::exists(path))
+    path = with_suffix(path, fmt::format("{}s", *timeout_seconds));
   if (!fs::exists(path)) {
-    const std::size_t found = find_minimum_heap(job, timeout_seconds);
+    const std::size_t found = find_minimum_heap(registry, job, timeout_seconds);
     write_file(path, [found](std::ostream& out) { out << size_as_flag(found) << '\n'; });
   }
   const std::string text = read_file(path);
@@ -95,7 +86,7 @@ std::string ResultFolder::report_path(const std::vector<Job>& jobs) const {
   for (const Job& job : jobs) cells.insert(stem_of(job));
   const auto is_ours = [&](const std::string& result) { return cells.contains(cell_of(result)); };
   const fs::path usual = folder_ / "report.html";
-  if (!fs::exists(usual) ||
+  if (create_new_file(usual) ||
       (!earlier_results_.empty() && std::ranges::all_of(earlier_results_, is_ours))) {
     return usual;
   }

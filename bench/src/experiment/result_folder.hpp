@@ -20,11 +20,12 @@ class ResultFolder {
 
   std::string path_of(const Job& job) const;
 
-  // False too for a run that was stopped at another time limit, which is worth trying again.
+  // False too for a run that met another time limit, or the system's limits: it is tried again.
   bool has_result(const Job& job, std::optional<double> timeout_seconds) const;
 
   // Searches the first time only, so that a resumed sweep has the same heaps.
-  std::size_t minimum_heap(const Job& job, std::optional<double> timeout_seconds) const;
+  std::size_t minimum_heap(const Registry& registry, const Job& job,
+                           std::optional<double> timeout_seconds) const;
 
   // "report.html", unless that is another experiment's.
   std::string report_path(const std::vector<Job>& jobs) const;

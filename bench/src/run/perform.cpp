@@ -7,18 +7,17 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <gclab/bench/files.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/workloads/scenario.hpp>
 
-#include "experiment/job.hpp"
 #include "record/outcome.hpp"
 #include "run/observed_heap.hpp"
 #include "run/peers/java.hpp"
 #include "run/peers/peers.hpp"
 #include "system/interruption.hpp"
-#include "system/shell.hpp"
+#include "system/process.hpp"
 #include "system/version.hpp"
 
 namespace gclab {
@@ -53,6 +52,8 @@ class HeapRun {
   Run perform() && {
     try {
       request_.target.is_scenario() ? run_script() : run_workload();
+    } catch (const SystemRefusal&) {
+      throw;  // it says nothing of the heap's size, so it is no result
     } catch (const OutOfMemory& error) {
       note_failure(RunStatus::out_of_memory, std::string("out of memory: ") + error.what());
     } catch (const FatalOutOfMemory& error) {
@@ -71,19 +72,10 @@ class HeapRun {
     run_.out_of_memory |= status == RunStatus::out_of_memory;
   }
 
-  void check_log_files(const Options& options) const {
-    std::vector<std::string> outputs = log_files(options);
-    outputs.insert(outputs.end(), request_.outputs.begin(), request_.outputs.end());
-    check_outputs(outputs, request_.target.files());
-  }
-
   ObservedHeap& open_heap(const FlagDefaults& defaults) {
-    ParsedFlags parsed = parse_flags(request_.target.flags, defaults);
+    ParsedFlags parsed = registry_.collectors.parse_flags(request_.target.flags, defaults);
     registry_.collectors.check(parsed.options);
-    if (!registry_.collectors.find(parsed.options.collector).has_threads) {
-      parsed.options.gc_threads = 1;
-    }
-    check_log_files(parsed.options);
+    check_files(request_, log_files(parsed.options));
     print_messages(parsed.warnings);
     if (!parsed.ineffective.empty()) print_messages({{describe(parsed.ineffective)}});
     run_.collector = parsed.options.collector;
@@ -120,7 +112,7 @@ class HeapRun {
       };
     }
     const Interruption interruption;
-    run_scenario(request_.target.name, host);
+    run_scenario_text(*request_.target.source, request_.target.name, host);
   }
 
   const Registry& registry_;
@@ -144,7 +136,7 @@ Run run_on_peer(const Peer& peer, const Registry& registry, const RunRequest& re
   if (const std::string reason = peer.why_cannot_run(workload); !reason.empty()) {
     throw BadInput(fmt::format("{} cannot run {}: {}", peer.name, workload.name, reason));
   }
-  Run run = peer.run(request, workload, arguments);
+  Run run = peer.run(registry, request, workload, arguments);
   run.collector = peer.name;
   return run;
 }
@@ -169,11 +161,21 @@ Arguments arguments_of(const Registry& registry, const Target& target) {
 
 void require_contender(const Registry& registry, const std::string& name) {
   if (registry.collectors.contains(name) || find_peer(name) != nullptr) return;
-  std::string known;
-  for (const CollectorEntry& each : registry.collectors.collectors()) known += ", " + each.name;
-  for (const Peer& each : all_peers()) known += ", " + each.name;
-  throw BadInput(fmt::format("there is no collector or peer named '{}'; choose from{}", name,
-                             known.substr(1)));
+  std::vector<std::string> known;
+  for (const CollectorEntry& each : registry.collectors.collectors()) known.push_back(each.name);
+  for (const Peer& each : all_peers()) known.push_back(each.name);
+  throw BadInput(fmt::format("there is no collector or peer named '{}'; choose from {}", name,
+                             fmt::join(known, ", ")));
+}
+
+void identify(Run& run, const Target& target, const Arguments& arguments, std::string command) {
+  run.workload = target.name;
+  run.source_hash = target.source_hash;
+  run.parameters = arguments;
+  run.version = version();
+  run.build = build_description();
+  run.command = std::move(command);
+  run.machine = this_machine();
 }
 
 Run perform_run(const Registry& registry, const RunRequest& request) {
@@ -184,12 +186,7 @@ Run perform_run(const Registry& registry, const RunRequest& request) {
   const Peer* peer = find_peer(collector);
   Run run = peer ? run_on_peer(*peer, registry, request, arguments)
                  : HeapRun(registry, request, arguments).perform();
-  run.workload = request.target.name;
-  run.parameters = arguments;
-  run.version = version();
-  run.build = build_description();
-  run.command = command_for(request);
-  run.machine = this_machine();
+  identify(run, request.target, arguments, command_for(request));
   return run;
 }
 

@@ -15,6 +15,9 @@ Arguments arguments_of(const Registry& registry, const Target& target);
 // Throws BadInput unless a collector or a peer has this name.
 void require_contender(const Registry& registry, const std::string& name);
 
+// Records what was run, by which gclab and on which machine.
+void identify(Run& run, const Target& target, const Arguments& arguments, std::string command);
+
 // A run that ends out of memory or damaged is returned with that status. Other failures throw.
 Run perform_run(const Registry& registry, const RunRequest& request);
 

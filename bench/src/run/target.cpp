@@ -12,24 +12,14 @@
 
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
+#include <gclab/support/text_file.hpp>
 #include <gclab/workloads/registry.hpp>
+#include <gclab/workloads/scenario.hpp>
 
 #include "system/values.hpp"
 
 namespace gclab {
 namespace {
-
-void assign_parameter(Target& target, const std::string& word) {
-  const std::size_t equals = word.find('=');
-  if (equals == 0 || equals == std::string::npos) {
-    throw BadInput(fmt::format("unexpected '{}': give one target, then key=value pairs", word));
-  }
-  const std::string key = word.substr(0, equals);
-  if (is_jvm_flag(std::string_view(word).substr(equals + 1))) {
-    throw BadInput(fmt::format("give JVM flags as they are, without the {}= before them", key));
-  }
-  target.set_parameter(key, word.substr(equals + 1));
-}
 
 std::int64_t parameter_number(const std::string& key, const std::string& value) {
   try {
@@ -65,32 +55,29 @@ void Target::set_parameter(const std::string& key, const std::string& value) {
   }
 }
 
+void Target::assign(const std::string& word) {
+  const std::size_t equals = word.find('=');
+  if (equals == 0 || equals == std::string::npos) {
+    throw BadInput(fmt::format("unexpected '{}': give one target, then key=value pairs", word));
+  }
+  const std::string key = word.substr(0, equals);
+  if (is_jvm_flag(std::string_view(word).substr(equals + 1))) {
+    throw BadInput(fmt::format("give JVM flags as they are, without the {}= before them", key));
+  }
+  set_parameter(key, word.substr(equals + 1));
+}
+
 void Target::resolve_choices(const WorkloadRegistry& registry) {
   for (const auto& [key, value] : std::exchange(choices, {})) {
     parameters[key] = option_number(registry, name, key, value);
   }
 }
 
-void Target::declare_in(Syntax& syntax) {
-  syntax.operands.push_back({"TARGET", "A workload's name, or a .lua scenario", store_in(name)});
-  syntax.operands.push_back({"PARAMETER", "key=value; `gclab list workloads` shows the keys",
-                             [this](const std::string& word) { assign_parameter(*this, word); },
-                             Syntax::Count::any});
-  const auto add_setting = [&](const char* option, const char* value, const char* help) {
-    syntax.options.push_back({option, value, help, as_flag(option), true});
-  };
-  add_setting("--barrier", "NAME", "The write barrier: slot-log or card-table");
-  add_setting("--tenuring", "NAME", "A tenuring rule in place of the collector's own");
-  add_setting("--space-alignment", "SIZE", "The grain of the spaces; 64k gives JDK 6's geometry");
-  add_setting("--collect-every", "N", "Collect after every N allocations");
-  syntax.switches.push_back({"--verify", "Check the heap before and after each collection"});
-  syntax.jvm_flags = &flags;
-}
-
-Accept Target::as_flag(std::string option) {
-  return [this, prefix = std::move(option) + '='](const std::string& value) {
-    flags.push_back(prefix + value);
-  };
+void Target::read_scenario(const std::string& path) {
+  if (!is_scenario()) return;
+  source = std::make_shared<std::string>(read_text_file(path, "scenario", max_scenario_bytes));
+  source_hash = fingerprint_of(*source);
+  files.push_back(name);
 }
 
 bool Target::is_scenario() const {
@@ -106,11 +93,6 @@ std::string Target::collector() const {
   return chosen;
 }
 
-std::vector<std::string> Target::files() const {
-  if (is_scenario()) return {name};
-  return {};
-}
-
 std::vector<std::string> Target::assignments() const {
   std::vector<std::string> words;
   words.reserve(parameters.size());
@@ -124,6 +106,10 @@ std::vector<std::string> Target::words() const {
   words.insert(words.begin(), looks_like_flag ? "./" + name : name);
   words.insert(words.end(), flags.begin(), flags.end());
   return words;
+}
+
+std::string fingerprint_of(std::string_view text) {
+  return fmt::format("{:012x}", std::hash<std::string_view>{}(text) >> 16);
 }
 
 }  // namespace gclab

@@ -4,12 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <set>
+#include <random>
 #include <sstream>
 #include <stdexcept>
 
@@ -40,6 +41,17 @@ fs::path replaceable_file(const std::string& path) {
   return fs::is_other(file, ignored) ? fs::path{} : file;
 }
 
+// Equal for all names of one file, whether it exists or is yet to be made. Empty for a device or a
+// pipe, which no write can replace.
+std::string identity_of(const std::string& path) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0) {
+    std::error_code ignored;
+    return path.empty() ? "" : fs::weakly_canonical(replaceable_file(path), ignored);
+  }
+  return S_ISREG(file.st_mode) ? fmt::format("{}:{}", file.st_dev, file.st_ino) : "";
+}
+
 void write_and_flush(std::ostream& out, const std::string& path,
                      const std::function<void(std::ostream&)>& write) {
   if (out) write(out);
@@ -67,25 +79,49 @@ void check_writable(const std::string& path) {
   }
 }
 
+bool is_same_file(const std::string& one, const std::string& other) {
+  const std::string identity = identity_of(one);
+  return !identity.empty() && identity == identity_of(other);
+}
+
 bool check_outputs(const std::vector<std::string>& outputs,
                    const std::vector<std::string>& inputs) {
-  std::set<fs::path> taken;
+  std::vector<std::string> taken;
   for (const std::string& path : outputs) {
     if (path.empty()) continue;
     check_writable(path);
-    const fs::path file = is_standard_output(path) ? "-" : replaceable_file(path);
-    if (file.empty()) continue;
-    if (!taken.insert(file == "-" ? file : fs::weakly_canonical(file)).second) {
-      throw BadInput(fmt::format("two outputs are to go to '{}'; give each its own file", path));
-    }
-    for (const std::string& input : inputs) {
-      std::error_code ignored;
-      if (!fs::equivalent(input, file, ignored)) continue;
+    const std::string file = is_standard_output(path) ? "/dev/stdout" : path;
+    const auto is_this = [&file](const std::string& other) {
+      return is_same_file(file, other == "-" ? "/dev/stdin" : other);
+    };
+    if (std::ranges::any_of(inputs, is_this) || is_this("/proc/self/exe")) {
       throw BadInput(
           fmt::format("'{}' is an input and would be lost; write to another file", path));
     }
+    if (std::ranges::any_of(taken, is_this) ||
+        (file == "/dev/stdout" && std::ranges::count(taken, file) != 0)) {
+      throw BadInput(fmt::format("two outputs are to go to '{}'; give each its own file", path));
+    }
+    taken.push_back(file);
   }
-  return taken.contains("-");
+  return std::ranges::count(taken, "/dev/stdout") != 0;
+}
+
+bool create_new_file(const std::string& path) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0 && errno != EEXIST) throw std::runtime_error(cannot("write", path, errno));
+  if (file >= 0) close(file);
+  return file >= 0;
+}
+
+std::string with_suffix(const std::string& path, const std::string& suffix) {
+  fs::path file = path;
+  return file.replace_filename(file.stem().string() + '-' + suffix + file.extension().string());
+}
+
+std::string unique_word() {
+  std::random_device random;
+  return fmt::format("{:08x}{:04x}", random(), random() >> 16);
 }
 
 void write_file(const std::string& path, const std::function<void(std::ostream&)>& write) {
@@ -96,7 +132,7 @@ void write_file(const std::string& path, const std::function<void(std::ostream&)
     std::ofstream out(path, std::ios::app);
     return write_and_flush(out, path, write);
   }
-  const fs::path draft = file.parent_path() / fmt::format(".gclab-{}-{}.part", getpid(), gettid());
+  const fs::path draft = file.parent_path() / fmt::format(".gclab-{}.part", unique_word());
   try {
     std::ofstream out(draft);
     write_and_flush(out, path, write);

@@ -23,9 +23,14 @@ void note_signal(int signal) {
 }
 
 void handle_signals_with(void (*handler)(int)) {
-  struct sigaction action {};  // without SA_RESTART, so that a blocked call returns
-  action.sa_handler = handler;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // as under nohup, or in a script's background
+    action = {};                                 // without SA_RESTART, so a blocked call returns
+    action.sa_handler = handler;
+    sigaction(signal, &action, nullptr);
+  }
 }
 
 void watch_for_signal(const std::function<void()>& stop_work) {

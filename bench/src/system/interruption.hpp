@@ -1,4 +1,5 @@
-// Ctrl-C and SIGTERM. Outside an Interruption they end the process at once, as usual.
+// Ctrl-C, SIGTERM and SIGHUP. Outside an Interruption they end the process at once, as usual. One
+// that the process was started to ignore stays ignored.
 #pragma once
 
 #include <functional>

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -9,14 +10,17 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <system_error>
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/heap/units.hpp>
 
@@ -64,13 +68,15 @@ class Pipe {
 
 class ChildProcess {
  public:
-  explicit ChildProcess(const std::vector<std::string>& words) {
+  ChildProcess(const std::vector<std::string>& words, std::string_view input) {
     std::vector<char*> argv(words.size() + 1);
     std::transform(words.begin(), words.end(), argv.begin(),
                    [](const std::string& word) { return const_cast<char*>(word.c_str()); });
-    pid_ = fork();
+    const int input_file = memfd_create("input", MFD_CLOEXEC);
+    pid_ = pwrite(input_file, input.data(), input.size(), 0) == std::ssize(input) ? fork() : -1;
+    if (pid_ == 0) become(argv.data(), input_file);
+    if (input_file >= 0) close(input_file);
     if (pid_ < 0) throw_cannot_start();
-    if (pid_ == 0) become(argv.data());
     output_.close_writer();
     errors_.close_writer();
   }
@@ -101,11 +107,12 @@ class ChildProcess {
 
  private:
   // Between fork and exec, with other threads' locks frozen: system calls only.
-  [[noreturn]] void become(char* const* argv) const {
+  [[noreturn]] void become(char* const* argv, int input_file) const {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(output_.writer(), STDOUT_FILENO);
     dup2(errors_.writer(), STDERR_FILENO);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(input_file, STDIN_FILENO);
+    fcntl(STDIN_FILENO, F_SETFD, 0);  // in case the two were one descriptor
     execvp(argv[0], argv);
     _exit(not_started_status);
   }
@@ -137,6 +144,17 @@ class ChildProcess {
   ProcessResult result_;
 };
 
+std::string shell_word(const std::string& word) {
+  const auto is_harmless = [](unsigned char letter) {
+    return std::isalnum(letter) ||
+           std::string_view("-_+=:,./@%").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_harmless)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + '\'';
+}
+
 }  // namespace
 
 std::string ProcessResult::describe_end() const {
@@ -149,10 +167,30 @@ std::string ProcessResult::describe_end() const {
 }
 
 ProcessResult run_process(const std::vector<std::string>& words,
-                          std::optional<double> timeout_seconds) {
-  return ChildProcess(words).finish(timeout_seconds);
+                          std::optional<double> timeout_seconds, std::string_view input) {
+  return ChildProcess(words, input).finish(timeout_seconds);
 }
 
 std::string timeout_message(double seconds) { return fmt::format("stopped after {} s", seconds); }
+
+std::string shell_command(std::vector<std::string> words) {
+  std::ranges::transform(words, words.begin(), shell_word);
+  return fmt::to_string(fmt::join(words, " "));
+}
+
+std::string program_path() {
+  static const std::string path = std::filesystem::read_symlink("/proc/self/exe");
+  return path;
+}
+
+bool unset_variables(std::string_view prefix) {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (text.starts_with(prefix)) names.emplace_back(text.substr(0, text.find('=')));
+  }
+  for (const std::string& name : names) unsetenv(name.c_str());
+  return !names.empty();
+}
 
 }  // namespace gclab

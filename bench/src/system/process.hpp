@@ -1,12 +1,16 @@
-// Runs another program to its end.
+// This process, and the programs that it runs.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace gclab {
+
+enum class ExitStatus : std::uint8_t { done, failed, bad_input, out_of_memory, damaged };  // ours
 
 inline constexpr int not_started_status = 127;  // as in a shell
 
@@ -22,13 +26,22 @@ struct ProcessResult {
   std::string describe_end() const;
 };
 
-// `words[0]` is looked up on PATH unless it has a slash. The child has no standard input, and dies
+// `words[0]` is looked up on PATH unless it has a slash. The child reads `input`, and dies
 // with this process. One that cannot be started ends with not_started_status. Throws
 // Interrupted on Ctrl-C, within an Interruption.
 ProcessResult run_process(const std::vector<std::string>& words,
-                          std::optional<double> timeout_seconds = {});
+                          std::optional<double> timeout_seconds = {}, std::string_view input = "");
 
 // The `error` of a run that was stopped at this limit.
 std::string timeout_message(double seconds);
+
+// The words as one command for a POSIX shell, which will take each of them literally.
+std::string shell_command(std::vector<std::string> words);
+
+// The full path of this program.
+std::string program_path();
+
+// Removes each environment variable whose NAME=VALUE starts so. Returns whether there was any.
+bool unset_variables(std::string_view prefix);
 
 }  // namespace gclab

@@ -8,7 +8,7 @@
 
 namespace gclab {
 
-// A decimal integer, with at most one of the JVM's suffixes k, m, g and t (powers of 1024).
+// An integer, with at most one of the JVM's suffixes k, m, g and t (powers of 1024).
 std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max);
 
 // The reverse, for a size: "256m".

@@ -6,6 +6,7 @@
 #include <gc/gc_inline.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <stdexcept>
@@ -78,8 +79,19 @@ void note_boehm_event(GC_EventType event) {
   }
 }
 
+// libgc maps its block headers beside the heap, and fails alike whichever of the two is short.
+void require_room_beside_boehm_heap() {
+  void* probe = mmap(nullptr, MB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (probe == MAP_FAILED) {
+    throw SystemRefusal(
+        "the system refused Boehm's collector memory for its tables; raise the process's limits");
+  }
+  munmap(probe, MB);
+}
+
 void* boehm_room_or_throw(void* room, std::size_t bytes) {
   if (room != nullptr) return room;
+  require_room_beside_boehm_heap();
   throw OutOfMemory(
       fmt::format("Boehm's collector found no room for {} in its heap of {}; raise -Xmx",
                   format_size(bytes), format_size(GC_get_heap_size())));
@@ -96,19 +108,27 @@ void prepare_boehm_pages(const BoehmOptions& options, std::size_t added_bytes) {
 }
 
 BoehmOptions start_boehm(const BoehmOptions& options) {
-  setenv("GC_UNMAP_THRESHOLD", "0", 0);  // a fixed heap keeps its pages
+  setenv("GC_UNMAP_THRESHOLD", "0", 1);  // a fixed heap keeps its pages
   GC_set_all_interior_pointers(0);       // or each object would grow by a byte, and so by a granule
   GC_set_no_dls(1);                      // no root lies in static data
   GC_set_markers_count(options.markers);
   GC_set_warn_proc(GC_ignore_warn_proc);
   GC_INIT();
-  GC_allow_register_threads();  // and starts the markers
-  GC_set_max_retries(1);        // a full heap is collected, however lately it last was
+  GC_allow_register_threads();          // and starts the markers
+  constexpr unsigned max_markers = 16;  // libgc's own limit
+  if (BoehmHeap::markers() < std::min(options.markers, max_markers)) {
+    throw SystemRefusal(
+        "the system refused Boehm's collector a thread; lower -XX:ParallelGCThreads, or raise the "
+        "process's limits");
+  }
+  GC_set_max_retries(1);  // a full heap is collected, however lately it last was
   GC_set_max_heap_size(options.heap_bytes);
   const std::size_t added_bytes = options.heap_bytes - GC_get_heap_size();
   if (GC_expand_hp(added_bytes) == 0) {
-    throw OutOfMemory(fmt::format("the system refused Boehm's collector a heap of {}; lower -Xmx",
-                                  format_size(options.heap_bytes)));
+    throw SystemRefusal(
+        fmt::format("the system refused Boehm's collector a heap of {}; lower -Xmx, or raise the "
+                    "process's limits",
+                    format_size(options.heap_bytes)));
   }
   prepare_boehm_pages(options, added_bytes);
   return options;

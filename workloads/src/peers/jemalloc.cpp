@@ -85,8 +85,8 @@ void use_own_jemalloc_arena(bool huge_pages) {
 std::size_t jemalloc_allocated_bytes() { return read_jemalloc<std::uint64_t>("thread.allocated"); }
 
 void JemallocAllocator::refuse(std::size_t bytes) {
-  throw OutOfMemory(
-      fmt::format("malloc found no room for {}; raise the process's limits", format_size(bytes)));
+  throw SystemRefusal(
+      fmt::format("the system refused malloc {}; raise the process's limits", format_size(bytes)));
 }
 
 }  // namespace gclab

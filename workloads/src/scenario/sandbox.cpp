@@ -1,7 +1,11 @@
-// Lua is built as C++ here, so its errors are exceptions that run destructors. They are not
-// std::exceptions, and nothing in this file may catch them.
+// Lua may be built as C, whose errors are longjmps, or as C++, whose errors are exceptions of no
+// standard type. So no object with a destructor is alive across a call that can raise a Lua error,
+// no C++ exception crosses a Lua frame, and nothing here catches (...).
 #include "scenario/sandbox.hpp"
 
+#include <pthread.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 #include <string_view>
@@ -16,6 +20,26 @@ namespace gclab {
 namespace {
 
 constexpr int instructions_between_checks = 10'000;
+
+std::uintptr_t stack_position() {
+  return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+}
+
+// Lua counts its nested C calls, but loses the count in coroutine.close, and knows nothing of a
+// small stack. So each call is checked against an address. Half of the stack that is left is kept
+// for what runs between two calls, such as a collection.
+std::uintptr_t lowest_stack_position() {
+  std::size_t allowed_bytes = 1 * MB;  // twice what Lua's own limit of 200 calls can take
+  if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    void* end = nullptr;
+    std::size_t bytes = 0;
+    pthread_attr_getstack(&attributes, &end, &bytes);
+    pthread_attr_destroy(&attributes);
+    allowed_bytes =
+        std::min(allowed_bytes, (stack_position() - reinterpret_cast<std::uintptr_t>(end)) / 2);
+  }
+  return stack_position() - allowed_bytes;
+}
 
 // Finalizers run without hooks, so they could not be stopped, and could revive released handles.
 int set_metatable_without_finalizer(lua_State* lua) {
@@ -69,7 +93,7 @@ Sandbox::Sandbox(const ScenarioHost& host)
       state_(lua_newstate(reallocate, this), lua_close) {
   if (!state_) throw std::bad_alloc();
   open_libraries();
-  const int events = LUA_MASKCOUNT | (host.at_end ? LUA_MASKRET : 0);
+  const int events = LUA_MASKCOUNT | LUA_MASKCALL | (host.at_end ? LUA_MASKRET : 0);
   lua_sethook(state(), hook, events, instructions_between_checks);
 }
 
@@ -119,6 +143,12 @@ void Sandbox::hook(lua_State* lua, lua_Debug* event) {
   lua_Debug caller;
   if (event->event == LUA_HOOKCOUNT) {
     sandbox.check_for_stop(lua);
+  } else if (event->event != LUA_HOOKRET) {
+    if (!sandbox.fatal_ && stack_position() < sandbox.stack_limit_) {
+      sandbox.fatal_ = std::make_exception_ptr(BadInput(
+          sandbox.path_ + ": C stack overflow: calls or closing coroutines are nested too deeply"));
+    }
+    if (sandbox.fatal_) sandbox.check_for_stop(lua);
   } else if (lua == sandbox.state() && lua_getstack(lua, 1, &caller) == 0) {
     keep_local_variables(lua, event);
   }
@@ -131,7 +161,7 @@ void Sandbox::check_for_stop(lua_State* lua) {
     fatal_ = std::current_exception();
   }
   // The first instruction after a pcall that catches this raises it again.
-  lua_sethook(lua, hook, LUA_MASKCOUNT, 1);
+  lua_sethook(lua, hook, LUA_MASKCOUNT | LUA_MASKCALL, 1);
   luaL_error(lua, "stopped");
 }
 
@@ -146,6 +176,8 @@ int Sandbox::call(lua_State* lua) {
   sandbox.running_ = lua;
   try {
     return (*static_cast<const Function*>(lua_touserdata(lua, lua_upvalueindex(1))))(lua);
+  } catch (const SystemRefusal&) {
+    sandbox.fatal_ = std::current_exception();
   } catch (const OutOfMemory& error) {
     sandbox.out_of_memory_ = error.what();
   } catch (const std::exception&) {
@@ -156,14 +188,17 @@ int Sandbox::call(lua_State* lua) {
 }
 
 int Sandbox::print_arguments(lua_State* lua) {
-  std::string line;
-  for (int i = 1, count = lua_gettop(lua); i <= count; ++i) {
-    std::size_t length = 0;
-    const char* text = luaL_tolstring(lua, i, &length);
-    line.append(i == 1 ? "" : "\t").append(text, length);
-    lua_pop(lua, 1);
+  const int count = lua_gettop(lua);
+  luaL_Buffer line;
+  luaL_buffinit(lua, &line);
+  for (int i = 1; i <= count; ++i) {
+    if (i > 1) luaL_addstring(&line, "\t");
+    luaL_tolstring(lua, i, nullptr);
+    luaL_addvalue(&line);
   }
-  host_.print(line + '\n');
+  luaL_addstring(&line, "\n");
+  luaL_pushresult(&line);
+  host_.print(std::string(lua_tostring(lua, -1), lua_rawlen(lua, -1)));
   return 0;
 }
 
@@ -171,21 +206,23 @@ void Sandbox::collect_garbage() { lua_gc(running_ ? running_ : state(), LUA_GCCO
 
 void Sandbox::run(const std::string& source, const std::string& path) {
   lua_State* lua = state();
+  path_ = path;
+  stack_limit_ = lowest_stack_position();
   lua_pushcfunction(lua, add_position);
   int status = luaL_loadbufferx(lua, source.data(), source.size(), ('@' + path).c_str(), "t");
   if (status == LUA_OK) status = lua_pcall(lua, 0, 0, -2);
   running_ = nullptr;
   if (fatal_) std::rethrow_exception(fatal_);
-  if (status != LUA_OK) throw_error(status, path);
+  if (status != LUA_OK) throw_error(status);
 }
 
-void Sandbox::throw_error(int status, const std::string& path) {
+void Sandbox::throw_error(int status) {
   if (status == LUA_ERRMEM && system_refused_) throw std::bad_alloc();
   if (status == LUA_ERRMEM) {
     throw BadInput(fmt::format(
         "{}: Lua's own memory is exhausted (its limit is {}); keep objects in refs() arrays "
         "instead of tables",
-        path, format_size(host_.max_lua_bytes)));
+        path_, format_size(host_.max_lua_bytes)));
   }
   const char* text = lua_tostring(state(), -1);
   std::string message = text ? text : "an error that is not a string";
@@ -193,8 +230,8 @@ void Sandbox::throw_error(int status, const std::string& path) {
     message += "; outside comments and strings, use ASCII letters, punctuation and spaces";
   }
   if (!out_of_memory_.empty() && message.ends_with(out_of_memory_)) throw OutOfMemory(message);
-  const bool names_file = message.starts_with(path) || message.starts_with("...");
-  throw BadInput(names_file ? message : path + ": " + message);
+  const bool names_file = message.starts_with(path_) || message.starts_with("...");
+  throw BadInput(names_file ? message : path_ + ": " + message);
 }
 
 }  // namespace gclab

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -15,7 +16,7 @@ namespace gclab {
 
 class Sandbox {
  public:
-  // A function for scripts. It may raise Lua errors and throw. pcall catches OutOfMemory; any other
+  // A function for scripts. It may raise Lua errors and throw. pcall catches a full heap; any other
   // exception ends the script, whatever it catches, and leaves run() as it was thrown.
   using Function = std::function<int(lua_State*)>;
 
@@ -42,9 +43,11 @@ class Sandbox {
   void open_libraries();
   void check_for_stop(lua_State* lua);
   int print_arguments(lua_State* lua);
-  [[noreturn]] void throw_error(int status, const std::string& path);
+  [[noreturn]] void throw_error(int status);
 
   const ScenarioHost& host_;
+  std::string path_;
+  std::uintptr_t stack_limit_ = 0;  // no call may begin below it
   std::size_t used_bytes_ = 0;
   bool system_refused_ = false;  // memory that was within the limit
   Function print_;

@@ -16,8 +16,21 @@ void write_file(const std::string& path, const std::function<void(std::ostream&)
 void check_writable(const std::string& path);
 
 // check_writable() for each output that is not empty. Also throws BadInput if two are one file, or
-// if one would replace an input. Returns whether any of them is standard output.
+// if one is this program or an input, where "-" is standard input. Returns whether any of them is
+// standard output.
 bool check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
+
+// Whether both paths lead to one regular file, which need not exist yet.
+bool is_same_file(const std::string& one, const std::string& other);
+
+// Creates an empty file, or returns false if the name is taken. Of rivals, exactly one succeeds.
+bool create_new_file(const std::string& path);
+
+// "logs/gc-2.log" from "logs/gc.log" and "2".
+std::string with_suffix(const std::string& path, const std::string& suffix);
+
+// For a name that no other process will choose. A process id would not do: containers repeat them.
+std::string unique_word();
 
 // Whether the path is "-" or another name of standard output.
 bool is_standard_output(const std::string& path);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 #include <utility>
@@ -27,6 +28,7 @@ std::string jvm_dump_path(const Options& options) {
   std::error_code ignored;
   if (!path.has_filename() || std::filesystem::is_directory(path, ignored)) {
     path /= fmt::format("java_pid{}.hprof", getpid());
+    if (std::filesystem::exists(path, ignored)) path = with_suffix(path, unique_word());
   }
   try {
     if (std::filesystem::exists(path, ignored) || is_standard_output(path)) {
@@ -46,6 +48,36 @@ void dump_to(const std::string& path, const HeapView& heap) {
 }
 
 }  // namespace
+
+Histogram histogram_of(const HeapView& heap) {
+  Histogram rows(heap.types().size());
+  heap.for_each_object([&rows](Object* object) {
+    TypeCount& row = rows[object->header().type()];
+    ++row.objects;
+    row.bytes += object->header().size_bytes();
+  });
+  for (std::size_t id = 0; id < rows.size(); ++id) {
+    rows[id].type = heap.types()[static_cast<TypeId>(id)].name;
+  }
+  std::erase_if(rows, [](const TypeCount& row) { return row.objects == 0; });
+  std::ranges::stable_sort(rows, std::greater{}, &TypeCount::bytes);
+  return rows;
+}
+
+std::string histogram_text(const Histogram& histogram, std::size_t max_rows) {
+  std::string text =
+      " num     #instances         #bytes  class name\n" + std::string(46, '-') + '\n';
+  TypeCount total;
+  std::size_t rank = 0;
+  for (const TypeCount& row : histogram) {
+    total.objects += row.objects;
+    total.bytes += row.bytes;
+    if (++rank > max_rows) continue;
+    text += fmt::format("{:4}: {:13} {:14}  {}\n", rank, row.objects, row.bytes, row.type);
+  }
+  if (rank > max_rows) text += fmt::format("      and {} more types\n", rank - max_rows);
+  return text + fmt::format("Total {:13} {:14}\n", total.objects, total.bytes);
+}
 
 Inspector::Inspector(Inspection wanted, const Options& options, TextSink console)
     : wanted_(std::move(wanted)),
@@ -79,12 +111,14 @@ void Inspector::dump_once(const HeapView& heap) {
 
 void Inspector::dump_as_a_jvm_does(const HeapView& heap) {
   if (jvm_dump_path_.empty()) return;
-  const std::string path = std::exchange(jvm_dump_path_, "");
-  console_(fmt::format("Dumping heap to {} ...\n", path));
+  std::string path = std::exchange(jvm_dump_path_, "");
   try {
+    if (!create_new_file(path)) path = with_suffix(path, unique_word());  // taken since the start
+    console_(fmt::format("Dumping heap to {} ...\n", path));
     dump_to(path, heap);
     console_(fmt::format("Heap dump file created [{} bytes]\n", std::filesystem::file_size(path)));
   } catch (const std::runtime_error& error) {
+    unlink(path.c_str());
     std::cerr << fmt::format("gclab: no heap dump was written: {}\n", error.what());
   }
 }

@@ -1,17 +1,41 @@
 // Takes the histograms and dumps of a run: when memory first runs out, and at its end.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <gclab/collectors/options/options.hpp>
 #include <gclab/heap/heap_view.hpp>
 
 #include "jvm_logs/writer/log_writer.hpp"
-#include "run/inspect/histogram.hpp"
-#include "run/inspect/inspection.hpp"
 
 namespace gclab {
+
+// What the user wants to see of the heap's contents.
+struct Inspection {
+  bool histogram = false;
+  bool predict_speed_up = false;
+  std::string heap_dump;  // a file, or none
+
+  bool is_wanted() const { return histogram || predict_speed_up || !heap_dump.empty(); }
+};
+
+struct TypeCount {
+  std::string type;
+  std::size_t objects = 0;
+  std::size_t bytes = 0;
+};
+
+using Histogram = std::vector<TypeCount>;  // most bytes first
+
+// As `jmap -histo` counts: every object that the collector can walk, dead or alive.
+Histogram histogram_of(const HeapView& heap);
+
+// The total covers the rows that are left out too.
+std::string histogram_text(const Histogram& histogram, std::size_t max_rows = SIZE_MAX);
 
 class Inspector final : public Listener {
  public:

@@ -3,20 +3,18 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <functional>
 #include <sstream>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/bench/files.hpp>
 #include <gclab/bench/gc_log.hpp>
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 
-#include "analysis/configuration.hpp"
 #include "system/process.hpp"
 #include "system/values.hpp"
-#include "system/version.hpp"
 
 namespace gclab {
 namespace embedded {
@@ -31,15 +29,11 @@ constexpr std::string_view how_to_get_java =
     "install a JDK 11 or later (on Debian: sudo apt-get install default-jdk-headless), or name one "
     "with --java PATH, which takes the java program or the JDK's top folder";
 
-ParsedFlags parse_jvm_flags(const JavaRequest& request) {
-  std::vector<std::string> flags = request.flags;
-  std::erase_if(flags, std::not_fn(is_for_jvm));
-  ParsedFlags parsed = parse_flags(flags, {.heap_bytes = request.default_heap_bytes});
-  if (!parsed.heap_sized) {
-    parsed.flags.push_back("-Xms" + size_as_flag(parsed.options.initial_heap_bytes));
-    parsed.flags.push_back("-Xmx" + size_as_flag(parsed.options.max_heap_bytes));
-  }
-  return parsed;
+// Or two JVMs with one process id, as in two containers, would map one file in /tmp.
+constexpr const char* no_shared_counters = "-XX:+PerfDisableSharedMem";
+
+std::string with_flags(const std::string& start, const std::vector<std::string>& flags) {
+  return flags.empty() ? start : fmt::format("{} {}", start, fmt::join(flags, " "));
 }
 
 bool sets_threads(std::string_view flag) { return flag.starts_with("-XX:ParallelGCThreads="); }
@@ -50,6 +44,27 @@ Options threads_and_explicit_gc(std::vector<std::string> flags) {
     return !sets_threads(flag) && !flag.ends_with("DisableExplicitGC");
   });
   return parse_flags(flags).options;
+}
+
+// Keeps the pauses after the System.gc() that ends the warm-up, with instants counted from its end.
+void drop_warm_up(Run& run) {
+  std::vector<Pause>& pauses = run.pauses;
+  std::vector<std::vector<Pause>::iterator> requested;
+  for (auto pause = pauses.begin(); pause != pauses.end(); ++pause) {
+    if (pause->kind == PauseKind::full && pause->cause == "System.gc()") requested.push_back(pause);
+  }
+  if (requested.empty()) {
+    throw std::runtime_error("the JVM's log lacks the System.gc() that ends its warm-up");
+  }
+  const auto marker = requested[requested.size() / 2];  // the workload's own lie on both sides
+  const double origin_ms = marker->start_ms + marker->duration_ms;
+  run.initial = marker->after;
+  pauses.erase(pauses.begin(), marker + 1);
+  for (std::size_t i = 0; i < pauses.size(); ++i) {
+    pauses[i].stop = i;
+    pauses[i].start_ms -= origin_ms;
+    for (Phase& phase : pauses[i].phases) phase.start_ms -= origin_ms;
+  }
 }
 
 void read_timed_pauses(Run& run, const std::string& log_path) {
@@ -72,10 +87,24 @@ bool read_peer_line(Run& run, const std::string& output) {
   return true;
 }
 
-bool ran_out_of_memory(const ProcessResult& process) {
-  // The second is a heap too small for the JVM to start in.
-  return process.exit_status == 3 || process.output.find("Too small") != std::string::npos ||
-         process.output.find("GC triggered before VM init") != std::string::npos;
+bool says_any(const ProcessResult& process, std::initializer_list<const char*> phrases) {
+  const std::string said = process.errors + process.output;
+  return std::ranges::any_of(phrases,
+                             [&](const char* each) { return said.find(each) != said.npos; });
+}
+
+void note_failure(Run& run, const ProcessResult& process) {
+  run.error = "the JVM ended with " + process.describe_end();
+  if (says_any(process,
+               {"Could not reserve", "Could not allocate", "insufficient memory", "native thread",
+                "pthread_create failed", "OutOfMemoryError: Metaspace"})) {
+    throw SystemRefusal("the system refused the JVM memory or a thread; raise its limits: " +
+                        run.error);
+  }
+  // Either phrase means a heap too small for the JVM to start in.
+  run.out_of_memory =
+      process.exit_status == 3 || says_any(process, {"Too small", "GC triggered before VM init"});
+  run.status = run.out_of_memory ? RunStatus::out_of_memory : RunStatus::crashed;
 }
 
 }  // namespace
@@ -83,10 +112,6 @@ bool ran_out_of_memory(const ProcessResult& process) {
 const JavaPeer* find_java_peer(std::string_view name) {
   const auto* peer = std::ranges::find(java_peers, name, &JavaPeer::name);
   return peer == java_peers.end() ? nullptr : peer;
-}
-
-bool is_for_jvm(std::string_view flag) {
-  return !flag.starts_with("--") && !is_collector_switch(flag);
 }
 
 void refuse_unused_jvm() {
@@ -100,41 +125,28 @@ std::string why_java_cannot_run(const std::string& workload) {
   return "it has no twin written in Java";
 }
 
-void drop_warm_up(Run& run) {
-  std::vector<Pause>& pauses = run.pauses;
-  std::vector<std::vector<Pause>::iterator> requested;
-  for (auto pause = pauses.begin(); pause != pauses.end(); ++pause) {
-    if (pause->kind == PauseKind::full && pause->cause == "System.gc()") requested.push_back(pause);
-  }
-  if (requested.empty()) {
-    throw std::runtime_error("the JVM's log lacks the System.gc() that ends its warm-up");
-  }
-  const auto marker = requested[requested.size() / 2];  // the workload's own lie on both sides
-  const double origin_ms = marker->start_ms + marker->duration_ms;
-  run.initial = marker->after;
-  pauses.erase(pauses.begin(), marker + 1);
-  for (std::size_t i = 0; i < pauses.size(); ++i) {
-    pauses[i].stop = i;
-    pauses[i].start_ms -= origin_ms;
-    for (Phase& phase : pauses[i].phases) phase.start_ms -= origin_ms;
-  }
-}
-
 Jvm::Jvm(const std::string& words) {
+  // A JVM adds the flags in these to its command line, where no result would show them.
+  for (const char* name : {"_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"})
+    unsetenv(name);
   const std::size_t flags_at = words.find(" -");  // a path may hold spaces
   std::filesystem::path program = words.substr(0, flags_at);
-  if (flags_at != std::string::npos) own_flags_ = expand_flags({words.substr(flags_at + 1)});
+  if (flags_at != std::string::npos)
+    own_flags_ = expand_flags({words.substr(flags_at + 1)}, &flag_files_);
   if (program.has_parent_path() || std::filesystem::exists(program / "bin/java")) {
     if (std::filesystem::is_directory(program)) program /= "bin/java";
     program = std::filesystem::absolute(program);
   }
   program_ = program;
 
-  std::vector<std::string> probe{program_};
-  probe.insert(probe.end(), own_flags_.begin(), own_flags_.end());
-  probe.emplace_back("-version");
+  std::vector<std::string> probe{program_, no_shared_counters};
+  std::ranges::copy_if(own_flags_, std::back_inserter(probe),
+                       [](const std::string& flag) { return !flag.starts_with("-Xlog"); });
+  probe.insert(probe.end(),
+               {"-XX:+UnlockExperimentalVMOptions", "-XX:+PrintFlagsFinal", "-version"});
   const ProcessResult process = run_process(probe);
   banner_ = process.errors;
+  flag_table_ = process.output;
   const std::string_view opening = "version \"";
   const std::size_t at = banner_.find(opening);
   const int status = process.exit_status.value_or(-1);
@@ -145,17 +157,46 @@ Jvm::Jvm(const std::string& words) {
     throw BadInput(fmt::format("there is no working JVM at '{}'; {}", program_, how_to_get_java));
   }
   const std::size_t start = at + opening.size();
-  name_ = "JDK " + banner_.substr(start, banner_.find('"', start) - start);
-  for (const std::string& flag : own_flags_) name_ += ' ' + flag;
+  name_ = with_flags("JDK " + banner_.substr(start, banner_.find('"', start) - start), own_flags_);
   compile();
 }
 
 bool Jvm::has_own_thread_count() const { return std::ranges::any_of(own_flags_, sets_threads); }
 
-std::string Jvm::words() const {
-  std::string words = program_;
-  for (const std::string& flag : own_flags_) words += ' ' + flag;
-  return words;
+std::string Jvm::words() const { return with_flags(program_, own_flags_); }
+
+bool Jvm::heeds(const CollectorRegistry& collectors, std::string_view flag) const {
+  if (flag.starts_with("--") || chooses_collector(collectors.collectors(), flag)) return false;
+  if (!flag.starts_with("-XX:")) return true;
+  std::string_view name = flag.substr(0, flag.find('='));
+  name.remove_prefix(name.find_last_of(":+-") + 1);
+  const auto brings_it = [name](const CollectorEntry& entry) {
+    return std::ranges::count(entry.flags, name, &CollectorFlag::name) != 0;
+  };
+  return flag_table_.find(fmt::format(" {} ", name)) != std::string::npos ||
+         std::ranges::none_of(collectors.collectors(), brings_it);
+}
+
+std::vector<std::string> Jvm::flags_for(const CollectorRegistry& collectors,
+                                        const JavaRequest& request) const {
+  std::vector<std::string> flags = request.flags;
+  std::erase_if(flags, [&](const std::string& flag) { return !heeds(collectors, flag); });
+  const ParsedFlags parsed =
+      collectors.parse_flags(flags, {.heap_bytes = request.default_heap_bytes});
+  if (!parsed.heap_sized) {
+    flags.push_back("-Xms" + size_as_flag(parsed.options.initial_heap_bytes));
+    flags.push_back("-Xmx" + size_as_flag(parsed.options.max_heap_bytes));
+  }
+  flags.emplace_back(find_java_peer(request.peer)->flag);
+  flags.insert(flags.end(), own_flags_.begin(), own_flags_.end());
+  return with_own_files(flags, request.file_suffix);
+}
+
+void Jvm::check_files_of(RunRequest request) const {
+  Target& target = request.target;
+  target.flags.insert(target.flags.end(), own_flags_.begin(), own_flags_.end());
+  target.files.insert(target.files.end(), flag_files_.begin(), flag_files_.end());
+  check_files(request, logs_named_by(target.flags));
 }
 
 // In a process of its own: the launcher's source mode would leave the compiler in the heap.
@@ -165,8 +206,8 @@ void Jvm::compile() const {
   write_file(classes_ / "Peer.java", [](std::ostream& out) { out << embedded::peer_java; });
   write_file(classes_ / "Shapes.java", [](std::ostream& out) { out << embedded::shapes_java; });
   const ProcessResult javac =
-      run_process({program_, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-m",
-                   "jdk.compiler/com.sun.tools.javac.Main", "-d", classes_.path(),
+      run_process({program_, no_shared_counters, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
+                   "-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", classes_.path(),
                    classes_ / "Workloads.java", classes_ / "Shapes.java", classes_ / "Peer.java"});
   if (javac.exit_status != 0) {
     throw BadInput(fmt::format("'{}' cannot compile the Java workloads; {}\n{}", program_,
@@ -174,25 +215,15 @@ void Jvm::compile() const {
   }
 }
 
-Run Jvm::run(const JavaRequest& request) const {
-  const JavaPeer& peer = *find_java_peer(request.peer);
-  const ParsedFlags parsed = parse_jvm_flags(request);
+Run Jvm::run(const CollectorRegistry& collectors, const JavaRequest& request) const {
   Run run;
-  run.collector = request.peer;
-  run.workload = request.workload;
-  run.parameters = request.parameters;
-  run.flags = parsed.flags;
-  run.flags.emplace_back(peer.flag);
-  run.flags.insert(run.flags.end(), own_flags_.begin(), own_flags_.end());
+  run.flags = flags_for(collectors, request);
   const Options options = threads_and_explicit_gc(run.flags);
-  run.gc_threads = peer.has_threads ? options.gc_threads : 1;
-  run.version = version();
-  run.build = build_description();
+  run.gc_threads = find_java_peer(request.peer)->has_threads ? options.gc_threads : 1;
   run.runtime = name_;
-  run.machine = this_machine();
 
   const std::string log = classes_ / "gc.log";
-  std::vector<std::string> words{program_};
+  std::vector<std::string> words{program_, no_shared_counters};
   words.insert(words.end(), run.flags.begin(), run.flags.end());
   words.insert(
       words.end(),
@@ -200,7 +231,8 @@ Run Jvm::run(const JavaRequest& request) const {
        fmt::format("-DskipExplicitGC={}", options.disable_explicit_gc),
        fmt::format("-Xlog:gc,gc+heap,gc+cpu:file=\"{}\":uptimenanos,level,tags:filecount=0", log),
        "-cp", classes_.path(), "Peer", request.workload});
-  for (const auto& [key, value] : run.parameters) words.push_back(fmt::format("{}={}", key, value));
+  for (const auto& [key, value] : request.parameters)
+    words.push_back(fmt::format("{}={}", key, value));
 
   const ProcessResult process = run_process(words, request.timeout_seconds);
   run.peak_resident_bytes = process.peak_resident_bytes;
@@ -210,9 +242,7 @@ Run Jvm::run(const JavaRequest& request) const {
   } else if (process.exit_status == 0 && read_peer_line(run, process.output)) {
     read_timed_pauses(run, log);
   } else {
-    run.out_of_memory = ran_out_of_memory(process);
-    run.status = run.out_of_memory ? RunStatus::out_of_memory : RunStatus::crashed;
-    run.error = "the JVM ended with " + process.describe_end();
+    note_failure(run, process);
   }
   return run;
 }

@@ -11,7 +11,9 @@
 #include <vector>
 
 #include <gclab/bench/run.hpp>
+#include <gclab/collectors/registry.hpp>
 
+#include "run/request.hpp"
 #include "system/temporary_folder.hpp"
 
 namespace gclab {
@@ -32,9 +34,6 @@ inline constexpr auto java_peers = std::to_array<JavaPeer>({
 
 const JavaPeer* find_java_peer(std::string_view name);  // or null
 
-// False for gclab's own settings, and for a choice of collector, which the peer's name makes.
-bool is_for_jvm(std::string_view flag);
-
 [[noreturn]] void refuse_unused_jvm();  // with BadInput
 
 // Why no JVM can run this workload or scenario, or nothing.
@@ -46,7 +45,8 @@ struct JavaRequest {
   std::map<std::string, std::int64_t> parameters;
   std::vector<std::string> flags;                 // as for gclab's collectors
   std::optional<std::size_t> default_heap_bytes;  // used if no flag sizes the heap
-  std::optional<double> timeout_seconds;
+  std::optional<double> timeout_seconds = {};
+  std::string file_suffix = {};  // for with_own_files()
 };
 
 class Jvm {
@@ -67,21 +67,29 @@ class Jvm {
 
   bool has_own_thread_count() const;
 
-  // A run that fails is returned with its status. `command` is left for the caller.
-  Run run(const JavaRequest& request) const;
+  // False for gclab's own settings, for a flag of one of its collectors that this JVM lacks, and
+  // for a choice of collector, which the peer's name makes.
+  bool heeds(const CollectorRegistry& collectors, std::string_view flag) const;
+
+  // check_files(), with this JVM's own flags and files.
+  void check_files_of(RunRequest request) const;
+
+  // A run that fails is returned with its status, unless it throws SystemRefusal. It fills in the
+  // flags and what came of the run.
+  Run run(const CollectorRegistry& collectors, const JavaRequest& request) const;
 
  private:
   void compile() const;
+  std::vector<std::string> flags_for(const CollectorRegistry& collectors,
+                                     const JavaRequest& request) const;
 
   std::string program_;
   std::vector<std::string> own_flags_;
+  std::vector<std::string> flag_files_;
   std::string name_;
   std::string banner_;
+  std::string flag_table_;   // as -XX:+PrintFlagsFinal prints it
   TemporaryFolder classes_;  // and the log of the run in hand
 };
-
-// Keeps the pauses after the System.gc() that ends the warm-up, with instants counted from its
-// end. Throws if the log has no such pause.
-void drop_warm_up(Run& run);
 
 }  // namespace gclab

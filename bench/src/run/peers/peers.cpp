@@ -1,27 +1,157 @@
 #include "run/peers/peers.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <utility>
 
-#include "run/peers/in_process.hpp"
+#include <gclab/collectors/options/flags.hpp>
+#include <gclab/heap/errors.hpp>
+#include <gclab/workloads/peers/boehm.hpp>
+#include <gclab/workloads/peers/jemalloc.hpp>
+
+#include "record/outcome.hpp"
 #include "run/peers/java.hpp"
+#include "run/recorder.hpp"
 #include "system/interruption.hpp"
+#include "system/process.hpp"
 
 namespace gclab {
 namespace {
 
-Run run_java_peer(const RunRequest& request, const Workload& workload, const Arguments& arguments) {
+// The request's flags, without any choice of collector.
+ParsedFlags parse_peer_flags(const Registry& registry, const RunRequest& request,
+                             const Workload& workload, const Arguments& arguments) {
+  std::vector<std::string> flags = request.target.flags;
+  std::erase_if(flags, [&registry](const std::string& flag) {
+    return chooses_collector(registry.collectors.collectors(), flag);
+  });
+  ParsedFlags parsed = registry.collectors.parse_flags(
+      flags, {.heap_bytes = workload.default_heap_bytes(arguments)});
+  print_messages(parsed.warnings);
+  return parsed;
+}
+
+bool jemalloc_heeds(std::string_view flag) {
+  return flag.find("UseTransparentHugePages") != flag.npos;
+}
+
+bool boehm_heeds(std::string_view flag) {
+  constexpr std::array heeded{"-Xms",
+                              "-Xmx",
+                              "InitialHeapSize",
+                              "MaxHeapSize",
+                              "ParallelGCThreads",
+                              "UseTransparentHugePages",
+                              "AlwaysPreTouch"};
+  return std::ranges::any_of(heeded,
+                             [flag](const char* name) { return flag.find(name) != flag.npos; });
+}
+
+void name_unheeded_flags(const ParsedFlags& parsed, const std::string& peer,
+                         bool (*heeds)(std::string_view)) {
+  std::vector<IneffectiveFlag> unheeded;
+  for (const std::string& flag : parsed.flags) {
+    if (!heeds(flag)) unheeded.push_back({flag, peer + " ignores it"});
+  }
+  if (!unheeded.empty()) print_messages({{describe(unheeded)}});
+}
+
+Run run_without_heap(const ParsedFlags& parsed, const Arguments& arguments,
+                     const Program& program) {
+  Run run;
+  run.flags = parsed.flags;
+  const Clock clock;
+  try {
+    WorkloadResult result = Team{arguments, nullptr}.run(program);
+    run.wall_ms = result.wall_ms;
+    run.cpu_ms = result.cpu_ms;
+    run.peak_resident_bytes = peak_resident_bytes();
+    record_result(run, std::move(result));
+  } catch (const SystemRefusal&) {
+    throw;
+  } catch (const OutOfMemory& error) {
+    run.wall_ms = clock.now_ms();
+    run.status = RunStatus::out_of_memory;
+    run.out_of_memory = true;
+    run.error = std::string("out of memory: ") + error.what();
+  }
+  return run;
+}
+
+Run run_on_jemalloc(const Registry& registry, const RunRequest& request, const Workload& workload,
+                    const Arguments& arguments) {
+  const ParsedFlags parsed = parse_peer_flags(registry, request, workload, arguments);
+  name_unheeded_flags(parsed, "jemalloc", jemalloc_heeds);
+  std::atomic<std::size_t> allocated_bytes = 0;
+  Run run = run_without_heap(parsed, arguments, [&](const Member& member) {
+    use_own_jemalloc_arena(parsed.options.huge_pages);
+    const std::size_t before = jemalloc_allocated_bytes();
+    workload.peer_programs.jemalloc(member);
+    allocated_bytes += jemalloc_allocated_bytes() - before;
+  });
+  if (run.status == RunStatus::done) run.allocated_bytes = allocated_bytes;
+  return run;
+}
+
+Run run_on_boehm(const Registry& registry, const RunRequest& request, const Workload& workload,
+                 const Arguments& arguments) {
+  const ParsedFlags parsed = parse_peer_flags(registry, request, workload, arguments);
+  name_unheeded_flags(parsed, "boehm", boehm_heeds);
+  const Options& options = parsed.options;
+  unset_variables("GC_");  // libgc would let them overrule the flags
+  const BoehmHeap heap{
+      {options.max_heap_bytes, options.gc_threads, options.huge_pages, options.pre_touch}};
+  Occupancy initial = BoehmHeap::occupancy();
+  Run run = run_without_heap(parsed, arguments, workload.peer_programs.boehm);
+  run.gc_threads = BoehmHeap::markers();
+  run.allocated_bytes = heap.allocated_bytes();
+  run.initial = std::move(initial);
+  run.final = BoehmHeap::occupancy();
+  run.pauses = BoehmHeap::take_pauses();
+  return run;
+}
+
+std::string why_not_compiled(const Program& program) {
+  return program ? "" : "it has not opted in; call compile_for_peers() where it is registered";
+}
+
+std::string why_jemalloc_cannot_run(const Workload& workload) {
+  if (!workload.needs_collector.empty()) return workload.needs_collector;
+  const std::string missing = why_jemalloc_is_missing();
+  return missing.empty() ? why_not_compiled(workload.peer_programs.jemalloc) : missing;
+}
+
+std::string why_boehm_cannot_run(const Workload& workload) {
+  const std::string missing = why_boehm_is_missing();
+  return missing.empty() ? why_not_compiled(workload.peer_programs.boehm) : missing;
+}
+
+Run run_on_java(const Registry& registry, const RunRequest& request, const Workload& workload,
+                const Arguments& arguments) {
   const Interruption interruption;
-  return Jvm(request.java.empty() ? "java" : request.java)
-      .run({request.target.collector(), workload.name, arguments, request.target.flags,
-            workload.default_heap_bytes(arguments), std::nullopt});
+  const Jvm jvm(request.java.empty() ? "java" : request.java);
+  jvm.check_files_of(request);
+  return jvm.run(registry.collectors,
+                 {request.target.collector(), workload.name, arguments, request.target.flags,
+                  workload.default_heap_bytes(arguments)});
 }
 
 std::vector<Peer> make_peers() {
-  std::vector<Peer> peers{jemalloc_peer(), boehm_peer()};
+  std::vector<Peer> peers{
+      {.name = "jemalloc",
+       .description = "malloc and free, by jemalloc",
+       .run = run_on_jemalloc,
+       .why_cannot_run = why_jemalloc_cannot_run,
+       .heeds = jemalloc_heeds,
+       .has_threads = false,
+       .has_heap_size = false},
+      {"boehm", "Boehm's conservative mark-sweep collector, with parallel marking", run_on_boehm,
+       why_boehm_cannot_run, boehm_heeds}};
   for (const JavaPeer& java : java_peers) {
-    peers.push_back({std::string(java.name), std::string(java.description), run_java_peer,
+    peers.push_back({std::string(java.name), std::string(java.description), run_on_java,
                      [](const Workload& workload) { return why_java_cannot_run(workload.name); },
-                     is_for_jvm, java.has_threads});
+                     nullptr, java.has_threads});
   }
   return peers;
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/bench/run.hpp>
 #include <gclab/heap/units.hpp>
@@ -36,17 +37,15 @@ Machine this_machine() {
 }
 
 std::string describe(const Machine& machine) {
-  std::string text;
-  const auto add = [&text](const std::string& part) {
-    if (!part.empty()) text += (text.empty() ? "" : ", ") + part;
-  };
-  add(machine.cpu);
-  if (machine.cores != 0)
-    add(fmt::format("{} core{}", machine.cores, machine.cores > 1 ? "s" : ""));
-  if (machine.memory_bytes != 0) add(format_size(machine.memory_bytes));
-  add(machine.system);
-  for (const auto& [key, value] : machine.other) add(fmt::format("{} {}", key, value));
-  return text;
+  std::vector<std::string> parts{machine.cpu};
+  if (machine.cores != 0) {
+    parts.push_back(fmt::format("{} core{}", machine.cores, machine.cores > 1 ? "s" : ""));
+  }
+  if (machine.memory_bytes != 0) parts.push_back(format_size(machine.memory_bytes));
+  parts.push_back(machine.system);
+  for (const auto& [key, value] : machine.other) parts.push_back(fmt::format("{} {}", key, value));
+  std::erase(parts, "");
+  return fmt::to_string(fmt::join(parts, ", "));
 }
 
 }  // namespace gclab
