@@ -21,7 +21,7 @@ dependencies:
   - nlohmann_json
   - simdjson
   - tbb-devel
-  - vega-cli
+  - vega-cli >=6
   - zlib
 
   - benchmark
