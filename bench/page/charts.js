@@ -10,16 +10,19 @@ const colours = {
   survivor: "#1f5591",
   full: "#d9701e",
   old: "#d9701e",
+  mixed: "#7b4fa3",
+  cycle: "#12907a",
   busy: "#44546a",
   stealing: "#e8c547",
   idle: "#e4e7ec",
 };
 
 const spaceColour = (name, index) =>
-  Object.hasOwn(colours, name) ? colours[name] : ["#8fa3bd", "#5d7089", "#c5ccd5"][index % 3];
+  Object.hasOwn(colours, name)
+    ? colours[name]
+    : ["#8fa3bd", "#12907a", "#8a7a12", "#c2366b"][index % 4];
 
-const ageColour = (age, oldest) =>
-  `hsl(209 62% ${80 - (62 * (age - 1)) / Math.max(1, oldest - 1)}%)`;
+const ageColour = (_, level, levels) => `hsl(209 62% ${80 - (62 * level) / (levels - 1 || 1)}%)`;
 
 // A contender keeps its colour and marker in every chart, and shares neither with a generation.
 const contenderStyle = (() => {

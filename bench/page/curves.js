@@ -60,7 +60,11 @@ function utilisationFigure(rows) {
   const windowLength = (ms) => (ms < 1000 ? `${formatTick(ms)} ms` : `${formatTick(ms / 1000)} s`);
   const windows = datasets.flatMap((set) => set.data.map((point) => point.x));
   const scales = {
-    x: { ...logAxis("Length of window", windowLength), min: least(windows), max: greatest(windows) },
+    x: {
+      ...logAxis("Length of window", windowLength),
+      min: least(windows),
+      max: greatest(windows),
+    },
     y: linearAxis("Left to the program (%)", { min: 0, max: 100 }),
   };
   return curveFigure(
@@ -129,7 +133,7 @@ function barFigure(rows, key) {
 
 function showCurves(view) {
   const rows = view.rows.slice(0, mostCurves);
-  const detailed = rows.filter((row) => "run" in row);
+  const detailed = rows.filter((row) => row.run !== null);
   const bars = view.meanOf ? ["total_pause_ms", "max_pause_ms", "wall_ms"] : ["total_pause_ms"];
   const judged = view.verdicts?.length > 0;
   showFigures(find("#pauses-compared"), [

@@ -20,6 +20,7 @@ function showParagraphs(parent, sentences) {
 
 const greatest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
 const least = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
+const distinct = (values) => [...new Set(values)];
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 
 // Three significant digits, or all those before the point.

@@ -1,5 +1,5 @@
 // Joins the parts: what is chosen, and what is drawn again when a choice changes.
-// The address may hold first choices: report.html#view=2&metric=wall_ms&only=heap-sizes
+// The address holds the choices: report.html#view=2&metric=wall_ms&only=heap-sizes
 
 const asked = new URLSearchParams(location.hash.slice(1));
 let timeline;
@@ -8,7 +8,11 @@ function offer(select, options, first, onChoose) {
   select.replaceChildren(...options.map(([value, text]) => new Option(text, value)));
   select.parentElement.hidden = options.length < 2;
   if (options.some(([value]) => `${value}` === `${first}`)) select.value = first;
-  select.onchange = () => onChoose();
+  select.onchange = () => {
+    onChoose();
+    for (const { id, value } of document.querySelectorAll("select")) asked.set(id, value);
+    history.replaceState(null, "", `#${asked}`);
+  };
 }
 
 function choosePause(pause) {
@@ -30,7 +34,7 @@ function showAbout(run) {
   const facts = {
     Run: run.name,
     Collector: run.collector,
-    "GC threads": run.threads?.toString(),
+    "GC threads": run.threads && `${run.threads}`,
     Runtime: run.runtime,
     Flags: run.flags?.join(" "),
     Machine: run.machine,
@@ -58,8 +62,8 @@ function showView() {
   showSpeedUps(index);
   fitCharts();
   showCurves(view);
-  const row = view.rows.find((each) => "run" in each && !each.failure) ?? view.rows[0];
-  if ("run" in row) find("#run").value = row.run;
+  const row = view.rows.find((each) => each.run !== null && !each.failure) ?? view.rows[0];
+  find("#run").value = row.run ?? find("#run").value;
   showRun();
 }
 
@@ -90,25 +94,15 @@ function start() {
   for (const view of data.views) view.rows.forEach((row) => contenderStyle(row.label));
   find("#title").textContent = pageTitle();
   document.title = `${pageTitle()} – gclab`;
-  showParagraphs(find("#warnings"), data.warnings);
+  for (const id of ["warnings", "failures", "notes"]) showParagraphs(find(`#${id}`), data[id]);
   showParagraphs(find("#overall"), data.answers);
-  showParagraphs(find("#notes"), data.notes);
 
   const measured = (key) => data.views.some((view) => view.rows.some((row) => figureOf(row, key)));
   const firstWhole = data.views.findIndex((view) => view.rows.every((row) => !row.failure));
   const metrics = costMetrics.filter(measured).map((key) => [key, metricNamed(key).label]);
-  offer(
-    find("#view"),
-    data.views.map((view, i) => [i, view.title]),
-    asked.get("view") ?? firstWhole,
-    showView,
-  );
-  offer(
-    find("#run"),
-    data.runs.map((run, i) => [i, run.name]),
-    0,
-    showRun,
-  );
+  const [titles, names] = [data.views.map(({ title }) => title), data.runs.map(({ name }) => name)];
+  offer(find("#view"), [...titles.entries()], asked.get("view") ?? firstWhole, showView);
+  offer(find("#run"), [...names.entries()], 0, showRun);
   offer(find("#metric"), metrics, asked.get("metric"), () =>
     showCosts(Number(find("#view").value), find("#metric").value),
   );

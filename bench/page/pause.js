@@ -29,15 +29,13 @@ function phasesFigure(run) {
     const room = Math.floor(this.chart.width / 16);
     return labels[index].length > room ? `${labels[index].slice(0, room - 1)}…` : labels[index];
   }
-  const datasets = ["young", "full"]
-    .filter((kind) => run.phases.some(([other]) => other === kind))
-    .map((kind) => ({
-      label: kind,
-      data: run.phases.map(([other, , ms]) => (other === kind ? ms / unit.size : null)),
-      backgroundColor: colours[kind],
-      pointStyle: "rect",
-      grouped: false,
-    }));
+  const datasets = distinct(run.phases.map(([kind]) => kind)).map((kind) => ({
+    label: kind,
+    data: run.phases.map(([other, , ms]) => (other === kind ? ms / unit.size : null)),
+    backgroundColor: colours[kind],
+    pointStyle: "rect",
+    grouped: false,
+  }));
   const options = {
     indexAxis: "y",
     layout: { padding: { right: 30 } },
@@ -129,7 +127,8 @@ function lanesFigure(pause) {
     },
     interaction: { mode: "point" },
     plugins: {
-      legend: { display: workers.length > 0, labels: { filter: ({ text }) => text !== "phase" } },
+      // Hiding `busy` would show its time as idle.
+      legend: { onClick: null, labels: { filter: ({ text }) => text !== "phase" } },
       tooltip: { callbacks: { label: describe } },
     },
   };
@@ -142,10 +141,12 @@ function lanesFigure(pause) {
 }
 
 function pauseSentences(pause, timed) {
-  const { before = {}, after = {} } = pause;
-  const changes = Object.keys(after)
-    .filter((name) => before[name] + after[name] > 0)
-    .map((name) => `${name} ${formatBytes(before[name])} → ${formatBytes(after[name])}`);
+  const changes = (before = {}, after = {}, format) =>
+    Object.keys(after)
+      .filter((name) => before[name] + after[name] > 0)
+      .map((name) => `${name} ${format(before[name])} → ${format(after[name])}`);
+  const list = (title, items) => items.length > 0 && `${title}: ${items.join("; ")}.`;
+  const wasted = Object.entries(pause.wasted ?? {}).map(([name, n]) => `${name} ${formatBytes(n)}`);
   const waited = pause.lastToStop ? `, longest for ${pause.lastToStop}` : "";
   const ages = (pause.ages ?? []).flatMap((bytes, age) =>
     bytes > 0 ? `${formatBytes(bytes)} of age ${age}` : [],
@@ -160,13 +161,18 @@ function pauseSentences(pause, timed) {
     ),
     pause.reason && `Reason: ${pause.reason}.`,
     joined(
-      changes.length > 0 && `In use: ${changes.join("; ")}.`,
+      list("In use", changes(pause.before, pause.after, formatBytes)),
+      list("Regions", changes(pause.regionsBefore, pause.regionsAfter, formatCount)),
+      list("Wasted", wasted),
       pause.promoted && `Promoted: ${formatBytes(pause.promoted)}.`,
       pause.promotionFailed && "Promotion failed.",
     ),
     joined(
-      ages.length > 0 && `Survivors: ${ages.join(", ")}.`,
+      list("Survivors", ages),
       "threshold" in pause && `New tenuring threshold: ${pause.threshold}.`,
+      ...(pause.gauges ?? []).map(({ name, value, unit }) =>
+        list(name, [formatValue(value, unit)]),
+      ),
     ),
   ];
 }
@@ -177,7 +183,7 @@ function showPause(run, pause) {
   section.hidden = !pause;
   if (!pause) return;
   find("#pause-title").textContent = pauseName(pause);
-  showParagraphs(find("#pause-text"), pauseSentences(pause, "elapsed" in run));
+  showParagraphs(find("#pause-text"), pauseSentences(pause, run.elapsed !== null));
   find("#previous").disabled = pause === run.pauses[0];
   find("#next").disabled = pause === run.pauses.at(-1);
 }

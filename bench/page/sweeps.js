@@ -20,14 +20,7 @@ function sweepsShown(viewIndex) {
   return all.length <= mostSweeps ? all : all.filter((sweep) => sweep.views.includes(viewIndex));
 }
 
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    if (!groups.has(keyOf(item))) groups.set(keyOf(item), []);
-    groups.get(keyOf(item)).push(item);
-  }
-  return [...groups];
-}
+const groupBy = (items, keyOf) => [...Map.groupBy(items, keyOf)];
 
 function costFigure(sweep, key) {
   const views = sweep.views.map((index) => data.views[index]).filter((view) => view.heapBytes > 0);

@@ -1,19 +1,8 @@
 // The top of the page for one view: its answer, its table and its findings.
 
-const headlineMetrics = [
-  "young",
-  "full",
-  "total_pause_ms",
-  "p50_pause_ms",
-  "p99_pause_ms",
-  "max_pause_ms",
-  "throughput",
-  "wall_ms",
-  "cpu_ms",
-  "peak_resident_bytes",
-  "allocated_bytes_per_s",
-  "request_p99_ms",
-];
+const headlineMetrics = `young mixed cycle full total_pause_ms p50_pause_ms p99_pause_ms
+  max_pause_ms stall_ms throughput wall_ms cpu_ms concurrent_cpu_ms peak_resident_bytes
+  allocated_bytes_per_s request_p99_ms`.split(/\s+/);
 const mostRows = 500;
 
 function figureCell(figure, metric, unit, wins) {
@@ -53,7 +42,7 @@ function tableNote(view) {
     view.meanOf && `Geometric means over ${view.meanOf.join(", ")}, with 95% confidence intervals.`,
     repetitions > 1 &&
       `Means of ${fewest < repetitions ? "up to " : ""}${repetitions} runs, with 95% confidence intervals.`,
-    view.verdicts?.some((verdict) => "winner" in verdict) && "A clear winner is in bold.",
+    view.verdicts?.some((verdict) => verdict.winner !== null) && "A clear winner is in bold.",
     view.rows.length > mostRows && `The first ${mostRows} of ${view.rows.length} rows are shown.`,
   ]
     .filter(Boolean)
@@ -65,7 +54,9 @@ function showTable(view) {
   const columns = headlineMetrics.flatMap((key) => {
     const values = rows.flatMap((row) => figureOf(row, key)?.value ?? []);
     const metric = metricNamed(key);
-    return values.length === 0 ? [] : { metric, unit: unitFor(metric.unit, least(values)) };
+    return !values.some(Boolean) && key !== "total_pause_ms"
+      ? []
+      : { metric, unit: unitFor(metric.unit, least(values)) };
   });
   const heads = columns.map(({ metric }) => element("th", { scope: "col" }, metric.label));
   find("#headline").replaceChildren(
@@ -76,23 +67,16 @@ function showTable(view) {
 }
 
 function showFindings(view) {
-  const rows = view.rows.filter((row) => "run" in row);
+  const rows = view.rows.filter((row) => row.run !== null);
   const blocks = rows.flatMap((row) =>
     data.runs[row.run].findings.map(({ title, evidence, remedy }) => {
-      const heading = element(
-        "b",
-        {},
-        view.rows.length > 1 ? `${title}: ${row.label}. ` : `${title}. `,
-      );
-      return element(
-        "div",
-        { className: "finding" },
-        element("p", {}, heading, evidence),
-        element("p", { className: "note" }, remedy),
-      );
+      const heading = view.rows.length > 1 ? `${title}: ${row.label}. ` : `${title}. `;
+      const claim = element("p", {}, element("b", {}, heading), evidence);
+      const advice = element("p", { className: "note" }, remedy);
+      return element("div", { className: "finding" }, claim, advice);
     }),
   );
-  const healthy = blocks.length === 0 && rows.length === view.rows.length;
+  const healthy = blocks.length === 0 && view.rows.every((row) => row.run !== null && !row.failure);
   find("#findings").replaceChildren(
     ...(healthy ? [element("p", { className: "note" }, "No findings.")] : blocks),
   );

@@ -1,13 +1,25 @@
-// One run over time: occupancy, pauses, ages and the tenuring threshold, zoomed together.
+// One run over time: its spaces, pauses, concurrent phases and gauges, zoomed together.
 
 const mostPointsInView = 800;
+
+// Stacks only the layers that the legend leaves visible.
+const stacking = {
+  id: "stacking",
+  beforeUpdate(chart) {
+    const tops = [];
+    chart.data.datasets.forEach(({ fill, data }, layer) => {
+      if (!fill || !chart.isDatasetVisible(layer)) return;
+      data.forEach((point, i) => (point.y = tops[i] = (tops[i] ?? 0) + point.own));
+    });
+  },
+};
 
 // A run without time stamps is drawn against the numbers of its collections.
 class Timeline {
   constructor(run, onChoose) {
     this.run = run;
     this.onChoose = onChoose;
-    this.timed = "elapsed" in run;
+    this.timed = run.elapsed !== null;
     this.unit = this.timed ? unitFor("ms", run.elapsed) : { size: 1 };
     const last = run.pauses.at(-1);
     const end = Math.max((run.elapsed ?? 0) / this.unit.size, last ? this.endOf(last) : 0);
@@ -46,88 +58,129 @@ class Timeline {
     const [min, max] = this.range;
     const x = linearAxis(this.timed ? `Time (${this.unit.name})` : "Collection", { min, max });
     x.ticks.maxTicksLimit = 12;
-    const sameWidth = (axis) => (axis.width = 62); // so that the charts' times line up
+    const sameWidth = (axis) => (axis.width = this.run.concurrent.length > 0 ? 230 : 62); // so that the charts' times line up
     const options = {
       scales: { x, y: { ...y, afterFit: sameWidth } },
       layout: { autoPadding: false, padding: { right: 22 } },
-      plugins: { tooltip: { enabled: false } },
+      plugins: { tooltip: { enabled: false }, legend: { display: datasets[0].label !== "" } },
     };
-    return {
-      id,
-      title,
-      height: 220,
-      chart: { type: "scatter", data: { datasets }, options },
-      ...more,
-    };
+    const chart = { type: "scatter", data: { datasets }, options, plugins: [stacking] };
+    return { id, title, height: 220, wide: true, chart, ...more };
   }
 
-  // Each of `layers` is {label, colour, values}, with a value in bytes for each of `xs`.
-  stack(layers, xs, unit) {
-    const tops = xs.map(() => 0);
-    return layers.map(({ label, colour, values }, level) => ({
-      label,
-      data: xs.map((x, i) => ({ x, y: (tops[i] += values[i]) / unit.size })),
-      fill: level === 0 ? "origin" : "-1",
-      backgroundColor: colour,
-      borderWidth: 0,
-      showLine: true,
-      pointRadius: 0,
-      pointHoverRadius: 0,
-      pointStyle: "rect",
+  // A moment is {x, values, limit}, with a value for each layer. A log may tell only the whole heap
+  // at some, so the finest moment names the layers.
+  stackFigure(id, title, kind, all, colourOf = spaceColour) {
+    const keys = all.map(({ values }) => Object.keys(values ?? {}));
+    const names = keys.reduce((a, b) => (b.length > a.length ? b : a), []);
+    const moments = all.filter((_, i) => names.every((name) => keys[i].includes(name)));
+    if (moments.length < 2 || names.length === 0) return undefined;
+    const tops = moments.map(({ values, limit }) => limit || sum(Object.values(values)));
+    const unit = unitFor(kind, greatest(tops));
+    const datasets = names.toReversed().map((label, level) => ({
+      ...stepLine(
+        label,
+        moments.map(({ x, values }) => ({ x, own: values[label] / unit.size })),
+      ),
+      ...{ stepped: false, borderWidth: 0, pointStyle: "rect", fill: level ? "-1" : "origin" },
+      backgroundColor: colourOf(label, level, names.length),
+    }));
+    const limits = moments.flatMap(({ x, limit }) => (limit ? { x, y: limit / unit.size } : []));
+    if (limits.length > 0) datasets.push(stepLine("capacity", limits, [5, 4]));
+    return this.figure(id, title, datasets, linearAxis(unit.name, { beginAtZero: true }));
+  }
+
+  stackFigures(pauses) {
+    const at = (valuesBefore, valuesAfter, limitOf) =>
+      pauses.flatMap((pause) => [
+        { x: this.startOf(pause), values: pause[valuesBefore], limit: pause[limitOf] },
+        { x: this.endOf(pause), values: pause[valuesAfter], limit: pause[limitOf] },
+      ]);
+    const final = { x: this.whole[1], values: this.timed && this.run.final };
+    const used = [{ x: 0, values: this.run.initial }, ...at("before", "after", "capacity"), final];
+    const oldest = greatest(pauses.map(({ ages = [] }) => ages.findLastIndex(Boolean)));
+    const ages = at(null, "ages")
+      .filter(({ values }) => values)
+      .map(({ x, values }) => {
+        const entries = Array.from({ length: oldest }, (_, i) => [
+          `age ${i + 1}`,
+          values[i + 1] ?? 0,
+        ]);
+        return { x, values: Object.fromEntries(entries.reverse()) };
+      });
+    return [
+      this.stackFigure("occupancy", "Occupancy of each space", "bytes", used),
+      this.stackFigure("regions", "Regions", "count", at("regionsBefore", "regionsAfter")),
+      this.stackFigure("wasted", "Wasted space after each pause", "bytes", at(null, "wasted")),
+      this.stackFigure("ages", "Survivors by age", "bytes", ages, ageColour),
+    ];
+  }
+
+  // Each gauge as {name, kind, points}, and the tenuring threshold among them.
+  gauges(pauses) {
+    const readings = pauses.flatMap((pause) =>
+      [
+        ...(pause.gauges ?? []),
+        { name: "Tenuring threshold", unit: "count", value: pause.threshold },
+      ]
+        .filter(({ value }) => value !== undefined)
+        .map((gauge) => ({ ...gauge, x: this.startOf(pause), y: gauge.value })),
+    );
+    return groupBy(readings, ({ name }) => name).map(([name, points]) => ({
+      name,
+      kind: points[0].unit,
+      points,
     }));
   }
 
-  occupancyFigure(pauses) {
-    const { spaces, initial, final } = this.run;
-    const moments = [
-      { x: 0, used: initial },
-      ...pauses.flatMap((pause) => [
-        { x: this.startOf(pause), used: pause.before, capacity: pause.capacity },
-        { x: this.endOf(pause), used: pause.after, capacity: pause.capacity },
-      ]),
-      { x: this.whole[1], used: this.timed && final },
-    ].filter(({ used }) => used && spaces.every((name) => Object.hasOwn(used, name)));
-    if (moments.length < 2 || spaces.length === 0) return undefined;
-
-    const unit = unitFor(
-      "bytes",
-      greatest(moments.map(({ used, capacity }) => capacity ?? sum(Object.values(used)))),
+  gaugeFigure({ name, kind, points }) {
+    const unit = unitFor(kind, greatest(points.map(({ y }) => y)));
+    const line = stepLine(
+      name,
+      points.map(({ x, y }) => ({ x, y: y / unit.size })),
     );
-    const layers = spaces.map((name, i) => ({
-      label: name,
-      colour: name === "young" ? colours.eden : spaceColour(name, i),
-      values: moments.map(({ used }) => used[name]),
-    }));
-    const datasets = this.stack(
-      layers.reverse(),
-      moments.map(({ x }) => x),
-      unit,
-    );
-    const capacities = moments
-      .filter((moment) => moment.capacity)
-      .map(({ x, capacity }) => ({ x, y: capacity / unit.size }));
-    if (capacities.length > 0) datasets.push(stepLine("capacity", capacities, [5, 4]));
-    const y = linearAxis(`In use (${unit.name})`, { beginAtZero: true });
-    return this.figure("occupancy", "Occupancy of each space", datasets, y, {
-      wide: true,
-      height: 250,
-    });
+    const id = name === "Tenuring threshold" ? "threshold" : `gauge-${name.replaceAll(" ", "-")}`;
+    const y = linearAxis(unit.name, { beginAtZero: true });
+    return this.figure(id, name, [{ ...line, pointRadius: 1.5 }], y, { height: 170 });
   }
 
-  pausesFigure(pauses) {
+  concurrentFigure() {
+    const spans = [...this.run.concurrent, ...this.run.stalls];
+    if (spans.length === 0 || !this.timed) return undefined;
+    const labels = distinct(spans.map(([name]) => name));
+    const bars = spans.map(([y, from, ms]) => ({
+      y,
+      x: [from / this.unit.size, (from + ms) / this.unit.size],
+    }));
+    const backgroundColor = spans.map(([name]) => (name === "stall" ? "#c2366b" : colours.cycle));
+    const set = {
+      type: "bar",
+      indexAxis: "y",
+      label: "",
+      data: bars,
+      backgroundColor,
+      minBarLength: 2,
+    };
+    const [y, height] = [{ type: "category", labels, offset: true }, 90 + 20 * labels.length];
+    return this.figure("concurrent", "Concurrent phases and stalls", [set], y, { height });
+  }
+
+  pausesFigure(pauses, gauges) {
     if (pauses.length === 0) return undefined;
     const radius = pauses.length > 300 ? 2 : 3.5;
     const point = (pause) => ({ x: this.startOf(pause), y: pause.duration, pause });
-    const datasets = ["young", "full"]
-      .map((kind) => ({
-        label: kind,
-        data: pauses.filter((pause) => pause.kind === kind).map(point),
-        backgroundColor: colours[kind],
-        pointStyle: kind === "full" ? "rectRot" : "circle",
-        pointRadius: kind === "full" ? radius + 1.5 : radius,
-        borderWidth: 0,
-      }))
-      .filter((set) => set.data.length > 0);
+    const datasets = distinct(pauses.map(({ kind }) => kind)).map((kind) => ({
+      label: kind,
+      data: pauses.filter((pause) => pause.kind === kind).map(point),
+      backgroundColor: colours[kind],
+      pointStyle: kind === "full" ? "rectRot" : "circle",
+      pointRadius: kind === "full" ? radius + 1.5 : radius,
+      borderWidth: 0,
+    }));
+    for (const { name, points } of gauges) {
+      const style = { showLine: false, pointStyle: "crossRot", pointRadius: radius };
+      datasets.push({ ...stepLine(name, points), ...style });
+    }
     datasets.push({
       label: "chosen",
       data: [point(this.chosen)],
@@ -137,66 +190,33 @@ class Timeline {
       pointRadius: 8,
       pointHoverRadius: 8,
     });
-    const { pauseCount, pauses: kept } = this.run;
+    const { eventCount, concurrent, stalls } = this.run;
+    const kept = this.run.pauses.length + concurrent.length + stalls.length;
     const note =
       "Click a pause to look into it; drag across a chart to zoom." +
-      (kept.length < pauseCount
-        ? ` Of ${formatCount(pauseCount)} collections this page holds ${formatCount(kept.length)}: the longest of all and of each stretch.`
+      (kept < eventCount
+        ? ` Of ${formatCount(eventCount)} events this page holds ${formatCount(kept)}: the longest of all and of each stretch.`
         : "");
-    const y = valueAxis(
-      "Duration (ms)",
-      pauses.map((pause) => pause.duration),
-    );
-    const figure = this.figure("pauses", "Pauses", datasets, y, { wide: true, note });
+    const durations = datasets.flatMap(({ data }) => data.map(({ y }) => y));
+    const y = valueAxis("Duration (ms)", durations);
+    const figure = this.figure("pauses", "Pauses", datasets, y, { note });
     figure.chart.options.interaction = { mode: "nearest", intersect: false };
     figure.chart.options.plugins.tooltip = {
-      filter: ({ dataset }) => dataset.label !== "chosen",
+      filter: ({ dataset, raw }) => raw.pause && dataset.label !== "chosen",
       callbacks: { label: ({ raw }) => `${pauseName(raw.pause)}: ${formatTime(raw.y)}` },
     };
     return figure;
   }
 
-  agesFigure(pauses) {
-    const told = pauses.filter((pause) => pause.ages);
-    const oldest = greatest(told.map((pause) => pause.ages.findLastIndex((bytes) => bytes > 0)));
-    if (told.length < 2 || oldest < 1) return undefined;
-    const layers = Array.from({ length: oldest }, (_, i) => ({
-      label: i === 0 ? "age 1" : `${i + 1}`,
-      colour: ageColour(i + 1, oldest),
-      values: told.map((pause) => pause.ages[i + 1] ?? 0),
-    }));
-    const unit = unitFor("bytes", greatest(told.map((pause) => sum(pause.ages))));
-    const datasets = this.stack(
-      layers,
-      told.map((pause) => this.endOf(pause)),
-      unit,
-    );
-    for (const set of datasets) set.stepped = true;
-    const y = linearAxis(`Survivors (${unit.name})`, { beginAtZero: true });
-    return this.figure("ages", "Survivors by age", datasets, y);
-  }
-
-  thresholdFigure(pauses) {
-    const points = pauses
-      .filter((pause) => "threshold" in pause)
-      .map((pause) => ({ x: this.endOf(pause), y: pause.threshold }));
-    if (points.length < 2) return undefined;
-    const y = linearAxis("Age (collections)", { min: 0, suggestedMax: 16 });
-    y.ticks.stepSize = 4;
-    return this.figure("threshold", "Tenuring threshold", [stepLine("new threshold", points)], y);
-  }
-
   show() {
     const pauses = this.visiblePauses();
     const section = find("#timeline");
-    const [ages, threshold] = [this.agesFigure(pauses), this.thresholdFigure(pauses)];
-    if (threshold && !ages) Object.assign(threshold, { wide: true, height: 170 });
-    showFigures(section, [
-      this.occupancyFigure(pauses),
-      this.pausesFigure(pauses),
-      ages,
-      threshold,
-    ]);
+    const [occupancy, ...stacks] = this.stackFigures(pauses);
+    const { times = [], others = [] } = Object.groupBy(this.gauges(pauses), ({ kind }) =>
+      kind === "ms" ? "times" : "others",
+    );
+    const first = [occupancy, this.pausesFigure(pauses, times), this.concurrentFigure()];
+    showFigures(section, [...first, ...stacks, ...others.map(this.gaugeFigure, this)]);
     section.hidden &&= data.runs.length === 1;
     section.querySelectorAll("canvas").forEach((canvas) => this.listenTo(canvas));
     find("#zoom-reset").disabled = this.range === this.whole;
@@ -269,6 +289,4 @@ class Timeline {
   }
 }
 
-function pauseName({ kind, number, cause }) {
-  return `${kind === "full" ? "Full" : "Young"} collection ${number}${cause ? ` (${cause})` : ""}`;
-}
+const pauseName = ({ name, number, cause }) => `GC(${number}) ${name}${cause ? ` (${cause})` : ""}`;

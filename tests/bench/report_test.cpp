@@ -49,15 +49,66 @@ TEST(Trace, HasATrackForEachWorkerAndMutatorInMicroseconds) {
   for (const char* event : {
            R"("tid":1001,"args":{"name":"GC worker 1"})",
            R"("tid":2001,"args":{"name":"Mutator 1"})",
-           R"("name":"Pause Young","pid":1,"tid":1,"ts":5000,"dur":2000)",
-           R"("name":"copy","pid":1,"tid":2,"ts":5500,"dur":1500)",
-           R"("name":"stealing","pid":1,"tid":1001,"ts":6000,"dur":250)",
-           R"("name":"stopped","pid":1,"tid":2001,"ts":5000,"dur":2000)",
-           R"("name":"running","pid":1,"tid":2001,"ts":7000,"dur":3000)",
-           R"("name":"eden","pid":1,"ts":5000,"args":{"bytes":1048576})",
+           R"("name":"Pause Young","pid":1,"tid":1,"ts":5000.0,"dur":2000.0)",
+           R"("name":"copy","pid":1,"tid":2,"ts":5500.0,"dur":1500.0)",
+           R"("name":"stealing","pid":1,"tid":1001,"ts":6000.0,"dur":250.0)",
+           R"("name":"stopped","pid":1,"tid":2001,"ts":5000.0,"dur":2000.0)",
+           R"("name":"running","pid":1,"tid":2001,"ts":7000.0,"dur":3000.0)",
+           R"("name":"eden","pid":1,"ts":5000.0,"args":{"bytes":1048576})",
        }) {
     EXPECT_THAT(out.str(), HasSubstr(event));
   }
+}
+
+TEST(Trace, TakesNamesAndCountersFromTheRecord) {
+  gclab::Run run = run_with_pauses(1);
+  Pause& pause = run.pauses[0];
+  pause.kind = PauseKind::cycle;
+  pause.name = "Pause Remark";
+  pause.after = {{"blocks", 7, MB, 3}};
+  pause.regions_after = {{"humongous", 2}};
+  pause.gauges = {{"fragmentation", 0.25, Gauge::Unit::share}};
+  run.concurrent = {{"Concurrent Mark", 1, 3, 2}, {"Concurrent Sweep", 4, 1, 1}};
+  run.stalls = {{2, 2}, {1, 2}};
+  std::ostringstream out;
+  write_trace(out, run);
+  for (
+      const char* event : {
+          R"("name":"Pause Remark","pid":1,"tid":1,"ts":5000.0,"dur":2000.0,"args":{"kind":"cycle")",
+          R"("name":"blocks wasted","pid":1,"ts":7000.0,"args":{"bytes":3})",
+          R"("name":"humongous regions","pid":1,"ts":7000.0,"args":{"count":2})",
+          R"("name":"fragmentation","pid":1,"ts":7000.0,"args":{"value":0.25})",
+          R"("name":"Concurrent Mark","pid":1,"tid":100,"ts":1000.0,"dur":3000.0,"args":{"cpu_ms":2.0})",
+          R"("name":"Concurrent Sweep","pid":1,"tid":100,)",
+          R"("name":"stall","pid":1,"tid":3000,"ts":1000.0)",
+          R"("name":"stall","pid":1,"tid":3001,"ts":2000.0)",  // it overlaps the first
+      }) {
+    EXPECT_THAT(out.str(), HasSubstr(event));
+  }
+}
+
+TEST(Page, OfAnExperimentOpensWithEveryKindOfFailure) {
+  std::vector<gclab::Run> runs(5, run_with_pauses(1));
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    runs[i].trial.emplace();
+    runs[i].trial->contender = "parallel";
+    runs[i].trial->heap_bytes = (1 + i) * MB;
+  }
+  runs[0].status = runs[1].status = RunStatus::out_of_memory;
+  runs[2].status = RunStatus::timed_out;
+  runs[3].out_of_memory = true;
+  const std::string page = page_of(runs);
+  EXPECT_THAT(page, HasSubstr("under parallel in 1.0 MB, 2.0 MB: out of memory."));
+  EXPECT_THAT(page, HasSubstr("under parallel in 3.0 MB: timed out"));
+  EXPECT_THAT(page, HasSubstr("under parallel in 4.0 MB: out of memory, but went on."));
+}
+
+TEST(Page, OfManyStallsStaysSmallAndKeepsTheLongest) {
+  gclab::Run run = run_with_pauses(1);
+  for (int i = 0; i < 300'000; ++i) run.stalls.push_back({1.0 * i, i == 123'456 ? 0.75 : 0.5});
+  const std::string page = page_of({&run, 1});
+  EXPECT_LT(page.size(), 2 * MB);
+  EXPECT_NE(page.find(R"(["stall",123456.0,0.75])"), std::string::npos);
 }
 
 TEST(Page, LetsNoTextCloseItsScript) {
@@ -72,8 +123,8 @@ TEST(Page, ShowsTheWaitForMutatorsAsAPhase) {
   gclab::Run run = run_with_pauses(2);
   run.pauses[0].safepoint_ms = run.pauses[1].safepoint_ms = 0.5;
   const std::string page = page_of({&run, 1});
-  EXPECT_NE(page.find(R"([["safepoint",0,0.5],["copy",0.5,1.5]])"), std::string::npos);
-  EXPECT_NE(page.find(R"([["young","safepoint",1],["young","copy",3]])"), std::string::npos);
+  EXPECT_NE(page.find(R"([["safepoint",0.0,0.5],["copy",0.5,1.5]])"), std::string::npos);
+  EXPECT_NE(page.find(R"([["young","safepoint",1.0],["young","copy",3.0]])"), std::string::npos);
 }
 
 TEST(Page, OfALongRunStaysSmallAndKeepsItsWorstPauses) {

@@ -1,4 +1,4 @@
-// Runs after a report's own scripts. A failure is an error on the console.
+// Runs inside a report, with `expectedFigures` set.
 
 function expect(condition, what) {
   if (!condition) throw new Error(`expected ${what}`);
@@ -14,7 +14,7 @@ function showsColour(canvas) {
   for (let y = Math.floor(top); y <= bottom; y++) {
     for (let x = Math.floor(left); x <= right; x++) {
       const [red, , blue] = pixels.subarray(4 * (y * canvas.width + x));
-      if (Math.abs(red - blue) > (canvas.closest("#threshold") ? 14 : 35)) return true;
+      if (Math.abs(red - blue) > (canvas.closest("#threshold, [id^=gauge]") ? 14 : 35)) return true;
     }
   }
   return false;
@@ -51,7 +51,7 @@ function checkChoosing() {
   const { pause } = chart.data.datasets[0].data[index];
   const point = chart.getDatasetMeta(0).data[index];
   drag(chart.canvas, point, point);
-  expect(textOf("pause-title").includes(`collection ${pause.number} `), "the clicked pause");
+  expect(textOf("pause-title").includes(`GC(${pause.number}) `), "the clicked pause");
   expect(textOf("pause-text").includes(pause.reason ?? "It took"), "its reason");
   if (pause.workers) {
     const lanes = chartOf("lanes").data.labels.filter((label) => label.startsWith("worker"));
@@ -104,4 +104,3 @@ if (document.getElementById("pauses")) {
 }
 checkEveryChoice();
 expect(performance.getEntriesByType("resource").length === 0, "no requests");
-document.body.dataset.checks = "passed";

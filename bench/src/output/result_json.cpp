@@ -127,8 +127,4 @@ void write_json(std::ostream& out, const Run& run) {
   document.finish();
 }
 
-std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
 }  // namespace gclab

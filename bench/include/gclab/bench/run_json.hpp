@@ -28,7 +28,4 @@ Run parse_run(std::string_view json, const std::string& source);
 Run read_digest(std::istream& json, const std::string& source);
 Run parse_digest(std::string_view json, const std::string& source);
 
-// `text` as a JSON string, in its quotation marks.
-std::string json_string(std::string_view text);
-
 }  // namespace gclab

@@ -1,5 +1,4 @@
-// A run as Chrome trace-event JSON, for Perfetto: a track for the collections and their phases,
-// one for each worker and each mutator, and a counter for each space.
+// A run as Chrome trace-event JSON, for Perfetto. docs/reports.md lists its tracks and counters.
 #pragma once
 
 #include <iosfwd>

@@ -1,6 +1,7 @@
 #include "output/report/answers.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -50,12 +51,32 @@ std::string tally_of_wins(const Experiment& experiment, Metric metric) {
     }
   }
   if (judged < 2) return "";
-  std::string text = fmt::format("{}, in {} comparisons:", info(metric).label, judged);
-  if (wins.empty()) return text + " no clear winner.";
-  for (const auto& [label, count] : wins) text += fmt::format(" {} wins {};", label, count);
-  if (undecided > 0) text += fmt::format(" no clear winner in {};", undecided);
-  text.back() = '.';
-  return text;
+  std::vector<std::string> parts;
+  parts.reserve(wins.size() + 1);
+  for (const auto& [label, count] : wins) parts.push_back(fmt::format("{} wins {}", label, count));
+  if (undecided > 0) parts.push_back(fmt::format("no clear winner in {}", undecided));
+  return fmt::format("{}, in {} comparisons: {}.", info(metric).label, judged,
+                     fmt::join(parts, "; "));
+}
+
+void add_failures(std::vector<std::string>& sentences, const Sweep& sweep,
+                  std::span<const Run> runs) {
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> heaps_by_failure;
+  for (const Comparison& comparison : sweep.comparisons) {
+    for (const Cell& cell : comparison.cells) {
+      const auto ran_out = [&](std::size_t run) { return runs[run].out_of_memory; };
+      if (cell.failure.empty() && std::ranges::none_of(cell.runs, ran_out)) continue;
+      const bool is_log = is_from_log(runs[cell.typical_run]);
+      auto& heaps =
+          heaps_by_failure[{is_log ? cell.label : sweep.title + " under " + cell.label,
+                            cell.failure.empty() ? "out of memory, but went on" : cell.failure}];
+      if (!comparison.heap_label.empty()) heaps.push_back(comparison.heap_label);
+    }
+  }
+  for (const auto& [what, heaps] : heaps_by_failure) {
+    sentences.push_back(fmt::format("{}{}{}: {}.", what.first, heaps.empty() ? "" : " in ",
+                                    fmt::join(heaps, ", "), what.second));
+  }
 }
 
 }  // namespace
@@ -63,7 +84,8 @@ std::string tally_of_wins(const Experiment& experiment, Metric metric) {
 std::string answer_for(const Run& run, const std::string& name) {
   const RunSummary summary = summarise(run);
   const std::size_t stops = summary.stops.count;
-  std::string text = name + " never paused.";
+  std::string text =
+      name + (run.status == RunStatus::done ? " never paused." : " recorded no pause.");
   if (stops > 0) {
     text = fmt::format("{} paused {}, for {} in all", name,
                        stops == 1 ? "once" : fmt::format("{} times", stops),
@@ -73,6 +95,11 @@ std::string answer_for(const Run& run, const std::string& name) {
                           time_in_words(elapsed_ms(run).value_or(0)));
     }
     text += stops == 1 ? "." : ". " + longest_stop(run);
+  }
+  if (!run.stalls.empty()) {
+    double stalled_ms = 0;
+    for (const Stall& stall : run.stalls) stalled_ms += stall.duration_ms;
+    text += fmt::format(" Outside pauses, its threads stalled for {}.", time_in_words(stalled_ms));
   }
   if (run.status == RunStatus::out_of_memory || run.out_of_memory) {
     return text + " It ran out of memory.";
@@ -95,6 +122,15 @@ std::vector<std::string> answers_for(const Experiment& experiment) {
   for (const Metric metric : headline_metrics) {
     std::string tally = tally_of_wins(experiment, metric);
     if (!tally.empty()) sentences.push_back(std::move(tally));
+  }
+  return sentences;
+}
+
+std::vector<std::string> failures_in(const Experiment& experiment, std::span<const Run> runs) {
+  std::vector<std::string> sentences;
+  if (runs.size() == 1) return sentences;
+  for (const Study& study : experiment.studies) {
+    for (const Sweep& sweep : study.sweeps) add_failures(sentences, sweep, runs);
   }
   return sentences;
 }

@@ -1,6 +1,7 @@
 // The sentences with which the page opens.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,5 +17,8 @@ std::vector<std::string> answers_for(const Comparison& comparison);
 
 // How often each contender wins, if there are several comparisons.
 std::vector<std::string> answers_for(const Experiment& experiment);
+
+// Who ran out of memory or failed otherwise, and in which heaps. One run's own answer tells that.
+std::vector<std::string> failures_in(const Experiment& experiment, std::span<const Run> runs);
 
 }  // namespace gclab::report

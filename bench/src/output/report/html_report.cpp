@@ -3,6 +3,8 @@
 #include <ostream>
 #include <string_view>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <gclab/heap/errors.hpp>
 
 #include "output/report/page_data.hpp"
@@ -24,7 +26,8 @@ void write_html_report(std::ostream& out, std::span<const Run> runs,
     rest.remove_prefix(at + marker.size());
   };
   fill("@STYLE@", embedded::page_style);
-  fill("@DATA@", report::page_data(runs, notes).text());
+  const std::string data = report::text_of(report::page_data(runs, notes));
+  fill("@DATA@", boost::replace_all_copy(data, "<", "\\u003c"));  // so no text closes the script
   fill("@SCRIPTS@", embedded::page_scripts);
   out << rest;
 }

@@ -8,10 +8,9 @@
 #include <vector>
 
 #include <gclab/bench/experiment.hpp>
-#include <gclab/bench/run_statistics.hpp>
 
+#include "analysis/metrics.hpp"
 #include "output/report/answers.hpp"
-#include "output/report/run_data.hpp"
 
 namespace gclab::report {
 namespace {
@@ -20,36 +19,23 @@ namespace {
 constexpr std::size_t most_runs_in_detail = 300;
 constexpr std::size_t all_pauses_bytes = 5'000'000;
 
-constexpr Metric page_metrics[] = {
-    Metric::young_count,  Metric::full_count,    Metric::total_pause,     Metric::p50_pause,
-    Metric::p99_pause,    Metric::max_pause,     Metric::throughput,      Metric::wall_time,
-    Metric::cpu_time,     Metric::peak_resident, Metric::allocation_rate, Metric::wall_overhead,
-    Metric::cpu_overhead, Metric::request_p50,   Metric::request_p90,     Metric::request_p99,
-    Metric::request_p999, Metric::request_p9999, Metric::request_max};
-
-Json metric_data(Metric metric) {
+Json metric_data(const MetricInfo& about) {
   constexpr const char* unit_names[] = {"count", "ms", "share", "bytes", "rate", "multiple"};
-  const MetricInfo& about = info(metric);
-  return Json::object({{"key", about.key},
-                       {"label", about.label},
-                       {"unit", unit_names[static_cast<std::size_t>(about.unit)]}});
+  return {{"key", about.key},
+          {"label", about.label},
+          {"unit", unit_names[static_cast<std::size_t>(about.unit)]}};
 }
 
 Json estimate_data(const Estimate& estimate) {
-  if (!estimate.interval) return Json::array({estimate.value});
-  return Json::array({estimate.value, estimate.interval->low, estimate.interval->high});
+  if (!estimate.interval) return Json::array({rounded(estimate.value)});
+  return {rounded(estimate.value), rounded(estimate.interval->low),
+          rounded(estimate.interval->high)};
 }
 
 // A failed run has no place in a comparison, but alone its pauses are what one wants to see.
 std::map<Metric, Estimate> figures_until_failure(const Run& run) {
-  const RunSummary summary = summarise(run);
   std::map<Metric, Estimate> figures;
-  figures[Metric::young_count].value = static_cast<double>(summary.young.count);
-  figures[Metric::full_count].value = static_cast<double>(summary.full.count);
-  figures[Metric::total_pause].value = summary.stops.total_ms;
-  figures[Metric::p50_pause].value = summary.stops.p50_ms;
-  figures[Metric::p99_pause].value = summary.stops.p99_ms;
-  figures[Metric::max_pause].value = summary.stops.max_ms;
+  for (const auto& [metric, value] : figures_of(run)) figures[metric].value = value;
   return figures;
 }
 
@@ -66,20 +52,21 @@ class PageBuilder {
       for (const SuiteMean& mean : study.means) add_mean(mean, where);
       for (const Sweep& sweep : study.sweeps) add_sweep(sweep, where);
     }
-    Json all_notes = Json::array_of(notes);
+    Json all_notes = array_of(notes, std::identity{});
     if (rows_without_detail_ > 0) {
       all_notes.push_back(fmt::format(
           "The charts of single runs cover the first {} configurations. Report fewer runs to see "
           "the others.",
           most_runs_in_detail));
     }
-    return Json::object({{"answers", Json::array_of(answers_for(experiment_))},
-                         {"warnings", Json::array_of(experiment_.checksum_conflicts)},
-                         {"notes", all_notes},
-                         {"metrics", Json::array_of(page_metrics, metric_data)},
-                         {"views", views_},
-                         {"sweeps", sweeps_},
-                         {"runs", details()}});
+    return {{"answers", answers_for(experiment_)},
+            {"warnings", experiment_.checksum_conflicts},
+            {"failures", failures_in(experiment_, runs_)},
+            {"notes", all_notes},
+            {"metrics", array_of(all_metrics(), metric_data)},
+            {"views", views_},
+            {"sweeps", sweeps_},
+            {"runs", details()}};
   }
 
  private:
@@ -106,8 +93,7 @@ class PageBuilder {
       if (cells.size() <= 4) answers.push_back(answer_for(runs_[cell->typical_run], name));
     }
     if (answers.empty()) answers.push_back(count_of_runs(cells.size()));
-    add_view(Json::object(
-        {{"title", "Side by side"}, {"answers", Json::array_of(answers)}, {"rows", rows}}));
+    views_.push_back({{"title", "Side by side"}, {"answers", answers}, {"rows", rows}});
   }
 
   static std::string count_of_runs(std::size_t rows) {
@@ -117,12 +103,11 @@ class PageBuilder {
 
   void add_mean(const SuiteMean& mean, const std::string& where) {
     Json view = comparison_view(mean.comparison, "Geometric mean", where);
-    view.set("answers", Json::array_of(answers_for(mean.comparison)));
-    view.set("meanOf", Json::array_of(mean.workloads));
-    view.set("rows", Json::array_of(mean.comparison.cells, [this](const Cell& cell) {
-               return row(cell, cell.label, "");
-             }));
-    add_view(view);
+    view["answers"] = answers_for(mean.comparison);
+    view["meanOf"] = mean.workloads;
+    view["rows"] = array_of(mean.comparison.cells,
+                            [&](const Cell& cell) { return row(cell, cell.label, ""); });
+    views_.push_back(view);
   }
 
   void add_sweep(const Sweep& sweep, const std::string& where) {
@@ -142,47 +127,40 @@ class PageBuilder {
       }
       if (answers.empty()) answers.push_back(count_of_runs(comparison.cells.size()));
       Json view = comparison_view(comparison, sweep.title, where);
-      view.set("answers", Json::array_of(answers));
-      view.set("rows", rows);
-      views.push_back(add_view(view));
+      view["answers"] = answers;
+      view["rows"] = rows;
+      views.push_back(views_.size());
+      views_.push_back(view);
     }
-    const auto prediction = [](const PredictedSpeedUp& point) {
-      return Json::array({point.workers, point.speed_up});
-    };
-    sweeps_.push_back(
-        Json::object({{"title", where.empty() ? sweep.title : sweep.title + " on " + where},
-                      {"views", views},
-                      {"crossovers", Json::array_of(sweep.crossovers)},
-                      {"speedUps", Json::array_of(sweep.speed_ups, speed_up_data)},
-                      {"predicted", Json::array_of(sweep.predicted_speed_up, prediction)}}));
+    const auto prediction = [](const auto& point) { return Json{point.workers, point.speed_up}; };
+    sweeps_.push_back({{"title", where.empty() ? sweep.title : sweep.title + " on " + where},
+                       {"views", views},
+                       {"crossovers", sweep.crossovers},
+                       {"speedUps", array_of(sweep.speed_ups, speed_up_data)},
+                       {"predicted", array_of(sweep.predicted_speed_up, prediction)}});
   }
 
   static Json speed_up_data(const SpeedUp& point) {
-    return Json::object({{"contender", point.contender},
-                         {"heap", point.heap_label},
-                         {"baseThreads", point.base_threads},
-                         {"threads", point.threads},
-                         {"speedUp", estimate_data(point.speed_up)},
-                         {"oversubscribed", point.oversubscribed}});
+    return {{"contender", point.contender},
+            {"heap", point.heap_label},
+            {"baseThreads", point.base_threads},
+            {"threads", point.threads},
+            {"speedUp", estimate_data(point.speed_up)},
+            {"oversubscribed", point.oversubscribed}};
   }
 
   static Json comparison_view(const Comparison& comparison, std::string title,
                               const std::string& where) {
     if (!comparison.heap_label.empty()) title += ", heap " + comparison.heap_label;
     if (!where.empty()) title += ", on " + where;
-    const auto verdict = [](const Verdict& each) {
-      return Json::object(
-          {{"metric", info(each.metric).key}, {"winner", each.winner}, {"text", each.text}});
+    const auto verdict = [](const Verdict& each) -> Json {
+      return {
+          {"metric", info(each.metric).key}, {"winner", or_null(each.winner)}, {"text", each.text}};
     };
-    return Json::object({{"title", title},
-                         {"heapBytes", comparison.heap_bytes},
-                         {"heapMultiple", comparison.heap_multiple},
-                         {"verdicts", Json::array_of(comparison.verdicts, verdict)}});
-  }
-
-  std::size_t add_view(const Json& view) {
-    views_.push_back(view);
-    return view_count_++;
+    return {{"title", title},
+            {"heapBytes", comparison.heap_bytes},
+            {"heapMultiple", comparison.heap_multiple},
+            {"verdicts", array_of(comparison.verdicts, verdict)}};
   }
 
   std::string full_name(const Sweep& sweep, const Comparison& comparison, const Cell& cell) const {
@@ -194,16 +172,15 @@ class PageBuilder {
   Json row(const Cell& cell, const std::string& label, const std::string& run_name) {
     const bool failed_alone = runs_.size() == 1 && cell.failures == 1;
     const auto figures = failed_alone ? figures_until_failure(runs_.front()) : cell.metrics;
-    const auto figure = [&](Metric metric) {
-      const auto found = figures.find(metric);
+    const auto figure = [&](const MetricInfo& about) {
+      const auto found = figures.find(about.metric);
       return found == figures.end() ? Json(0) : estimate_data(found->second);
     };
-    return Json::object(
-        {{"label", label},
-         {"repetitions", cell.runs.size()},
-         {"failure", Json(cell.failure).or_null_if_empty()},
-         {"figures", Json::array_of(page_metrics, figure)},
-         {"run", cell.runs.empty() ? Json() : detail_of(cell.typical_run, run_name)}});
+    return {{"label", label},
+            {"repetitions", cell.runs.size()},
+            {"failure", cell.failure},
+            {"figures", array_of(all_metrics(), figure)},
+            {"run", cell.runs.empty() ? Json() : detail_of(cell.typical_run, run_name)}};
   }
 
   // The run's place among those shown in detail, or null if there is no room.
@@ -223,15 +200,15 @@ class PageBuilder {
     std::vector<std::size_t> order(detailed_.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [this](auto i) { return runs_[detailed_[i].run].pauses.size(); });
-    std::vector<Json> data(order.size());
+    Json::array_t data(order.size());
     std::size_t budget = all_pauses_bytes;
     std::size_t left = order.size();
     for (const std::size_t i : order) {
       data[i] = run_data(runs_[detailed_[i].run], budget / left--);
-      data[i].set("name", detailed_[i].name);
-      budget -= std::min(budget / (left + 1), data[i].text().size());
+      data[i]["name"] = detailed_[i].name;
+      budget -= std::min(budget / (left + 1), text_of(data[i]).size());
     }
-    return Json::array_of(data);
+    return data;
   }
 
   struct Detail {
@@ -243,7 +220,6 @@ class PageBuilder {
   Experiment experiment_;
   Json views_ = Json::array();
   Json sweeps_ = Json::array();
-  std::size_t view_count_ = 0;
   std::vector<Detail> detailed_;
   std::size_t rows_without_detail_ = 0;
 };

@@ -10,7 +10,7 @@
 
 #include <gclab/bench/run.hpp>
 
-#include "output/report/json.hpp"
+#include "output/report/run_data.hpp"
 
 namespace gclab::report {
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <iterator>
+#include <functional>
+#include <map>
 #include <numeric>
+#include <set>
 #include <vector>
 
 #include <gclab/bench/findings.hpp>
@@ -13,40 +14,63 @@
 namespace gclab::report {
 namespace {
 
-Json unless_zero(auto value) { return value == decltype(value){} ? Json() : Json(value); }
-Json unless_empty(std::string_view text) { return Json(text).or_null_if_empty(); }
+// Leaves out the members that are null, false or empty.
+Json without_blanks(Json object) {
+  for (auto member = object.begin(); member != object.end();) {
+    const bool blank = member->empty() || *member == false ||
+                       (member->is_string() && member->get_ref<const std::string&>().empty());
+    member = blank ? object.erase(member) : std::next(member);
+  }
+  return object;
+}
 
-const char* kind_name(PauseKind kind) { return kind == PauseKind::young ? "young" : "full"; }
+Json by_name(const auto& range, auto name, auto value) {
+  Json object;
+  for (const auto& element : range) object[element.*name] = element.*value;
+  return object;
+}
 
 Json used_by_space(const Occupancy& spaces) {
-  Json used = Json::object();
-  for (const SpaceUsage& space : spaces) used.set(space.name, space.used);
-  return std::move(used).or_null_if_empty();
+  return by_name(spaces, &SpaceUsage::name, &SpaceUsage::used);
+}
+
+Json wasted_by_space(const Occupancy& spaces) {
+  if (std::ranges::none_of(spaces, std::identity{}, &SpaceUsage::wasted)) return {};
+  return by_name(spaces, &SpaceUsage::name, &SpaceUsage::wasted);
+}
+
+Json regions_by_role(const std::vector<RegionCount>& counts) {
+  return by_name(counts, &RegionCount::role, &RegionCount::regions);
+}
+
+Json gauge_data(const Gauge& gauge) {
+  constexpr const char* unit_names[] = {"bytes", "ms", "share", "count"};
+  return {{"name", gauge.name},
+          {"unit", unit_names[static_cast<std::size_t>(gauge.unit)]},
+          {"value", rounded(gauge.value)}};
+}
+
+Json span_data(std::string_view name, const auto& span, double origin_ms = 0) {
+  return {name, rounded(span.start_ms - origin_ms), rounded(span.duration_ms)};
 }
 
 Json worker_data(const WorkerRecord& worker, double pause_start_ms) {
-  const auto span_data = [pause_start_ms](const WorkerSpan& span) {
-    return Json::array({span.state == WorkerSpan::State::busy ? "busy" : "stealing",
-                        span.start_ms - pause_start_ms, span.duration_ms});
+  const auto span = [&](const WorkerSpan& each) {
+    const bool busy = each.state == WorkerSpan::State::busy;
+    return span_data(busy ? "busy" : "stealing", each, pause_start_ms);
   };
-  return Json::object({{"objects", worker.objects},
-                       {"steals", worker.steals},
-                       {"busy", worker.busy_ms},
-                       {"spans", Json::array_of(worker.spans, span_data)}});
+  return {{"objects", worker.objects},
+          {"steals", worker.steals},
+          {"busy", rounded(worker.busy_ms)},
+          {"spans", array_of(worker.spans, span)}};
 }
 
 // The duration of the stop, if the pause shares it with others.
 Json shared_stop_ms(const std::vector<Pause>& pauses, std::size_t index) {
-  constexpr std::size_t reach = 8;  // more than any stop holds
+  const auto stop = std::ranges::equal_range(pauses, pauses[index].stop, {}, &Pause::stop);
   double total_ms = 0;
-  std::size_t count = 0;
-  for (std::size_t i = index - std::min(index, reach); i < std::min(pauses.size(), index + reach);
-       ++i) {
-    if (pauses[i].stop != pauses[index].stop) continue;
-    total_ms += pauses[i].duration_ms;
-    ++count;
-  }
-  return count > 1 ? Json(total_ms) : Json();
+  for (const Pause& pause : stop) total_ms += pause.duration_ms;
+  return stop.size() > 1 ? Json(rounded(total_ms)) : Json();
 }
 
 // gclab's own pauses, which alone tell of workers, open with the wait for mutators to stop.
@@ -61,76 +85,64 @@ std::vector<Phase> phases_with_safepoint(const Pause& pause) {
 // Phases and spans count from the pause's start.
 Json pause_data(const Run& run, std::size_t index) {
   const Pause& pause = run.pauses[index];
-  const auto phase = [&](const Phase& each) {
-    return Json::array({each.name, each.start_ms - pause.start_ms, each.duration_ms});
-  };
+  const auto phase = [&](const Phase& each) { return span_data(each.name, each, pause.start_ms); };
   const auto worker = [&](const WorkerRecord& each) { return worker_data(each, pause.start_ms); };
-  const std::vector<Phase> phases = phases_with_safepoint(pause);
-  Json data = Json::object({{"number", index},
-                            {"kind", kind_name(pause.kind)},
-                            {"cause", unless_empty(pause.cause)},
-                            {"reason", unless_empty(pause.reason)},
-                            {"start", pause.start_ms},
-                            {"duration", pause.duration_ms},
-                            {"sharedStop", shared_stop_ms(run.pauses, index)},
-                            {"safepoint", unless_zero(pause.safepoint_ms)},
-                            {"lastToStop", unless_empty(pause.last_to_stop)},
-                            {"promoted", unless_zero(pause.promoted_bytes)},
-                            {"promotionFailed", unless_zero(pause.promotion_failed)},
-                            {"before", used_by_space(pause.before)},
-                            {"after", used_by_space(pause.after)},
-                            {"capacity", unless_zero(total_capacity(pause.after))},
-                            {"phases", Json::array_of(phases, phase).or_null_if_empty()},
-                            {"workers", Json::array_of(pause.workers, worker).or_null_if_empty()}});
-  if (pause.tenuring) {
-    data.set("ages", Json::array_of(pause.tenuring->bytes_by_age).or_null_if_empty());
-    data.set("threshold", pause.tenuring->threshold);
-  }
-  return data;
+  return without_blanks({{"number", index},
+                         {"kind", name_of(pause.kind)},
+                         {"name", pause_name(pause)},
+                         {"cause", pause.cause},
+                         {"reason", pause.reason},
+                         {"start", rounded(pause.start_ms)},
+                         {"duration", rounded(pause.duration_ms)},
+                         {"sharedStop", shared_stop_ms(run.pauses, index)},
+                         {"safepoint", rounded(pause.safepoint_ms)},
+                         {"lastToStop", pause.last_to_stop},
+                         {"promoted", pause.promoted_bytes},
+                         {"promotionFailed", pause.promotion_failed},
+                         {"before", used_by_space(pause.before)},
+                         {"after", used_by_space(pause.after)},
+                         {"wasted", wasted_by_space(pause.after)},
+                         {"capacity", total_capacity(pause.after)},
+                         {"regionsBefore", regions_by_role(pause.regions_before)},
+                         {"regionsAfter", regions_by_role(pause.regions_after)},
+                         {"gauges", array_of(pause.gauges, gauge_data)},
+                         {"ages", pause.tenuring ? Json(pause.tenuring->bytes_by_age) : Json()},
+                         {"threshold", pause.tenuring ? Json(pause.tenuring->threshold) : Json()},
+                         {"phases", array_of(phases_with_safepoint(pause), phase)},
+                         {"workers", array_of(pause.workers, worker)}});
 }
 
-// At most `count` pauses, in order: the longest of all, and the longest of each kind in each
+// The indexes of about `count` events: the longest of all, and the longest of each kind in each
 // stretch of the run, so that the charts keep both their peaks and their shape.
-std::vector<std::size_t> choose_pauses(const std::vector<Pause>& pauses, std::size_t count) {
-  std::vector<std::size_t> chosen(pauses.size());
-  std::iota(chosen.begin(), chosen.end(), 0);
-  if (pauses.size() <= count) return chosen;
+std::set<std::size_t> choose(const auto& events, std::size_t count, auto kind_of) {
+  std::vector<std::size_t> all(events.size());
+  std::iota(all.begin(), all.end(), 0);
+  if (all.size() <= count) return {all.begin(), all.end()};
 
-  std::vector<double> durations;  // side by side, unlike the pauses
-  durations.reserve(pauses.size());
-  for (const Pause& pause : pauses) durations.push_back(pause.duration_ms);
-  const std::size_t stretches = count * 3 / 8;
-  const std::size_t longest = count - 2 * stretches;
-  std::nth_element(chosen.begin(), chosen.begin() + static_cast<std::ptrdiff_t>(longest),
-                   chosen.end(), [&](auto a, auto b) { return durations[a] > durations[b]; });
-  chosen.resize(longest);
-
-  constexpr std::size_t none = SIZE_MAX;
-  std::vector<std::size_t> best(2 * stretches, none);
-  for (std::size_t i = 0; stretches > 0 && i < pauses.size(); ++i) {
-    const std::size_t stretch = i * stretches / pauses.size();
-    std::size_t& slot = best[2 * stretch + (pauses[i].kind == PauseKind::full ? 1 : 0)];
-    if (slot == none || durations[i] > durations[slot]) slot = i;
+  const auto duration = [&](std::size_t i) { return events[i].duration_ms; };
+  std::map<std::remove_cvref_t<decltype(std::invoke(kind_of, events[0]))>, decltype(all)> by_kind;
+  for (const std::size_t i : all) by_kind[std::invoke(kind_of, events[i])].push_back(i);
+  const auto last = all.begin() + static_cast<std::ptrdiff_t>(count / 4);
+  std::ranges::nth_element(all, last, std::greater{}, duration);
+  std::set<std::size_t> chosen(all.begin(), last + 1);
+  const std::size_t stretches = count * 3 / 4 / by_kind.size();
+  for (const auto& [kind, indexes] : by_kind) {
+    for (std::size_t i = 1, from = 0; i <= stretches; ++i) {
+      const std::span stretch = std::span(indexes).first(i * indexes.size() / stretches);
+      if (stretch.size() > from)
+        chosen.insert(std::ranges::max(stretch.subspan(from), {}, duration));
+      from = stretch.size();
+    }
   }
-  std::ranges::remove_copy(best, std::back_inserter(chosen), none);
-  std::ranges::sort(chosen);
-  chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
   return chosen;
 }
 
-Json pauses_within(const Run& run, std::size_t budget_bytes) {
-  constexpr std::size_t least_bytes_each = 150;
-  std::size_t count = std::max<std::size_t>(1, budget_bytes / least_bytes_each);
-  for (;;) {
-    const std::vector<std::size_t> chosen = choose_pauses(run.pauses, count);
-    Json data = Json::array();
-    std::size_t written = 0;
-    while (written < chosen.size() && data.text().size() <= budget_bytes) {
-      data.push_back(pause_data(run, chosen[written++]));
-    }
-    if (written == chosen.size()) return data;
-    count = std::max<std::size_t>(1, std::min(count, written) * 9 / 10);
-  }
+// A sample tells how many bytes an event takes.
+Json events_within(const auto& events, std::size_t budget_bytes, auto kind_of, auto data_of) {
+  constexpr std::size_t sample_size = 64;
+  const Json sample = array_of(choose(events, sample_size, kind_of), data_of);
+  const std::size_t count = budget_bytes * sample.size() / text_of(sample).size();
+  return array_of(choose(events, count, kind_of), data_of);
 }
 
 // Pairs of a percentile and a duration, closer together towards the tail.
@@ -142,8 +154,7 @@ Json percentile_curve(const std::vector<StopInterval>& stops) {
   Json curve = Json::array();
   const auto count = static_cast<double>(sorted.size());
   for (std::size_t left = sorted.size(); left > 0; left = left * 9 / 10) {
-    curve.push_back(
-        Json::array({100 * (1 - static_cast<double>(left) / count), sorted[sorted.size() - left]}));
+    curve.push_back({100 * (1 - static_cast<double>(left) / count), sorted[sorted.size() - left]});
   }
   return curve;
 }
@@ -157,75 +168,77 @@ Json utilisation_curve(const Run& run, const std::vector<StopInterval>& stops) {
       std::ranges::max_element(stops, {}, &StopInterval::duration_ms)->duration_ms;
   if (longest <= 0) return {};
   // Up to the longest stop, some window holds nothing else.
-  Json curve = Json::array({Json::array({longest / 2, 0})});
+  Json curve = {{longest / 2, 0}};
   for (int step = 0; step <= steps; ++step) {
     const double window = longest * std::pow(std::max(1.0, elapsed / longest), 1.0 * step / steps);
-    curve.push_back(Json::array({window, minimum_mutator_utilisation(stops, elapsed, window)}));
+    curve.push_back(
+        {rounded(window), rounded(minimum_mutator_utilisation(stops, elapsed, window))});
   }
   return curve;
 }
 
+// Triples of a kind of pause, a phase or null for the time outside phases, and their total time.
 Json phase_totals(const Run& run) {
   constexpr std::size_t most_phases = 24;
-  Json totals = Json::array();
-  for (const PauseKind kind : {PauseKind::young, PauseKind::full}) {
-    std::vector<Phase> phases;
-    double rest_ms = 0;
-    for (const Pause& pause : run.pauses) {
-      if (pause.kind != kind) continue;
-      rest_ms += pause.duration_ms;
-      for (const Phase& phase : phases_with_safepoint(pause)) {
-        auto total = std::ranges::find(phases, phase.name, &Phase::name);
-        if (total == phases.end() && phases.size() == most_phases) continue;
-        if (total == phases.end()) total = phases.insert(total, {phase.name, 0, 0});
-        total->duration_ms += phase.duration_ms;
-        rest_ms -= phase.duration_ms;
-      }
-    }
-    for (const Phase& phase : phases) {
-      totals.push_back(Json::array({kind_name(kind), phase.name, phase.duration_ms}));
-    }
-    if (rest_ms > 1e-6) totals.push_back(Json::array({kind_name(kind), Json(), rest_ms}));
-  }
-  return totals;
-}
-
-// The finest that the run tells: a log may give only the whole heap for some of its pauses.
-Json space_names(const Run& run) {
-  const Occupancy* finest = run.pauses.empty() ? &run.final : &run.pauses.front().after;
+  std::map<PauseKind, nlohmann::ordered_map<std::string, double>> phases_ms;
+  std::map<PauseKind, double> rest_ms;
   for (const Pause& pause : run.pauses) {
-    if (pause.after.size() > finest->size()) finest = &pause.after;
+    auto& totals = phases_ms[pause.kind];
+    rest_ms[pause.kind] += pause.duration_ms;
+    for (const Phase& phase : phases_with_safepoint(pause)) {
+      if (totals.size() == most_phases && totals.count(phase.name) == 0) continue;
+      totals[phase.name] += phase.duration_ms;
+      rest_ms[pause.kind] -= phase.duration_ms;
+    }
   }
-  return Json::array_of(*finest, [](const SpaceUsage& space) { return Json(space.name); });
+  Json rows = Json::array();
+  for (const auto& [kind, totals] : phases_ms) {
+    for (const auto& [name, ms] : totals) rows.push_back({name_of(kind), name, ms});
+    if (rest_ms[kind] > 1e-6) rows.push_back({name_of(kind), nullptr, rest_ms[kind]});
+  }
+  return rows;
 }
 
 Json finding_data(const Finding& finding) {
-  return Json::object(
-      {{"title", finding.title}, {"evidence", finding.evidence}, {"remedy", finding.remedy}});
+  return {{"title", finding.title}, {"evidence", finding.evidence}, {"remedy", finding.remedy}};
 }
 
 }  // namespace
 
-Json run_data(const Run& run, std::size_t pause_budget_bytes) {
+double rounded(double value) { return std::round(value * 1e6) / 1e6; }
+
+std::string pause_name(const Pause& pause) {
+  return pause.name.empty() ? default_pause_name(pause.kind) : pause.name;
+}
+
+Json run_data(const Run& run, std::size_t budget_bytes) {
   const std::vector<StopInterval> stops = stops_of(run);
-  return Json::object({{"collector", unless_empty(run.collector)},
-                       {"threads", unless_zero(run.gc_threads)},
-                       {"flags", Json::array_of(run.flags).or_null_if_empty()},
-                       {"command", unless_empty(run.command)},
-                       {"version", unless_empty(run.version)},
-                       {"build", unless_empty(run.build)},
-                       {"runtime", unless_empty(run.runtime)},
-                       {"machine", unless_empty(describe(run.machine))},
-                       {"elapsed", elapsed_ms(run)},
-                       {"spaces", space_names(run)},
-                       {"initial", run.allocated_bytes ? used_by_space(run.initial) : Json()},
-                       {"final", used_by_space(run.final)},
-                       {"findings", Json::array_of(diagnose(run), finding_data)},
-                       {"percentiles", percentile_curve(stops)},
-                       {"utilisation", utilisation_curve(run, stops)},
-                       {"phases", phase_totals(run)},
-                       {"pauseCount", run.pauses.size()},
-                       {"pauses", pauses_within(run, pause_budget_bytes)}});
+  const auto pause = [&](std::size_t i) { return pause_data(run, i); };
+  const auto phase = [&](std::size_t i) {
+    return span_data(run.concurrent[i].name, run.concurrent[i]);
+  };
+  const auto stall = [&](std::size_t i) { return span_data("stall", run.stalls[i]); };
+  const auto one_kind = [](const Stall&) { return 0; };
+  return {{"collector", run.collector},
+          {"threads", run.gc_threads},
+          {"flags", run.flags},
+          {"command", run.command},
+          {"version", run.version},
+          {"build", run.build},
+          {"runtime", run.runtime},
+          {"machine", describe(run.machine)},
+          {"elapsed", or_null(elapsed_ms(run))},
+          {"initial", run.allocated_bytes ? used_by_space(run.initial) : Json()},
+          {"final", used_by_space(run.final)},
+          {"findings", array_of(diagnose(run), finding_data)},
+          {"percentiles", percentile_curve(stops)},
+          {"utilisation", utilisation_curve(run, stops)},
+          {"phases", phase_totals(run)},
+          {"eventCount", run.pauses.size() + run.concurrent.size() + run.stalls.size()},
+          {"pauses", events_within(run.pauses, budget_bytes * 3 / 4, &Pause::kind, pause)},
+          {"concurrent",
+           events_within(run.concurrent, budget_bytes / 8, &ConcurrentPhase::name, phase)},
+          {"stalls", events_within(run.stalls, budget_bytes / 8, one_kind, stall)}};
 }
 
 }  // namespace gclab::report

@@ -1,0 +1,86 @@
+// Makes the reports that the test opens, in the current folder: of real runs, of logs, and of
+// results that stand for other collectors.
+const { execFileSync } = require("node:child_process");
+const fs = require("node:fs");
+
+const markup = "<img src=x onerror=alert(1)>";
+const MB = 1 << 20;
+const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+
+function writeLogs() {
+  const marked = (i) => `[${i}.5s][info][gc,phases] GC(${i}) </script>${markup} 1.000ms
+[${i}.5s][info][gc] GC(${i}) Pause Full (</script>${markup}) ${20 + i}M->9M(64M) ${2 + (i % 7)}.5ms\n`;
+  fs.writeFileSync(`${markup}.log`, times(20, marked).join(""));
+  const young = (i) => `GC(${i}) Pause Young (Allocation Failure) 20M->9M(64M) 2.500ms\n`;
+  const full = "GC(100000) Pause Full (Ergonomics) 60M->9M(64M) 80.000ms\n";
+  fs.writeFileSync("long.log", times(100000, young).join("") + full);
+  fs.writeFileSync("idle.log", "Using Serial\n");
+}
+
+// A result of 1.3 s whose pauses are those that `pauseAt` gives, one every 100 ms.
+function result(collector, pauseAt, more = {}) {
+  const pauses = times(12, (i) => ({ stop: i, start_ms: 50 + 100 * i, ...pauseAt(i) }));
+  const run = { format: 1, version: "0.1.0", workload: "cache", status: "done", checksum: "1" };
+  return { ...run, collector, wall_ms: 1300, pauses, ...more };
+}
+
+const markRegion = () =>
+  result("mark-region", (i) => ({
+    kind: "full",
+    duration_ms: 5 + (i % 4),
+    before: { blocks: 24 * MB, large: 6 * MB },
+    after: { blocks: (8 + i) * MB, large: 4 * MB },
+    capacity_after: { blocks: 26 * MB, large: 6 * MB },
+    wasted_after: { blocks: (i * MB) / 4, large: 0 },
+    gauges: [
+      { name: "fragmentation", value: i / 40, unit: "share" },
+      { name: "largest free block", value: (12 - i) * MB, unit: "bytes" },
+    ],
+  }));
+
+function regional() {
+  const names = [
+    ["young", "Pause Young (Concurrent Start)"],
+    ["cycle", "Pause Remark"],
+    ["mixed", "Pause Young (Mixed)"],
+  ];
+  const pauseAt = (i) => ({
+    kind: names[i % 3][0],
+    name: names[i % 3][1],
+    duration_ms: 2 + (i % 5),
+    before: { eden: 10 * MB, old: (5 + i) * MB },
+    after: { eden: 0, old: (6 + i) * MB },
+    regions_before: { eden: 10, survivor: 1, old: 5 + i, humongous: 2 },
+    regions_after: { eden: 0, survivor: 2, old: 6 + i, humongous: 1 },
+    gauges: [{ name: "predicted pause", value: 3 + (i % 4), unit: "ms" }],
+  });
+  const phase = (name, start_ms, duration_ms) => ({ name, start_ms, duration_ms, cpu_ms: 20 });
+  return result("regional", pauseAt, {
+    concurrent: times(4, (i) => [
+      phase("Concurrent Mark", 55 + 300 * i, 95),
+      phase("Concurrent Rebuild Remembered Sets", 157 + 300 * i, 40),
+    ]).flat(),
+    stalls: [420, 425, 1000].map((start_ms) => ({ start_ms, duration_ms: 12 })),
+  });
+}
+
+function makePages(program) {
+  const gclab = (words, ...more) =>
+    execFileSync(program, [...words.split(" "), ...more], { stdio: "pipe" });
+  const small = "cache entries=20000 ops=400000";
+  gclab(`run ${small} -Xmx16m -XX:ParallelGCThreads=2 --json run.json --html run.html`);
+  gclab(
+    `compare ${small} --collectors serial,parallel --threads 1,2 --heaps 2m,16m,24m --runs 2 --out experiment`,
+  );
+  writeLogs();
+  gclab("report --html markup.html", `./${markup}.log`);
+  gclab("report --html mixed.html run.json", `./${markup}.log`);
+  for (const log of ["long", "idle"]) gclab(`report ${log}.log --html ${log}.html`);
+  for (const run of [markRegion(), regional()]) {
+    fs.writeFileSync(`${run.collector}.json`, JSON.stringify(run));
+    gclab(`report ${run.collector}.json --html ${run.collector}.html`);
+  }
+  fs.writeFileSync("elsewhere.html", "<!DOCTYPE html><meta charset=utf-8><title>Elsewhere</title>");
+}
+
+module.exports = { makePages, markup };
