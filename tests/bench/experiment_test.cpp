@@ -13,7 +13,7 @@
 
 #include "analysis/inputs.hpp"
 #include "bench/in_shell.hpp"
-#include "experiment/axes.hpp"
+#include "experiment/matrix.hpp"
 #include "experiment/min_heap.hpp"
 #include "output/tables/tables.hpp"
 
@@ -283,6 +283,27 @@ TEST(MinimumHeap, BisectionFindsTheLeastSizeThatFitsInFewTries) {
     EXPECT_LE(tries, 20);
   }
   EXPECT_FALSE(bisect_heap(MB, GB, [](std::size_t) { return false; }));
+}
+
+TEST(Variations, SweepACollectorsOwnFlagAndRunTheOthersOnce) {
+  static constexpr NumberFlag grain{"Grain", 4, {1, 64}, "A flag of this test"};
+  Registry registry = built_ins();
+  registry.collectors.add({.name = "mine",
+                           .description = "",
+                           .make = registry.collectors.find("epsilon").make,
+                           .flags = {grain}});
+  Matrix matrix;
+  matrix.target.name = "trees";
+  matrix.contenders = {"serial", "mine", "boehm"};
+  matrix.vary(parse_variation("Grain=2,8"));
+  std::vector<std::string> cells;
+  for (const Job& job : plan_experiment(registry, matrix, nullptr)) {
+    cells.push_back(job.collector + ':' + shell_command(job.flags()));
+  }
+  EXPECT_THAT(cells, ElementsAre("serial:", "mine:-XX:Grain=2", "mine:-XX:Grain=8", "boehm:"));
+
+  matrix.variations = {parse_variation("Grain=2,65")};
+  EXPECT_THROW(plan_experiment(registry, matrix, nullptr), BadInput);
 }
 
 TEST(Variations, BecomeFlagsOrParameters) {

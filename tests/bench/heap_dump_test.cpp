@@ -9,7 +9,6 @@
 #include <gclab/collectors/registry.hpp>
 #include <gclab/heap/mutator.hpp>
 
-#include "run/inspect/hprof.hpp"
 #include "run/inspect/inspector.hpp"
 
 namespace gclab {

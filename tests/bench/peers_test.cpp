@@ -7,7 +7,7 @@
 #include <gclab/workloads/peers/jemalloc.hpp>
 
 #include "bench/in_shell.hpp"
-#include "run/inspect/ideal_tracing.hpp"
+#include "run/inspect/inspector.hpp"
 
 namespace gclab {
 namespace {

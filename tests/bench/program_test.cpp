@@ -65,7 +65,7 @@ TEST_F(Gclab, RefusesBadInputByName) {
       {"run cache seed=1.5", "seed"},
       {"run cache seed=99999999999999999999999", "out of range"},
       {"run cache trees", "'trees'"},
-      {"run cache JAVA_OPTS=-Xmx1g", "without the JAVA_OPTS="},
+      {"run cache opts=-Xmx1g", "without the opts="},
       {"run cache --thraeds 2", "--thraeds"},
       {"run cache --explian", "--explain?"},
       {"run cache --json a --json b", "--json is given more than once"},

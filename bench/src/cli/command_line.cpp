@@ -81,6 +81,10 @@ CLI::Option* add_parsed(CLI::App& app, const std::string& name, const char* type
   });
 }
 
+void add_file(CLI::App& app, const char* name, std::string& path, const char* help) {
+  app.add_option(name, path, help)->type_name("FILE");
+}
+
 // One of gclab's own settings, which joins the JVM flags as NAME=VALUE.
 void add_setting(CLI::App& app, Target& target, Word name, const char* type, const char* help) {
   add_parsed(app, name, type, help, [&target, name](Word value) {
@@ -90,13 +94,13 @@ void add_setting(CLI::App& app, Target& target, Word name, const char* type, con
 
 void add_target(CLI::App& app, Target& target, const char* help) {
   app.add_option("TARGET", target.name, help)->type_name("")->required();
-  app.add_option_function<Words>(
-         "PARAMETER",
-         [&target](const Words& words) {
-           for (Word word : words) target.assign(word);
-         },
-         "key=value; `gclab list workloads` shows the keys")
-      ->type_name("");
+  const auto assign = [&target](Word word) { target.assign(word); };
+  app.add_option("PARAMETER")
+      ->description("key=value; `gclab list workloads` shows the keys")
+      ->expected(-1)
+      ->allow_extra_args()
+      ->take_all()
+      ->each(assign);
   add_setting(app, target, "--barrier", "NAME", "The write barrier: slot-log or card-table");
   add_setting(app, target, "--tenuring", "NAME", "A tenuring rule in place of the collector's own");
   add_setting(app, target, "--space-alignment", "SIZE",
@@ -122,13 +126,11 @@ ExitStatus parse_run_command(CLI::App& app, const Words& words, const Registry& 
   add_setting(app, target, "--collector", "NAME",
               "A collector or peer from `gclab list collectors`");
   app.add_option("--java", options.request.java, "The JVM of a java-* peer")->type_name("PATH");
-  app.add_option("--json", options.json, "Write the result; - is standard output")
-      ->type_name("FILE");
-  app.add_option("--html", options.html, "Write a report")->type_name("FILE");
-  app.add_option("--trace", options.trace, "Write a trace for Perfetto")->type_name("FILE");
-  app.add_option("--heap-dump", inspection.heap_dump,
-                 "Write an HPROF dump at the end, or when memory first runs out")
-      ->type_name("FILE");
+  add_file(app, "--json", options.json, "Write the result; - is standard output");
+  add_file(app, "--html", options.html, "Write a report");
+  add_file(app, "--trace", options.trace, "Write a trace for Perfetto");
+  add_file(app, "--heap-dump", inspection.heap_dump,
+           "Write an HPROF dump at the end, or when memory first runs out");
   app.add_option("--scenario-text", text_file)->group("");
   app.add_flag("--explain", options.request.explain, "Give the reason for each decision");
   app.add_flag("--histogram", inspection.histogram, "Count objects and bytes by type");
@@ -166,7 +168,7 @@ ExitStatus parse_compare_command(CLI::App& app, const Words& words, const Regist
   add_parsed(app, "--runs", "N", "Runs of each cell (default 5)",
              [&](Word n) { options.runs = static_cast<unsigned>(parse_integer(n, 1, 10'000)); });
   add_parsed(app, "--timeout", "SECONDS", "Stop a run that takes longer, and go on",
-             [&](Word seconds) { options.timeout = parse_timeout(seconds); });
+             [&](Word seconds) { options.matrix.timeout = parse_timeout(seconds); });
   app.add_option("--out", options.out, "The folder for results and report (default gclab-out)")
       ->type_name("DIR");
   add_parsed(app, "--baseline", "DIR",
@@ -190,12 +192,10 @@ ExitStatus parse_report_command(CLI::App& app, const Words& words, const Registr
                  "A result, a GC log, a folder of them, or - for standard input")
       ->type_name("")
       ->required();
-  app.add_option("--json", options.json, "Write the run, or for several runs the cells")
-      ->type_name("FILE");
-  app.add_option("--csv", options.csv, "Write a row for each cell")->type_name("FILE");
-  app.add_option("--html", options.html, "Write a page with charts")->type_name("FILE");
-  app.add_option("--trace", options.trace, "Write one run as a trace for Perfetto")
-      ->type_name("FILE");
+  add_file(app, "--json", options.json, "Write the run, or for several runs the cells");
+  add_file(app, "--csv", options.csv, "Write a row for each cell");
+  add_file(app, "--html", options.html, "Write a page with charts");
+  add_file(app, "--trace", options.trace, "Write one run as a trace for Perfetto");
   app.add_flag("--details", options.details, "Show every table and verdict");
   parse(app, words);
   return report_command(options);
@@ -203,16 +203,15 @@ ExitStatus parse_report_command(CLI::App& app, const Words& words, const Registr
 
 ExitStatus parse_min_heap_command(CLI::App& app, const Words& words, const Registry& registry) {
   Matrix matrix;
-  std::optional<double> timeout;
   add_target(app, matrix.target, target_or_suite);
   add_parsed(app, "--collector", "NAME", "A collector or peer (default parallel)",
              [&](Word name) { matrix.contenders = {name}; });
   add_parsed(app, "--java", "PATH", "The JVM for a Java peer, then any flags of its own",
              [&](Word jvm) { matrix.jvms = {jvm}; });
   add_parsed(app, "--timeout", "SECONDS", "Count a heap as too small if a run in it takes longer",
-             [&](Word seconds) { timeout = parse_timeout(seconds); });
+             [&](Word seconds) { matrix.timeout = parse_timeout(seconds); });
   parse(app, words, &matrix.target);
-  return min_heap_command(registry, std::move(matrix), timeout);
+  return min_heap_command(registry, std::move(matrix));
 }
 
 ExitStatus parse_list_command(CLI::App& app, const Words& words, const Registry& registry) {

@@ -26,7 +26,6 @@ struct CompareOptions {
   Matrix matrix;
   std::size_t minimum_heap_bytes = 0;
   unsigned runs = 5;
-  std::optional<double> timeout;  // seconds
   std::string out = "gclab-out";
   std::vector<std::string> baseline;
   double tolerance = 0.05;
@@ -53,7 +52,7 @@ inline void write_if_named(const std::string& path,
 ExitStatus run_command(const Registry& registry, RunOptions options);
 ExitStatus compare_command(const Registry& registry, CompareOptions options);
 ExitStatus report_command(const ReportOptions& options);
-ExitStatus min_heap_command(const Registry& registry, Matrix matrix, std::optional<double> timeout);
+ExitStatus min_heap_command(const Registry& registry, Matrix matrix);
 ExitStatus list_command(const Registry& registry, const std::string& what);
 
 // Carries out the command that the words name, or prints the help or version that they ask for.

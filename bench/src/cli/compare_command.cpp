@@ -25,6 +25,8 @@
 namespace gclab {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::size_t max_runs = 1'000'000;
 
 // Running out of memory or time is a finding about a configuration; these are faults.
@@ -39,159 +41,105 @@ ExitStatus status_of_faults(std::span<const Run> runs) {
   return ExitStatus::done;
 }
 
-class CompareCommand {
- public:
-  CompareCommand(const Registry& registry, CompareOptions options)
-      : registry_(registry), options_(std::move(options)) {}
-
-  ExitStatus execute() {
-    const Interruption interruption;
-    if (!options_.baseline.empty() && options_.print_jobs)
-      throw BadInput("--baseline cannot go with --print-jobs");
-    const std::vector<InputFile> baseline_files = find_inputs(options_.baseline);
-    const Plan plan = plan_experiment(registry_, options_.matrix, [this](const Job& job) {
-      return options_.minimum_heap_bytes != 0
-                 ? options_.minimum_heap_bytes
-                 : folder().minimum_heap(registry_, job, options_.timeout);
-    });
-    print_messages(plan.warnings);
-
-    const std::vector<Job> jobs = interleaved(plan.cells);
-    if (options_.again || !options_.baseline.empty()) move_past_used_folders(jobs, baseline_files);
-    if (options_.print_jobs) {
-      for (const Job& job : jobs)
-        std::cout << job_command(job, options_.out, options_.timeout) << '\n';
-      return ExitStatus::done;
-    }
-    const bool measured = run_missing(jobs, plan.cells.size());
-    Inputs results = read_results(jobs);
-    const std::vector<Run>& runs = results.runs;
-    if (options_.only_job) return status_of_faults(runs);
-
-    report(results, jobs);
-    if (!measured) {
-      print_messages(
-          {{fmt::format("nothing was run: these are the earlier results in '{}'. Add "
-                        "--again to measure afresh",
-                        options_.out)}});
-    }
-    const ExitStatus status = status_of_faults(runs);
-    const bool regressed = !options_.baseline.empty() && has_regressed(runs, baseline_files);
-    return status == ExitStatus::done && regressed ? ExitStatus::failed : status;
-  }
-
- private:
-  const ResultFolder& folder() { return folder_ ? *folder_ : folder_.emplace(options_.out); }
-
-  // To the first of DIR, DIR/again-2, ... where the experiment is neither its own baseline nor,
-  // under --again, finished. An interrupted one thus resumes where it was.
-  void move_past_used_folders(const std::vector<Job>& jobs,
-                              const std::vector<InputFile>& baseline) {
-    namespace fs = std::filesystem;
-    std::set<fs::path> baseline_paths;
-    for (const InputFile& file : baseline) baseline_paths.insert(fs::weakly_canonical(file.path));
+// The first of DIR, DIR/again-2, ... where the experiment is neither its own baseline nor, under
+// --again, finished. An interrupted one thus resumes where it was.
+std::string unused_folder(const CompareOptions& options, const std::vector<Job>& jobs,
+                          const std::vector<InputFile>& baseline) {
+  std::set<fs::path> baseline_paths;
+  for (const InputFile& file : baseline) baseline_paths.insert(fs::weakly_canonical(file.path));
+  std::string out = options.out;
+  for (unsigned number = 2; options.again || !baseline.empty(); ++number) {
+    const ResultFolder folder(out);
     const auto is_baseline = [&](const Job& job) {
-      return baseline_paths.contains(fs::weakly_canonical(folder().path_of(job)));
+      return baseline_paths.contains(fs::weakly_canonical(folder.path_of(job)));
     };
-    const auto is_done = [&](const Job& job) { return folder().has_result(job, options_.timeout); };
-    const fs::path top = options_.out;
-    for (unsigned number = 2; std::ranges::any_of(jobs, is_baseline) ||
-                              (options_.again && std::ranges::all_of(jobs, is_done));
-         ++number) {
-      options_.out = top / fmt::format("again-{}", number);
-      folder_.reset();
+    const auto is_done = [&](const Job& job) { return options.again && folder.has_result(job); };
+    if (std::ranges::none_of(jobs, is_baseline) && !std::ranges::all_of(jobs, is_done)) break;
+    out = fs::path(options.out) / fmt::format("again-{}", number);
+  }
+  return out;
+}
+
+// Every cell runs once before any runs again, so that a drifting machine affects all alike.
+std::vector<Job> interleaved(const std::vector<Job>& cells, const CompareOptions& options) {
+  if (cells.size() * options.runs > max_runs) {
+    throw BadInput(fmt::format("the experiment has over {} runs; make it in parts", max_runs));
+  }
+  const JobNumber first = options.only_job.value_or(JobNumber{0, 1});
+  std::vector<Job> jobs;
+  for (unsigned round = 0; round < (options.only_job ? 1 : options.runs); ++round) {
+    for (const Job& cell : cells) {
+      Trial& trial = jobs.emplace_back(cell).trial;
+      trial.repetition = first.repetition + round;
+      trial.position += first.position;
     }
   }
+  return jobs;
+}
 
-  // Every cell runs once before any runs again, so that a drifting machine affects all alike.
-  std::vector<Job> interleaved(const std::vector<Job>& cells) const {
-    if (cells.size() * options_.runs > max_runs) {
-      throw BadInput(fmt::format("the experiment has over {} runs; make it in parts", max_runs));
-    }
-    std::vector<Job> jobs;
-    for (unsigned round = 0; round < (options_.only_job ? 1 : options_.runs); ++round) {
-      for (const Job& cell : cells) {
-        Trial& trial = jobs.emplace_back(cell).trial;
-        trial.repetition = options_.only_job ? options_.only_job->repetition : round + 1;
-        trial.position += options_.only_job ? options_.only_job->position : 0;
-      }
-    }
-    return jobs;
+// Returns whether any was. Keeps no run in memory: a child's peak resident size starts from its
+// parent's.
+bool run_missing(const std::vector<Job>& jobs, const ResultFolder& folder) {
+  std::vector<Job> missing = jobs;
+  bool input_is_proven =
+      std::erase_if(missing, [&](auto& job) { return folder.has_result(job); }) != 0;
+  if (missing.empty()) return false;
+  if (input_is_proven) {
+    print_messages({{fmt::format("resuming with the {} of {} runs that are already in '{}'",
+                                 jobs.size() - missing.size(), jobs.size(), folder.path())}});
   }
-
-  // Returns whether any was. Keeps no run in memory: a child's peak resident size starts from its
-  // parent's.
-  bool run_missing(const std::vector<Job>& jobs, std::size_t cells) {
-    std::vector<std::size_t> missing;
-    std::vector<unsigned> wanted(cells);
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      if (folder().has_result(jobs[i], options_.timeout)) continue;
-      missing.push_back(i);
-      ++wanted[i % cells];
-    }
-    if (missing.empty()) return false;
-    if (missing.size() != jobs.size()) {
-      print_messages({{fmt::format("resuming with the {} of {} runs that are already in '{}'",
-                                   jobs.size() - missing.size(), jobs.size(), options_.out)}});
-    }
-    Progress progress(wanted);
-    bool input_is_proven = missing.size() != jobs.size();
-    for (const std::size_t i : missing) {
-      progress.begin_run(fmt::format("{} under {}", jobs[i].target.name, jobs[i].trial.contender));
-      const Run run = perform(registry_, jobs[i], options_.timeout, input_is_proven);
-      write_file(folder().path_of(jobs[i]), [&run](std::ostream& out) { write_json(out, run); });
-      input_is_proven |= run.status == RunStatus::done;
-      progress.end_run(i % cells);
-    }
-    return true;
+  Progress progress(missing);
+  for (const Job& job : missing) {
+    progress.begin_run(job);
+    const Run run = perform(job, input_is_proven);
+    write_file(folder.path_of(job), [&run](std::ostream& out) { write_json(out, run); });
+    input_is_proven |= run.status == RunStatus::done;
+    progress.end_run(job);
   }
+  return true;
+}
 
-  Inputs read_results(const std::vector<Job>& jobs) {
-    std::vector<InputFile> files;
-    files.reserve(jobs.size());
-    for (const Job& job : jobs) files.push_back({folder().path_of(job)});
-    Inputs results = read_inputs(files, Keep::digests);
-    // The stored positions are those of the matrix in which each run was made.
-    for (std::size_t i = 0; i < jobs.size(); ++i) results.runs[i].trial = jobs[i].trial;
-    return results;
+Inputs read_results(const std::vector<Job>& jobs, const ResultFolder& folder) {
+  std::vector<InputFile> files;
+  files.reserve(jobs.size());
+  for (const Job& job : jobs) files.push_back({folder.path_of(job)});
+  Inputs results = read_inputs(files, Keep::digests);
+  // The stored positions are those of the matrix in which each run was made.
+  for (std::size_t i = 0; i < jobs.size(); ++i) results.runs[i].trial = jobs[i].trial;
+  return results;
+}
+
+void report(Inputs& results, const std::string& page, const CompareOptions& options) {
+  const Experiment experiment = analyse(results.runs);
+  restore_typical_runs(results, experiment);
+  check_outputs({page}, options.matrix.target.files);
+  write_file(page, [&results](std::ostream& out) { write_html_report(out, results.runs); });
+  print_tables(std::cout, experiment, options.details);
+  std::cout << fmt::format("Charts: {}\n", page) << std::flush;
+  require_equal_checksums(experiment);
+}
+
+bool has_regressed(std::span<const Run> runs, const std::vector<InputFile>& files,
+                   const CompareOptions& options) {
+  const BaselineCheck check =
+      check_baseline(runs, read_inputs(files, Keep::digests).runs, options.tolerance);
+  print_messages(check.notes);
+  if (check.cells_compared == 0) {
+    throw BadInput(
+        fmt::format("no cell of this experiment can be compared with the baseline '{}'; "
+                    "record one on this machine with the same command and --runs 2 "
+                    "or more",
+                    options.baseline.front()));
   }
-
-  void report(Inputs& results, const std::vector<Job>& jobs) {
-    const Experiment experiment = analyse(results.runs);
-    restore_typical_runs(results, experiment);
-    const std::string page = folder().report_path(jobs);
-    check_outputs({page}, options_.matrix.target.files);
-    write_file(page, [&results](std::ostream& out) { write_html_report(out, results.runs); });
-    print_tables(std::cout, experiment, options_.details);
-    std::cout << fmt::format("Charts: {}\n", page) << std::flush;
-    require_equal_checksums(experiment);
+  if (check.regressions.empty()) {
+    std::cout << fmt::format(
+        "No significant regression in the {} cells compared with the baseline.\n",
+        check.cells_compared);
   }
-
-  bool has_regressed(std::span<const Run> runs, const std::vector<InputFile>& files) const {
-    const BaselineCheck check =
-        check_baseline(runs, read_inputs(files, Keep::digests).runs, options_.tolerance);
-    print_messages(check.notes);
-    if (check.cells_compared == 0) {
-      throw BadInput(
-          fmt::format("no cell of this experiment can be compared with the baseline '{}'; "
-                      "record one on this machine with the same command and --runs 2 "
-                      "or more",
-                      options_.baseline.front()));
-    }
-    if (check.regressions.empty()) {
-      std::cout << fmt::format(
-          "No significant regression in the {} cells compared with the baseline.\n",
-          check.cells_compared);
-    }
-    for (const std::string& text : check.regressions)
-      std::cerr << "gclab: regression: " + text + '\n';
-    return !check.regressions.empty();
-  }
-
-  const Registry& registry_;
-  CompareOptions options_;
-  std::optional<ResultFolder> folder_;
-};
+  for (const std::string& text : check.regressions)
+    std::cerr << "gclab: regression: " + text + '\n';
+  return !check.regressions.empty();
+}
 
 }  // namespace
 
@@ -199,24 +147,48 @@ ExitStatus compare_command(const Registry& registry, CompareOptions options) {
   Matrix& matrix = options.matrix;
   matrix.target.read_scenario(matrix.target.name);
   if (matrix.contenders.empty()) matrix.contenders = {"serial", "parallel"};
-  return CompareCommand(registry, std::move(options)).execute();
+  const Interruption interruption;
+  if (!options.baseline.empty() && options.print_jobs) {
+    throw BadInput("--baseline cannot go with --print-jobs");
+  }
+  const std::vector<InputFile> baseline = find_inputs(options.baseline);
+  const std::vector<Job> cells = plan_experiment(registry, matrix, [&options](const Job& job) {
+    const std::size_t given = options.minimum_heap_bytes;
+    return given != 0 ? given : ResultFolder(options.out).minimum_heap(job);
+  });
+  const std::vector<Job> jobs = interleaved(cells, options);
+  const std::string out = unused_folder(options, jobs, baseline);
+  if (options.print_jobs) {
+    for (const Job& job : jobs) std::cout << job_command(job, out) << '\n';
+    return ExitStatus::done;
+  }
+  const ResultFolder folder(out);
+  const bool measured = run_missing(jobs, folder);
+  Inputs results = read_results(jobs, folder);
+  if (options.only_job) return status_of_faults(results.runs);
+
+  report(results, folder.report_path(jobs), options);
+  if (!measured) {
+    print_messages({{"nothing was run: these are the earlier results in '" + out +
+                     "'. Add --again to measure afresh"}});
+  }
+  const ExitStatus status = status_of_faults(results.runs);
+  const bool regressed = !baseline.empty() && has_regressed(results.runs, baseline, options);
+  return status == ExitStatus::done && regressed ? ExitStatus::failed : status;
 }
 
-ExitStatus min_heap_command(const Registry& registry, Matrix matrix,
-                            std::optional<double> timeout) {
+ExitStatus min_heap_command(const Registry& registry, Matrix matrix) {
   matrix.target.read_scenario(matrix.target.name);
   const Interruption interruption;
   if (matrix.contenders.empty()) {
     matrix.contenders = {registry.collectors.parse_flags(matrix.target.flags).options.collector};
   }
-  const Plan plan = plan_experiment(registry, matrix, nullptr);
-  print_messages(plan.warnings);
-  for (const Job& job : plan.cells) {
+  for (const Job& job : plan_experiment(registry, matrix, nullptr)) {
     if (job.trial.any_heap) {
       throw BadInput(
           fmt::format("{} has no heap size to search; choose a collector", job.collector));
     }
-    const std::size_t bytes = find_minimum_heap(registry, job, timeout);
+    const std::size_t bytes = find_minimum_heap(job);
     fmt::print("{} MB (-Xmx{}) is the minimum heap of {} under {}\n", bytes / MB,
                size_as_flag(bytes), describe(Work{job.target.name, job.target.parameters}),
                job.collector);

@@ -64,6 +64,10 @@ ExitStatus execute_and_report(const Registry& registry, const std::vector<std::s
                      "the system refused memory outside the heap; raise its limit or lower -Xmx");
   } catch (const std::system_error& error) {
     if (error.code() == std::errc::broken_pipe) return ExitStatus::failed;  // as after `| head`
+    if (error.code() == std::errc::resource_unavailable_try_again) {
+      return fail_with(ExitStatus::failed,
+                       "the system refused a thread or process; raise its limit");
+    }
     return fail_with(ExitStatus::failed, error.what());
   } catch (const std::exception& error) {
     return fail_with(ExitStatus::failed, error.what());

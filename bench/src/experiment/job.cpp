@@ -53,17 +53,16 @@ std::string last_message(const std::string& errors) {
   return message.substr(0, message.find_last_not_of('\n') + 1);
 }
 
-Run perform_with_gclab(const Job& job, std::vector<std::string> words,
-                       std::optional<double> timeout_seconds) {
+Run perform_with_gclab(const Job& job, std::vector<std::string> words) {
   words.front() = "/proc/self/exe";  // this very program, even if it is rebuilt
   words.insert(words.end(), {"--json=-", "--scenario-text=/dev/stdin"});
   const ProcessResult process = run_process(
-      words, timeout_seconds, job.target.source ? *job.target.source : std::string_view(""));
+      words, job.timeout, job.target.source ? *job.target.source : std::string_view(""));
   const auto ended = [&](ExitStatus status) {
     return process.exit_status == static_cast<int>(status);
   };
   if (process.timed_out) {
-    return without_result(job, RunStatus::timed_out, timeout_message(timeout_seconds.value_or(0)));
+    return without_result(job, RunStatus::timed_out, timeout_message(job.timeout.value_or(0)));
   }
   if (ended(ExitStatus::bad_input)) throw BadInput(last_message(process.errors));
   if (process.output.empty() || !(ended(ExitStatus::done) || ended(ExitStatus::out_of_memory) ||
@@ -97,8 +96,7 @@ std::string Job::name() const {
   return name;
 }
 
-Run perform(const Registry& registry, const Job& job, std::optional<double> timeout_seconds,
-            bool input_is_proven) {
+Run perform(const Job& job, bool input_is_proven) {
   const std::string suffix =
       fmt::format("{}-{}-{}", job.name(), job.trial.repetition, unique_word());
   const std::vector<std::string> words = run_words(job, suffix);
@@ -107,11 +105,11 @@ Run perform(const Registry& registry, const Job& job, std::optional<double> time
     if (!job.cannot_run.empty()) {
       run = without_result(job, RunStatus::unsupported, job.cannot_run);
     } else if (job.jvm) {
-      run = job.jvm->run(registry.collectors,
+      run = job.jvm->run(job.registry->collectors,
                          {job.collector, job.target.name, job.parameters, job.flags(),
-                          job.default_heap_bytes, timeout_seconds, suffix});
+                          job.default_heap_bytes, job.timeout, suffix});
     } else {
-      run = perform_with_gclab(job, words, timeout_seconds);
+      run = perform_with_gclab(job, words);
     }
   } catch (const SystemRefusal& refusal) {
     run = without_result(job, RunStatus::crashed, refusal.what());
@@ -130,8 +128,7 @@ bool was_refused(const Run& run) {
          run.error.find("the system refused") != std::string::npos;
 }
 
-std::string job_command(const Job& job, const std::string& out_folder,
-                        std::optional<double> timeout_seconds) {
+std::string job_command(const Job& job, const std::string& out_folder) {
   Target target = job.target;
   if (target.is_scenario()) target.name = std::filesystem::absolute(target.name);
   std::vector<std::string> words = target.words();
@@ -150,7 +147,7 @@ std::string job_command(const Job& job, const std::string& out_folder,
   } else if (trial.heap_bytes != 0) {
     add("--heaps", size_as_flag(trial.heap_bytes));
   }
-  if (timeout_seconds) add("--timeout", fmt::format("{}", *timeout_seconds));
+  if (job.timeout) add("--timeout", fmt::format("{}", *job.timeout));
   add("--out", std::filesystem::absolute(out_folder));
   add("--job", fmt::format("{}.{}", trial.position, trial.repetition));
 

@@ -15,8 +15,10 @@
 namespace gclab {
 
 struct Job {
-  Target target;         // its flags are those that every contender gets
-  Arguments parameters;  // every one, with the defaults filled in
+  const Registry* registry = nullptr;
+  std::optional<double> timeout;  // seconds
+  Target target;                  // its flags are those that every contender gets
+  Arguments parameters;           // every one, with the defaults filled in
   std::optional<std::size_t> default_heap_bytes;
   std::string collector;
   std::shared_ptr<Jvm> jvm;            // for a Java peer
@@ -34,8 +36,7 @@ struct Job {
 
 // A run that fails is a result too, with its status. One that refuses its input throws BadInput,
 // unless other runs have proven the input: then the fault is this cell's, and it has crashed.
-Run perform(const Registry& registry, const Job& job, std::optional<double> timeout_seconds,
-            bool input_is_proven = false);
+Run perform(const Job& job, bool input_is_proven = false);
 
 // Whether the run failed for the system's limits, which the next attempt may not have.
 bool was_refused(const Run& run);
@@ -43,7 +44,6 @@ bool was_refused(const Run& run);
 // `gclab compare`, narrowed to this one run, on one line and good from any folder, for GNU
 // parallel or a Slurm job array. Like any `compare` it records a failure as a result, and skips a
 // run that is already there.
-std::string job_command(const Job& job, const std::string& out_folder,
-                        std::optional<double> timeout_seconds);
+std::string job_command(const Job& job, const std::string& out_folder);
 
 }  // namespace gclab

@@ -11,6 +11,7 @@
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 
+#include "record/outcome.hpp"
 #include "run/peers/peers.hpp"
 #include "run/perform.hpp"
 
@@ -52,17 +53,17 @@ class Planner {
         matrix_(matrix),
         program_(fingerprint_of(read_file("/proc/self/exe"))) {}
 
-  Plan plan(const MinimumHeap& minimum_heap) && {
+  std::vector<Job> plan(const MinimumHeap& minimum_heap) && {
     check_size();
     for (const std::string& each : matrix_.contenders)
       require_contender(registry_, collector_of(each));
     for (const Target& work : works()) add_cells(work);
     check_variations();
     if (!matrix_.jvms.empty() && jvms_.empty()) refuse_unused_jvm();
-    for (const Job& cell : plan_.cells) check_flags(cell);
+    for (const Job& cell : cells_) check_flags(cell);
     warn_of_unheeded_flags();
     size_heaps(minimum_heap);
-    return std::move(plan_);
+    return std::move(cells_);
   }
 
  private:
@@ -108,6 +109,8 @@ class Planner {
 
   Job job_for(const Target& target, const std::string& contender) const {
     Job job;
+    job.registry = &registry_;
+    job.timeout = matrix_.timeout;
     job.target = target;
     job.parameters = arguments_of(registry_, target);
     job.collector = collector_of(contender);
@@ -212,8 +215,8 @@ class Planner {
       job.trial.threads = threads;
       job.predicts_speed_up = threads != 0 && threads == matrix_.threads.front() &&
                               registry_.collectors.contains(job.collector);
-      job.trial.position = static_cast<unsigned>(plan_.cells.size());
-      plan_.cells.push_back(job);
+      job.trial.position = static_cast<unsigned>(cells_.size());
+      cells_.push_back(job);
     }
   }
 
@@ -227,32 +230,32 @@ class Planner {
     return jvms_;
   }
 
+  void warn(const std::string& text) {
+    if (!text.empty() && warnings_.insert(text).second) print_messages({{text}});
+  }
+
   void check_flags(const Job& job) {
-    for (const std::string& warning : parsed_flags(job).warnings) {
-      if (std::ranges::count(plan_.warnings, warning) == 0) plan_.warnings.push_back(warning);
-    }
+    for (const std::string& warning : parsed_flags(job).warnings) warn(warning);
   }
 
   // A flag that only some contenders ignore is no mistake.
   void warn_of_unheeded_flags() {
-    std::vector<IneffectiveFlag> unheeded = parsed_flags(plan_.cells.front()).ineffective;
+    std::vector<IneffectiveFlag> unheeded = parsed_flags(cells_.front()).ineffective;
     std::erase_if(unheeded, [this](const IneffectiveFlag& each) {
-      return std::ranges::any_of(plan_.cells,
-                                 [&](const Job& job) { return heeds(job, each.flag); });
+      return std::ranges::any_of(cells_, [&](const Job& job) { return heeds(job, each.flag); });
     });
-    if (!unheeded.empty()) plan_.warnings.push_back(describe(unheeded));
+    warn(describe(unheeded));
     const auto is_choice = [this](const std::string& flag) {
       return chooses_collector(registry_.collectors.collectors(), flag);
     };
     if (matrix_.contenders.size() > 1 && std::ranges::any_of(matrix_.target.flags, is_choice)) {
-      plan_.warnings.emplace_back(
-          "-XX:+Use...GC has no effect here; --collectors chooses the collectors");
+      warn("-XX:+Use...GC has no effect here; --collectors chooses the collectors");
     }
   }
 
   void size_heaps(const MinimumHeap& minimum_heap) {
     std::map<Work, std::size_t> minimums;
-    for (Job& cell : plan_.cells) {
+    for (Job& cell : cells_) {
       if (cell.trial.heap_multiple == 0) continue;
       const auto [minimum, is_new] = minimums.try_emplace({cell.target.name, cell.parameters});
       if (is_new) {
@@ -273,8 +276,9 @@ class Planner {
   const std::string program_;  // its fingerprint
   const FlagDefaults machine_defaults_;
   std::vector<std::shared_ptr<Jvm>> jvms_;
-  std::set<std::string> varied_;  // the names of the variations that some contender heeds
-  Plan plan_;
+  std::set<std::string> varied_;    // the names of the variations that some contender heeds
+  std::set<std::string> warnings_;  // that have been printed
+  std::vector<Job> cells_;
 };
 
 }  // namespace
@@ -291,8 +295,8 @@ void Matrix::vary(const Variation& variation) {
   for (const std::string& value : variation.values) threads.push_back(parse_threads(value).front());
 }
 
-Plan plan_experiment(const Registry& registry, const Matrix& matrix,
-                     const MinimumHeap& minimum_heap) {
+std::vector<Job> plan_experiment(const Registry& registry, const Matrix& matrix,
+                                 const MinimumHeap& minimum_heap) {
   return Planner(registry, matrix).plan(minimum_heap);
 }
 

@@ -23,22 +23,19 @@ struct Matrix {
   std::vector<unsigned> threads;
   std::vector<HeapSize> heaps;
   std::vector<Variation> variations;
+  std::optional<double> timeout;  // of each run, in seconds
 
   // Throws BadInput if the same thing is varied twice.
   void vary(const Variation& variation);
 };
 
-struct Plan {
-  std::vector<Job> cells;             // each with repetition 0
-  std::vector<std::string> warnings;  // on flags
-};
-
 // The minimum heap of a job that sets no heap size.
 using MinimumHeap = std::function<std::size_t(const Job&)>;
 
-// Checks every name, parameter and flag before anything is run, and throws BadInput. The minimum
-// heap is asked for once for each workload and set of parameters, under the default collector.
-Plan plan_experiment(const Registry& registry, const Matrix& matrix,
-                     const MinimumHeap& minimum_heap);
+// The cells, each with repetition 0. Checks every name, parameter and flag before anything is run:
+// it prints warnings, and throws BadInput. The minimum heap is asked for once for each workload and
+// set of parameters, under the default collector.
+std::vector<Job> plan_experiment(const Registry& registry, const Matrix& matrix,
+                                 const MinimumHeap& minimum_heap);
 
 }  // namespace gclab

@@ -30,8 +30,7 @@ std::optional<std::size_t> bisect_heap(std::size_t guess, std::size_t limit,
   return enough;
 }
 
-std::size_t find_minimum_heap(const Registry& registry, Job job,
-                              std::optional<double> timeout_seconds) {
+std::size_t find_minimum_heap(Job job) {
   if (!job.cannot_run.empty()) {
     throw BadInput(fmt::format("{} cannot run it: {}", job.collector, job.cannot_run));
   }
@@ -43,7 +42,7 @@ std::size_t find_minimum_heap(const Registry& registry, Job job,
     job.trial.heap_bytes = bytes;
     Run run;
     try {
-      run = perform(registry, job, timeout_seconds);
+      run = perform(job);
     } catch (const BadInput&) {
       if (!has_fitted) throw;
       return false;  // the flags, good in a larger heap, do not go with this one

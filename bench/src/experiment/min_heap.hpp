@@ -16,7 +16,6 @@ std::optional<std::size_t> bisect_heap(std::size_t guess, std::size_t limit,
 
 // Runs the job in heaps of fixed size. One that times out does not fit. Shows each try on a
 // terminal. Throws OutOfMemory if the machine has no heap that is large enough.
-std::size_t find_minimum_heap(const Registry& registry, Job job,
-                              std::optional<double> timeout_seconds);
+std::size_t find_minimum_heap(Job job);
 
 }  // namespace gclab

@@ -45,14 +45,11 @@ void StatusLine::show(const std::string& text) {
   }
 }
 
-Progress::Progress(const std::vector<unsigned>& runs_wanted_by_cell) {
-  for (const unsigned wanted : runs_wanted_by_cell) {
-    cells_.push_back({wanted});
-    all_.wanted += wanted;
-  }
+Progress::Progress(const std::vector<Job>& jobs) : all_{static_cast<unsigned>(jobs.size())} {
+  for (const Job& job : jobs) ++cells_[job.trial.position].wanted;
 }
 
-void Progress::begin_run(const std::string& name) {
+void Progress::begin_run(const Job& job) {
   constexpr std::size_t bar_width = 24;
   std::string text;
   if (line_.on_terminal()) {
@@ -61,13 +58,13 @@ void Progress::begin_run(const std::string& name) {
   }
   text += fmt::format("run {} of {}", all_.done + 1, all_.wanted);
   if (all_.done != 0) text += fmt::format(", {} left", duration_in_words(seconds_left()));
-  line_.show(text + ": " + name);
+  line_.show(fmt::format("{}: {} under {}", text, job.target.name, job.trial.contender));
   run_began_ = std::chrono::steady_clock::now();
 }
 
-void Progress::end_run(std::size_t cell) {
+void Progress::end_run(const Job& job) {
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - run_began_;
-  for (CellTime* time : {&cells_[cell], &all_}) {
+  for (CellTime* time : {&cells_[job.trial.position], &all_}) {
     ++time->done;
     time->seconds += taken.count();
   }
@@ -75,7 +72,7 @@ void Progress::end_run(std::size_t cell) {
 
 double Progress::seconds_left() const {
   double seconds = 0;
-  for (const CellTime& cell : cells_) {
+  for (const auto& [position, cell] : cells_) {
     const CellTime& known = cell.done != 0 ? cell : all_;
     seconds += (cell.wanted - cell.done) * known.seconds / known.done;
   }

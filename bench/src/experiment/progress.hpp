@@ -2,9 +2,11 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
+
+#include "experiment/job.hpp"
 
 namespace gclab {
 
@@ -28,10 +30,10 @@ class StatusLine {
 // Cells may differ a hundredfold in length, so the time left is estimated cell by cell.
 class Progress {
  public:
-  explicit Progress(const std::vector<unsigned>& runs_wanted_by_cell);
+  explicit Progress(const std::vector<Job>& jobs);
 
-  void begin_run(const std::string& name);
-  void end_run(std::size_t cell);
+  void begin_run(const Job& job);
+  void end_run(const Job& job);
 
  private:
   struct CellTime {
@@ -42,7 +44,7 @@ class Progress {
 
   double seconds_left() const;
 
-  std::vector<CellTime> cells_;
+  std::map<unsigned, CellTime> cells_;  // by position
   CellTime all_;
   std::chrono::steady_clock::time_point run_began_;
   StatusLine line_;

@@ -51,27 +51,25 @@ std::string ResultFolder::path_of(const Job& job) const {
   return fmt::format("{}-{}.json", stem_of(job), job.trial.repetition);
 }
 
-bool ResultFolder::has_result(const Job& job, std::optional<double> timeout_seconds) const {
+bool ResultFolder::has_result(const Job& job) const {
   const std::string path = path_of(job);
   if (!fs::exists(path)) return false;
   try {
-    const Run run = parse_run(read_file(path), path);
+    const Run run = parse_digest(read_file(path), path);
     if (was_refused(run)) return false;
     return run.status != RunStatus::timed_out ||
-           (timeout_seconds && run.error == timeout_message(*timeout_seconds));
+           (job.timeout && run.error == timeout_message(*job.timeout));
   } catch (const BadInput& error) {
     throw BadInput(fmt::format("{}; delete it to have it run again", error.what()));
   }
 }
 
-std::size_t ResultFolder::minimum_heap(const Registry& registry, const Job& job,
-                                       std::optional<double> timeout_seconds) const {
+std::size_t ResultFolder::minimum_heap(const Job& job) const {
   std::string path = stem_of(job) + ".min-heap";
   // A time limit counts slow heaps as too small, so what it finds holds under that limit alone.
-  if (timeout_seconds && !fs::exists(path))
-    path = with_suffix(path, fmt::format("{}s", *timeout_seconds));
+  if (job.timeout && !fs::exists(path)) path = with_suffix(path, fmt::format("{}s", *job.timeout));
   if (!fs::exists(path)) {
-    const std::size_t found = find_minimum_heap(registry, job, timeout_seconds);
+    const std::size_t found = find_minimum_heap(job);
     write_file(path, [found](std::ostream& out) { out << size_as_flag(found) << '\n'; });
   }
   const std::string text = read_file(path);

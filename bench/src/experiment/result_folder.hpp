@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,14 +17,14 @@ class ResultFolder {
   // Creates the folder if need be. Throws BadInput if it cannot be written to.
   explicit ResultFolder(const std::string& path);
 
+  std::string path() const { return folder_; }
   std::string path_of(const Job& job) const;
 
   // False too for a run that met another time limit, or the system's limits: it is tried again.
-  bool has_result(const Job& job, std::optional<double> timeout_seconds) const;
+  bool has_result(const Job& job) const;
 
   // Searches the first time only, so that a resumed sweep has the same heaps.
-  std::size_t minimum_heap(const Registry& registry, const Job& job,
-                           std::optional<double> timeout_seconds) const;
+  std::size_t minimum_heap(const Job& job) const;
 
   // "report.html", unless that is another experiment's.
   std::string report_path(const std::vector<Job>& jobs) const;

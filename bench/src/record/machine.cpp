@@ -15,11 +15,16 @@ namespace {
 
 std::string cpu_model(const utsname& system) {
   std::ifstream cpus("/proc/cpuinfo");
-  for (std::string line; std::getline(cpus, line);) {
+  std::string model = system.machine;
+  for (std::string line; std::getline(cpus, line) && !line.empty();) {  // the first CPU
     const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+    if (colon == std::string::npos) continue;
+    if (line.starts_with("model name")) return line.substr(colon + 2);
+    // Arm names its CPUs only by number.
+    if (line.starts_with("CPU implementer") || line.starts_with("CPU part"))
+      model += line.substr(colon + 1);
   }
-  return system.machine;
+  return model;
 }
 
 }  // namespace

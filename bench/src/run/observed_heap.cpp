@@ -3,8 +3,6 @@
 #include <iostream>
 #include <utility>
 
-#include "run/inspect/ideal_tracing.hpp"
-
 namespace gclab {
 
 ObservedHeap::ObservedHeap(std::unique_ptr<Heap> heap, ParsedFlags flags, const RunRequest& request,

@@ -19,9 +19,10 @@ std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t
       number >= min && number <= max) {
     return number;
   }
-  throw BadInput(fmt::format("'{}' is {}out of range; give {} to {}", text,
-                             magnitude ? "" : "not a whole number such as 1000 or 64k, or is ", min,
-                             max));
+  if (!magnitude && text.find_first_not_of("0123456789") != std::string_view::npos) {
+    throw BadInput(fmt::format("'{}' is not a whole number such as 1000 or 64k", text));
+  }
+  throw BadInput(fmt::format("'{}' is out of range; give {} to {}", text, min, max));
 }
 
 std::string size_as_flag(std::size_t bytes) {

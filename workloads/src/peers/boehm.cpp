@@ -5,6 +5,7 @@
 #include <gc/gc.h>
 #include <gc/gc_inline.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -102,7 +103,11 @@ void prepare_boehm_pages(const BoehmOptions& options, std::size_t added_bytes) {
   const std::size_t bytes = round_down(added_bytes - added_bytes / 256, 4 * KB);
   void* whole = GC_malloc_atomic_ignore_off_page(bytes);
   if (whole == nullptr) return;
-  if (options.huge_pages) madvise(whole, bytes, MADV_HUGEPAGE);
+  if (options.huge_pages) {  // libgc aligns to 4 KB, and the system's pages may be larger
+    const std::size_t before =
+        reinterpret_cast<std::uintptr_t>(whole) % static_cast<std::size_t>(getpagesize());
+    madvise(static_cast<std::byte*>(whole) - before, before + bytes, MADV_HUGEPAGE);
+  }
   if (options.pre_touch) std::memset(whole, 0, bytes);
   GC_free(whole);
 }

@@ -1,7 +1,5 @@
 // A dump is a header and then records, each with a tag and a length. Numbers are big-endian. The
 // heap itself is a series of segment records, which hold entries: classes, roots and objects.
-#include "run/inspect/hprof.hpp"
-
 #include <algorithm>
 #include <chrono>
 #include <cstring>
@@ -13,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include "run/inspect/inspector.hpp"
 #include "system/interruption.hpp"
 
 namespace gclab {

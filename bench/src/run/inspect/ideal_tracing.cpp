@@ -1,8 +1,11 @@
-#include "run/inspect/ideal_tracing.hpp"
-
+// How far the live graph's shape lets tracing scale, after Barabash and Petrank's idealised trace
+// utilisation. In a step each of p workers takes one ready object or array slice, oldest first, and
+// whatever it is the first to reach is ready in the next step. Nothing else costs anything.
 #include <algorithm>
 #include <queue>
 #include <span>
+
+#include "run/inspect/inspector.hpp"
 
 namespace gclab {
 namespace {

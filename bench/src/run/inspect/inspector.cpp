@@ -13,7 +13,6 @@
 #include <gclab/heap/errors.hpp>
 
 #include "jvm_logs/writer/gc_logs.hpp"
-#include "run/inspect/hprof.hpp"
 
 namespace gclab {
 namespace {

@@ -1,12 +1,14 @@
-// Takes the histograms and dumps of a run: when memory first runs out, and at its end.
+// Looking into a stopped heap, through its objects and roots alone.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include <gclab/bench/run.hpp>
 #include <gclab/collectors/options/options.hpp>
 #include <gclab/heap/heap_view.hpp>
 
@@ -37,6 +39,14 @@ Histogram histogram_of(const HeapView& heap);
 // The total covers the rows that are left out too.
 std::string histogram_text(const Histogram& histogram, std::size_t max_rows = SIZE_MAX);
 
+// A dump in the JVM's format, HPROF 1.0.2, for VisualVM, MAT and jhat: the histogram's objects, and
+// every root. It follows no reference, so a dead object's may dangle. Plain data appears as `int`s.
+void write_hprof(std::ostream& out, const HeapView& heap);
+
+// How far the live graph's shape lets 1 to 256 workers scale. Empty if nothing is alive.
+std::vector<PredictedSpeedUp> predict_speed_up(const HeapView& heap);
+
+// Takes the histograms and dumps of a run: when memory first runs out, and at its end.
 class Inspector final : public Listener {
  public:
   Inspector(Inspection wanted, const Options& options, TextSink console);

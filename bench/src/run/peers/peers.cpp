@@ -1,7 +1,6 @@
 #include "run/peers/peers.hpp"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <utility>
 
@@ -19,7 +18,7 @@
 namespace gclab {
 namespace {
 
-// The request's flags, without any choice of collector.
+// The request's flags, without any choice of collector. Names those that the peer ignores.
 ParsedFlags parse_peer_flags(const Registry& registry, const RunRequest& request,
                              const Workload& workload, const Arguments& arguments) {
   std::vector<std::string> flags = request.target.flags;
@@ -29,6 +28,12 @@ ParsedFlags parse_peer_flags(const Registry& registry, const RunRequest& request
   ParsedFlags parsed = registry.collectors.parse_flags(
       flags, {.heap_bytes = workload.default_heap_bytes(arguments)});
   print_messages(parsed.warnings);
+  const Peer& peer = *find_peer(request.target.collector());
+  std::vector<IneffectiveFlag> unheeded;
+  for (const std::string& flag : parsed.flags) {
+    if (!peer.heeds(flag)) unheeded.push_back({flag, peer.name + " ignores it"});
+  }
+  if (!unheeded.empty()) print_messages({{describe(unheeded)}});
   return parsed;
 }
 
@@ -37,24 +42,10 @@ bool jemalloc_heeds(std::string_view flag) {
 }
 
 bool boehm_heeds(std::string_view flag) {
-  constexpr std::array heeded{"-Xms",
-                              "-Xmx",
-                              "InitialHeapSize",
-                              "MaxHeapSize",
-                              "ParallelGCThreads",
-                              "UseTransparentHugePages",
-                              "AlwaysPreTouch"};
-  return std::ranges::any_of(heeded,
-                             [flag](const char* name) { return flag.find(name) != flag.npos; });
-}
-
-void name_unheeded_flags(const ParsedFlags& parsed, const std::string& peer,
-                         bool (*heeds)(std::string_view)) {
-  std::vector<IneffectiveFlag> unheeded;
-  for (const std::string& flag : parsed.flags) {
-    if (!heeds(flag)) unheeded.push_back({flag, peer + " ignores it"});
-  }
-  if (!unheeded.empty()) print_messages({{describe(unheeded)}});
+  const auto names = {
+      "-Xms", "-Xmx", "InitialHeapSize", "MaxHeapSize", "ParallelGCThreads", "AlwaysPreTouch"};
+  return jemalloc_heeds(flag) ||
+         std::ranges::any_of(names, [flag](auto name) { return flag.find(name) != flag.npos; });
 }
 
 Run run_without_heap(const ParsedFlags& parsed, const Arguments& arguments,
@@ -82,7 +73,6 @@ Run run_without_heap(const ParsedFlags& parsed, const Arguments& arguments,
 Run run_on_jemalloc(const Registry& registry, const RunRequest& request, const Workload& workload,
                     const Arguments& arguments) {
   const ParsedFlags parsed = parse_peer_flags(registry, request, workload, arguments);
-  name_unheeded_flags(parsed, "jemalloc", jemalloc_heeds);
   std::atomic<std::size_t> allocated_bytes = 0;
   Run run = run_without_heap(parsed, arguments, [&](const Member& member) {
     use_own_jemalloc_arena(parsed.options.huge_pages);
@@ -97,7 +87,6 @@ Run run_on_jemalloc(const Registry& registry, const RunRequest& request, const W
 Run run_on_boehm(const Registry& registry, const RunRequest& request, const Workload& workload,
                  const Arguments& arguments) {
   const ParsedFlags parsed = parse_peer_flags(registry, request, workload, arguments);
-  name_unheeded_flags(parsed, "boehm", boehm_heeds);
   const Options& options = parsed.options;
   unset_variables("GC_");  // libgc would let them overrule the flags
   const BoehmHeap heap{
