@@ -1,3 +1,6 @@
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -8,8 +11,11 @@ import java.util.Map;
  * <p>Usage: java Peer NAME [key=value ...]. The exit status is 3 on running out of memory.
  */
 public final class Peer {
-  static long cpuMicros() {
-    return ProcessHandle.current().info().totalCpuDuration().get().toNanos() / 1000;
+  /** From the kernel's count of 10 ms ticks, since JDK 8 has no ProcessHandle. */
+  static long cpuMicros() throws IOException {
+    String stat = new String(Files.readAllBytes(Paths.get("/proc/self/stat")));
+    String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ");
+    return (Long.parseLong(fields[11]) + Long.parseLong(fields[12])) * 10_000;
   }
 
   static long run(String name, Map<String, Long> parameters) throws InterruptedException {
@@ -19,7 +25,7 @@ public final class Peer {
     }
   }
 
-  public static void main(String[] args) throws InterruptedException {
+  public static void main(String[] args) throws InterruptedException, IOException {
     Runtime runtime = Runtime.getRuntime();
     Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {
       int status = error instanceof OutOfMemoryError ? 3 : 1;
