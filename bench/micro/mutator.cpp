@@ -53,7 +53,7 @@ void churn(benchmark::State& state, Heap* heap) {
 }
 
 void allocate_in_heap(benchmark::State& state, const std::string& young) {
-  churn<Managed<SlotLogBarrier>>(state, make_steady_heap("-Xms128m -Xmx128m -Xmn" + young).get());
+  churn<Managed<DefaultBarrier>>(state, make_steady_heap("-Xms128m -Xmx128m -Xmn" + young).get());
 }
 
 void allocate_with_jemalloc(benchmark::State& state) {
@@ -125,9 +125,9 @@ void store(benchmark::State& state) {
   state.counters["per_store"] = time_per(slots);
 }
 
-BENCHMARK(store<SlotLogBarrier, Store::young_to_young>)->Name("barrier/slot-log/young_to_young");
-BENCHMARK(store<SlotLogBarrier, Store::old_to_old>)->Name("barrier/slot-log/old_to_old");
-BENCHMARK(store<SlotLogBarrier, Store::old_to_young>)->Name("barrier/slot-log/old_to_young");
+BENCHMARK(store<DefaultBarrier, Store::young_to_young>)->Name("barrier/slot-log/young_to_young");
+BENCHMARK(store<DefaultBarrier, Store::old_to_old>)->Name("barrier/slot-log/old_to_old");
+BENCHMARK(store<DefaultBarrier, Store::old_to_young>)->Name("barrier/slot-log/old_to_young");
 BENCHMARK(store<CardBarrier, Store::young_to_young>)->Name("barrier/card-table/young_to_young");
 BENCHMARK(store<CardBarrier, Store::old_to_old>)->Name("barrier/card-table/old_to_old");
 BENCHMARK(store<CardBarrier, Store::old_to_young>)->Name("barrier/card-table/old_to_young");

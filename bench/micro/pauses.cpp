@@ -17,7 +17,7 @@
 namespace gclab::micro {
 namespace {
 
-using Model = Managed<SlotLogBarrier>;
+using Model = Managed<DefaultBarrier>;
 using Shapes = programs::Shapes<Model>;
 
 constexpr std::size_t shape_bytes = 32 * MB;

@@ -98,6 +98,11 @@ std::vector<NamedSpace> Generations::spaces() const {
           {"old", &old_, false, {memory_.begin(), young_begin()}}};
 }
 
+BarrierChoice Generations::barrier() const {
+  if (options_.remembered_set != RememberedSetKind::card_table) return {};
+  return barrier_of<CardBarrier>(/*is_required=*/false);
+}
+
 std::size_t Generations::side_table_bytes() const {
   const bool shares_workers = parts_->full_workers == parts_->young_workers;
   return remembered_->resident_bytes() + parts_->compactor.resident_bytes() +

@@ -13,7 +13,6 @@
 
 #include <fmt/format.h>
 
-#include <gclab/collectors/layout/card_table.hpp>
 #include <gclab/heap/mutator.hpp>
 
 #include "shadow.hpp"
@@ -21,27 +20,7 @@
 namespace gclab::conformance {
 namespace {
 
-// Marks cards where the collector has them, and otherwise logs slots.
-class SuitableBarrier {
- public:
-  static bool suits(Collector& /*collector*/) { return true; }
-
-  explicit SuitableBarrier(Collector& collector) : log_(collector) {
-    if (CardBarrier::suits(collector)) cards_.emplace(collector);
-  }
-
-  void write(Narrow* slot, Narrow value) {
-    cards_ ? cards_->write(slot, value) : log_.write(slot, value);
-  }
-  void written(std::span<Narrow> slots) { cards_ ? cards_->written(slots) : log_.written(slots); }
-  void flush() { log_.flush(); }
-
- private:
-  SlotLogBarrier log_;
-  std::optional<CardBarrier> cards_;
-};
-
-using Thread = Mutator<SuitableBarrier>;
+using Thread = Mutator<>;
 using Operation = Step::Operation;
 using Strength = Shadow::Strength;
 
@@ -258,7 +237,11 @@ class Interpreter final : Listener {
     const std::vector<Shadow::Id>& slots = shadow_[holder.id].slots;
     if (slots.empty()) return;
     index %= slots.size();
-    assign(thread, to, thread.load(field(holder.object.get(thread), index)), slots[index]);
+    const Ref<void> object = holder.object.get(thread);
+    assign(thread, to,
+           is_reference(holder) ? thread.load(object.as<Weak<void>>()->referent)
+                                : thread.load(field(object, index)),
+           slots[index]);
   }
 
   void copy(Thread& thread, const Register& to, const Register& from, const Step& step) {

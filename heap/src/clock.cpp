@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include <ctime>
+
 namespace gclab {
 
 CpuTime CpuTime::now() {
@@ -11,6 +13,12 @@ CpuTime CpuTime::now() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return {in_ms(usage.ru_utime), in_ms(usage.ru_stime)};
+}
+
+double thread_cpu_ms() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
 }
 
 }  // namespace gclab

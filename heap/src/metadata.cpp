@@ -23,10 +23,10 @@ bool MetadataArea::try_load(std::size_t bytes, Global<Weak<void>>& owner, Limit 
   return true;
 }
 
-void MetadataArea::unload_dead(const RootStack& mutator) {
+void MetadataArea::unload_dead() {
   const std::lock_guard lock(mutex_);
   std::erase_if(loaded_, [&](const Loaded& entry) {
-    const bool is_dead = *entry.owner.get(mutator).object()->first_slot() == 0;
+    const bool is_dead = *entry.owner.get(RootStack{}).object()->first_slot() == 0;
     if (is_dead) used_ -= entry.bytes;
     return is_dead;
   });

@@ -1,66 +1,83 @@
 #include <gclab/heap/mutator_thread.hpp>
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <gclab/heap/collector_thread.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/heap/stop.hpp>
 
 namespace gclab {
 namespace {
 
-// A mutator polls when it refills, so the upper bound also bounds the time to a safepoint.
-std::size_t tlab_bytes_in(const Space& nursery) {
-  return std::clamp(round_down(nursery.capacity() / 64, word_bytes), 2 * KB, 128 * KB);
-}
-
 std::string describe_spaces(const Occupancy& spaces) {
-  std::string text;
+  std::vector<std::string> each;
   for (const SpaceUsage& space : spaces) {
-    text += fmt::format("{}{} {} of {}", text.empty() ? "" : ", ", space.name,
-                        format_size(space.used), format_size(space.capacity));
+    each.push_back(fmt::format("{} {} of {}", space.name, format_size(space.used),
+                               format_size(space.capacity)));
   }
-  return text;
+  return fmt::format("{}", fmt::join(each, ", "));
 }
 
 }  // namespace
 
-MutatorThread::MutatorThread(Heap& heap, std::string name)
+MutatorThread::MutatorThread(Heap& heap, std::string name, bool has_fast_path)
     : codec_(heap.collector().codec()),
       heap_(heap),
-      name_(std::move(name)),
-      number_(heap.safepoint_.attach(*this)) {}
+      participant_(heap.safepoint_, std::move(name), this),
+      buffer_(has_fast_path && heap.options().uses_tlabs() ? tlab_ : slow_buffer_) {
+  if (is_heap_abandoned()) heap.safepoint_.throw_if_cancelled();
+  allocator_ = heap.collector().make_allocator(*this);
+  if (heap.collector_thread_) heap.collector_thread_->add_mutator();
+}
 
 MutatorThread::~MutatorThread() {
-  retire_tlab();
-  heap_.safepoint_.detach(*this);
-}
-
-std::string MutatorThread::name() const {
-  return name_.empty() ? fmt::format("mutator {}", number_) : name_;
-}
-
-void MutatorThread::attend() {
-  { const Blocking parked(*this); }
-  heap_.safepoint_.throw_if_cancelled();
+  if (is_heap_abandoned()) return;
+  retire_buffer();
+  allocator_.reset();
+  participant_.leave();
+  if (heap_.collector_thread_) heap_.collector_thread_->remove_mutator();
 }
 
 void MutatorThread::hand_over() {
-  retire_tlab();
+  retire_buffer();
   flush_barrier();
 }
 
-void MutatorThread::retire_tlab() {
-  heap_.allocated_bytes_.fetch_sub(tlab_.free(), std::memory_order_relaxed);
-  tlab_.retire();
+void MutatorThread::retire_buffer() {
+  heap_.allocated_bytes_.fetch_sub(buffer_.free(), std::memory_order_relaxed);
+  counted_free_bytes_ = 0;
+  allocator_->retire(buffer_);
+  check(buffer_.free() == 0, "an allocator left room in a retired TLAB");
 }
 
 bool MutatorThread::try_stop(const std::function<void(Stop&)>& work) {
   epoch_.advance();
   if (before_stop_) before_stop_();
-  return Stop::try_run(*this, work);
+  return Stop::try_run(heap_, participant_, work);
+}
+
+void MutatorThread::settle() {
+  poll();
+  if (!heap_.collector_thread_) return;
+  if (before_stop_ && !heap_.collector().cycle_phase().name.empty()) before_stop_();
+  heap_.collector_thread_->await(participant_, [] { return false; });
+}
+
+bool MutatorThread::step_cycle() {
+  poll();
+  return heap_.collector_thread_ && heap_.collector_thread_->try_step(participant_);
+}
+
+void MutatorThread::stall_until(const std::function<bool()>& has_room) {
+  if (is_stopping_ || !heap_.collector_thread_) return;
+  if (heap_.collector().cycle_phase().name.empty()) return;
+  Stall stall{heap_.clock().now_ms()};
+  heap_.collector_thread_->await(participant_, has_room);
+  stall.duration_ms = heap_.clock().now_ms() - stall.start_ms;
+  heap_.tell_listeners([&stall](Listener& listener) { listener.on_stall(stall); });
 }
 
 void MutatorThread::collect() {
@@ -69,8 +86,14 @@ void MutatorThread::collect() {
 }
 
 void MutatorThread::collect(const Request& request) {
-  while (!try_stop([&](Stop& stop) { heap_.collector().collect(stop, request); })) {
+  bool awaits_cycle = false;
+  const auto serve = [&](Stop& stop) {
+    heap_.collector().collect(stop, request);
+    awaits_cycle = stop.awaits_cycle_;
+  };
+  while (!try_stop(serve)) {
   }
+  if (awaits_cycle) settle();
 }
 
 void MutatorThread::inspect(const std::function<void(const HeapView&)>& look) {
@@ -87,19 +110,12 @@ void MutatorThread::collect_if_due() {
 }
 
 std::byte* MutatorThread::allocate_without_collecting(std::size_t bytes) {
-  Collector& collector = heap_.collector();
-  const std::size_t tlab_bytes = tlab_bytes_in(collector.nursery());
-  // Counting allocations takes them all off the fast path.
-  const bool uses_tlab = heap_.options().use_tlab && heap_.options().collect_every == 0;
-  const std::size_t unused = tlab_.free();
-  std::byte* room = nullptr;
-  if (uses_tlab && bytes <= tlab_bytes / 8) {
-    if (tlab_.refill(collector.nursery(), bytes, tlab_bytes)) room = tlab_.take(bytes);
-  } else {
-    tlab_.retire_if_last();
-  }
-  heap_.allocated_bytes_.fetch_add(tlab_.free() - unused, std::memory_order_relaxed);
-  return room != nullptr ? room : collector.allocate(bytes, heap_);
+  counted_free_bytes_ = buffer_.free();
+  std::byte* room =
+      bytes <= buffer_.free() ? buffer_.take(bytes) : allocator_->allocate(buffer_, bytes);
+  heap_.allocated_bytes_.fetch_add(buffer_.free() - counted_free_bytes_, std::memory_order_relaxed);
+  if (heap_.collector_thread_) heap_.collector_thread_->wake_if_due();
+  return room;
 }
 
 std::byte* MutatorThread::allocate_slowly(std::size_t bytes) {
@@ -110,6 +126,8 @@ std::byte* MutatorThread::allocate_slowly(std::size_t bytes) {
   const auto collect_for_room = [&](Stop& stop) {
     try {
       room = heap_.collector().collect_and_allocate(stop, bytes);
+    } catch (const SystemRefusal&) {
+      throw;
     } catch (const OutOfMemory& given_up) {
       error = given_up.what();
     }
@@ -171,11 +189,9 @@ void MutatorThread::run_out_of_memory(const std::string& message) {
 
 Blocking::Blocking(MutatorThread& mutator) : mutator_(mutator) {
   mutator.epoch_.advance();
-  if (mutator.blocking_scopes_++ == 0) mutator.heap_.safepoint_.park(mutator);
+  mutator.participant_.block();
 }
 
-Blocking::~Blocking() {
-  if (--mutator_.blocking_scopes_ == 0) mutator_.heap_.safepoint_.unpark(mutator_);
-}
+Blocking::~Blocking() { mutator_.participant_.unblock(); }
 
 }  // namespace gclab

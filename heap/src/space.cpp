@@ -18,6 +18,10 @@ std::size_t Space::used() const {
   return static_cast<std::size_t>(top() - bottom()) - fillers;
 }
 
+SpaceUsage Space::usage(std::string_view name) const {
+  return {std::string{name}, used(), capacity(), filler_bytes_.load(std::memory_order_relaxed)};
+}
+
 // Acquire and release on top: memory that is given back may have been written, and those writes
 // must precede the next owner's.
 std::span<std::byte> Space::allocate(std::size_t least, std::size_t most) {

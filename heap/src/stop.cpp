@@ -5,21 +5,22 @@
 
 #include <fmt/format.h>
 
+#include <gclab/heap/collector_thread.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/heap/mutator_thread.hpp>
 
 namespace gclab {
 
-Stop::Stop(MutatorThread& requester)
+Stop::Stop(Heap& heap, Participant& requester)
     : requester_(requester),
-      heap_(requester.heap()),
+      heap_(heap),
       start_ms_(now_ms()),
       charged_until_ms_(start_ms_),
       charged_cpu_(CpuTime::now()) {}
 
-bool Stop::try_run(MutatorThread& requester, const std::function<void(Stop&)>& work) {
-  Stop stop(requester);
-  Heap& heap = stop.heap_;
+bool Stop::try_run(Heap& heap, Participant& requester, const std::function<void(Stop&)>& work) {
+  if (heap.is_abandoned_) heap.safepoint_.throw_if_cancelled();
+  Stop stop(heap, requester);
   const auto name_the_late = [&heap](const std::string& names) noexcept {
     try {
       heap.notice(Notice::Kind::slow_safepoint,
@@ -31,32 +32,43 @@ bool Stop::try_run(MutatorThread& requester, const std::function<void(Stop&)>& w
     }
   };
   heap.collector().expect_stop();
-  if (!heap.safepoint_.try_stop(requester, heap.options().safepoint_patience, name_the_late)) {
-    requester.poll();
+  if (!requester.try_stop(heap.options().safepoint_patience, name_the_late,
+                          [&] { stop.run(work); }))
     return false;
-  }
 
-  std::exception_ptr error;
-  try {
-    stop.run(work);
-  } catch (...) {
-    error = std::current_exception();
-  }
-  // The clock stops first: a mutator that wakes may take this thread's core for a while.
-  if (Pause* last = stop.last_pause()) stop.charge_time_to(*last);
-  heap.safepoint_.resume();
   // No other stop can collect before this thread parks, so events arrive in order.
   stop.publish();
-  if (error) std::rethrow_exception(error);
+  stop.events_ = {};
+  heap.refill_reserve();
+  if (heap.collector_thread_) heap.collector_thread_->end_rest();
+  if (stop.error_) std::rethrow_exception(stop.error_);
   return true;
 }
 
-void Stop::run(const std::function<void(Stop&)>& work) {
+void Stop::run(const std::function<void(Stop&)>& work) noexcept {
   safepoint_ms_ = now_ms() - start_ms_;
   const std::lock_guard lock(heap_.globals_.mutex());
-  heap_.safepoint_.for_each_mutator([](MutatorThread& mutator) { mutator.hand_over(); });
-  work(*this);
-  if (heap_.options().verify_after && !is_walkable_) verify_heap("after", *last_pause());
+  MutatorThread* const mutator = requester_.mutator();
+  heap_.reserve_ = {};
+  if (mutator != nullptr) mutator->is_stopping_ = true;
+  try {
+    heap_.safepoint_.for_each_mutator([](MutatorThread& each) { each.hand_over(); });
+    work(*this);
+    if (heap_.options().verify_after && !is_walkable_) verify_heap("after", *last_pause());
+  } catch (...) {
+    error_ = std::current_exception();
+  }
+  heap_.safepoint_.for_each_mutator([](MutatorThread& each) { each.resume_barrier(); });
+  if (mutator != nullptr) mutator->is_stopping_ = false;
+  // The clock stops first: a mutator that wakes may take this thread's core for a while.
+  if (Pause* last = last_pause()) charge_time_to(*last);
+}
+
+std::byte* Stop::allocate(std::size_t bytes) {
+  MutatorThread& mutator = *requester_.mutator();
+  std::byte* room = mutator.allocate_without_collecting(bytes);
+  if (room == nullptr) mutator.retire_buffer();
+  return room;
 }
 
 void Stop::collect(PauseKind kind, std::string_view cause, std::string reason,
@@ -82,7 +94,8 @@ void Stop::collect(PauseKind kind, std::string_view cause, std::string reason,
   pause.before = occupancy();
   pause.metadata_before = heap_.metadata();
   trace_from_roots(pause, work);
-  if (pause.kind == PauseKind::full) heap_.metadata_.unload_dead(requester_);
+  if (pause.kind == PauseKind::full || pause.kind == PauseKind::cycle)
+    heap_.metadata_.unload_dead();
   if (pause.name.empty()) pause.name = default_pause_name(pause.kind);
   pause.after = occupancy();
   pause.metadata_after = heap_.metadata();
@@ -94,17 +107,19 @@ void Stop::collect(PauseKind kind, std::string_view cause, std::string reason,
 }
 
 // Roots are handed over as Narrows, so that a collector has one kind of slot to deal with.
-void Stop::trace_from_roots(Pause& pause, const std::function<void(Collection&)>& work) noexcept {
+void Stop::trace_from_roots(Pause& pause, const std::function<void(Collection&)>& work) {
   const Codec codec = heap_.collector().codec();
-  std::vector<Object**> cells;
-  std::vector<Narrow> roots;
-  view().for_each_root([&](Object*& root, const MutatorThread* /*owner*/) {
-    cells.push_back(&root);
-    roots.push_back(codec.encode(root));
-  });
-  Collection collection{roots, pause, heap_.clock()};
-  work(collection);
-  for (std::size_t i = 0; i < cells.size(); ++i) *cells[i] = codec.decode(roots[i]);
+  std::vector<Narrow>& roots = heap_.globals_.root_buffer();
+  roots.clear();
+  view().for_each_root(
+      [&](Object* root, const MutatorThread* /*owner*/) { roots.push_back(codec.encode(root)); });
+  [&]() noexcept {
+    Collection collection{roots, pause, heap_.clock()};
+    work(collection);
+    const Narrow* next = roots.data();
+    view().for_each_root(
+        [&](Object*& root, const MutatorThread* /*owner*/) { root = codec.decode(*next++); });
+  }();
 }
 
 void Stop::verify_heap(const char* when, const Pause& pause) {
@@ -115,8 +130,7 @@ void Stop::verify_heap(const char* when, const Pause& pause) {
 
   std::string report =
       fmt::format("the verifier found {} fault{} {} a {} collection in stop {}:", faults.size(),
-                  faults.size() == 1 ? "" : "s", when,
-                  pause.kind == PauseKind::full ? "full" : "young", pause.stop);
+                  faults.size() == 1 ? "" : "s", when, name_of(pause.kind), pause.stop);
   if (!is_walkable_) report += "\n  its promotion failed, and no full collection followed";
   for (const std::string& fault : faults) report += "\n  " + fault;
   heap_.cancel(std::make_exception_ptr(HeapDamaged(report)));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <gclab/heap/errors.hpp>
+#include <gclab/heap/fork.hpp>
 
 namespace gclab {
 namespace {
@@ -35,6 +36,20 @@ std::size_t TypeTable::size() const {
 const TypeDescription& TypeTable::operator[](TypeId id) const {
   const std::lock_guard lock(mutex_);
   return types_.at(id);
+}
+
+void TypeTable::abandon() {
+  if (!is_idle()) renew(*this);
+}
+
+void TypeTable::require_packed(const std::string& name, const std::vector<std::size_t>& offsets) {
+  for (std::size_t index = 0; index < offsets.size(); ++index) {
+    if (offsets[index] == index * sizeof(Narrow)) continue;
+    throw BadInput(fmt::format(
+        "type {} has padding before its Field number {}, which lies at byte {} and not {}; put all "
+        "Fields first in the outer struct, without alignas",
+        name, index + 1, offsets[index], index * sizeof(Narrow)));
+  }
 }
 
 Header TypeTable::intern(TypeDescription description) {

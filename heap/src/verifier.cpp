@@ -1,6 +1,7 @@
-// The verifier walks each space from bottom to top instead of tracing, so that it cannot share a
-// collector's mistakes. Dead objects are held to the same rules as live ones: they were right when
-// they died, and a collection either frees them or treats them as roots.
+// The verifier walks each extent from end to end instead of tracing, so that it cannot share a
+// collector's mistakes. An object that the collector has not found dead is held to the rules of a
+// live one: it was right when it died, and a collection either frees it or treats it as a root.
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -15,53 +16,66 @@ namespace {
 class Verifier {
  public:
   explicit Verifier(const HeapView& heap)
-      : heap_(heap), codec_(heap.codec()), remembered_(heap.remembered_set()) {
+      : heap_(heap), collector_(heap.heap().collector()), codec_(heap.codec()) {
     for (std::size_t id = 0; id < heap.types().size(); ++id) {
       types_.push_back(&heap.types()[static_cast<TypeId>(id)]);
     }
   }
 
   std::vector<std::string> run() && {
-    for (const NamedSpace& named : heap_.spaces()) spaces_.push_back(parse(named));
+    collector_.for_each_extent([this](std::string_view space, std::span<std::byte> extent) {
+      if (!extent.empty()) extents_.push_back(parse(space, extent));
+    });
+    std::ranges::sort(extents_, {}, &Extent::begin);
+    check_overlaps();
     heap_.for_each_root(
         [this](Object* root, const MutatorThread* owner) { check_root(root, owner); });
-    for (const ParsedSpace& space : spaces_) {
-      for (std::byte* next = space.bottom; next < space.parsed_end;
-           next = Object::at(next)->end()) {
-        check_slots(Object::at(next), space);
-      }
+    for (const Extent& extent : extents_) {
+      for_each_object_in({extent.begin, extent.parsed_end}, [&](Object* object) {
+        if (!collector_.is_known_dead(object)) check_slots(object, extent);
+      });
     }
+    if (faults_.empty()) collector_.verify(heap_.heap(), faults_);
     return std::move(faults_);
   }
 
  private:
-  struct ParsedSpace {
-    std::string_view name;
-    std::byte* bottom;
-    std::byte* parsed_end;  // the top, unless a header is broken
-    std::vector<bool> starts;
+  struct Extent {
+    std::string_view space;
+    std::byte* begin;
+    std::byte* end;
+    std::byte* parsed_end;   // the end, unless a header is broken
+    std::size_t first_word;  // in `starts_`
 
-    std::size_t word_of(const void* address) const {
-      return static_cast<std::size_t>(static_cast<const std::byte*>(address) - bottom) / word_bytes;
+    std::size_t word_of(Object* object) const {
+      return first_word + static_cast<std::size_t>(object->address() - begin) / word_bytes;
     }
   };
 
-  ParsedSpace parse(const NamedSpace& named) {
-    std::byte* const top = named.space->top();
-    ParsedSpace space{named.name, named.space->bottom(), named.space->bottom(), {}};
-    space.starts.resize(space.word_of(top));
-    while (space.parsed_end < top) {
-      Object* object = Object::at(space.parsed_end);
+  Extent parse(std::string_view space, std::span<std::byte> bytes) {
+    Extent extent{space, bytes.data(), bytes.data() + bytes.size(), bytes.data(), starts_.size()};
+    starts_.resize(starts_.size() + bytes.size() / word_bytes);
+    while (extent.parsed_end < extent.end) {
+      Object* object = Object::at(extent.parsed_end);
       const Header header = object->header();
-      if (!is_well_formed(header) || object->end() > top) {
+      if (!is_well_formed(header) || object->end() > extent.end) {
         faults_.push_back(fmt::format("the object at {} in {} has the broken header {:#018x}",
-                                      static_cast<void*>(object), space.name, header.bits()));
+                                      static_cast<void*>(object), space, header.bits()));
         break;
       }
-      space.starts[space.word_of(object)] = header.type() != builtin::filler;
-      space.parsed_end = object->end();
+      starts_[extent.word_of(object)] = header.type() != builtin::filler;
+      extent.parsed_end = object->end();
     }
-    return space;
+    return extent;
+  }
+
+  void check_overlaps() {
+    for (std::size_t index = 1; index < extents_.size(); ++index) {
+      const Extent& extent = extents_[index];
+      if (extent.begin >= extents_[index - 1].end) continue;
+      faults_.push_back(fmt::format("{} overlaps {} at {}", extent.space, extents_[index - 1].space,
+                                    static_cast<void*>(extent.begin)));
+    }
   }
 
   // Whether the header is one that its type's allocation gives, at some age.
@@ -93,16 +107,15 @@ class Verifier {
     }
   }
 
-  // Why `target` is no object, or null if it is one.
+  // Why `target` is no live object, or null if it may be one.
   const char* objection_to(Object* target) const {
-    for (const ParsedSpace& space : spaces_) {
-      if (target->address() < space.bottom || space.word_of(target) >= space.starts.size())
-        continue;
-      if (target->address() >= space.parsed_end)
-        return nullptr;  // unknown, behind a reported header
-      return space.starts[space.word_of(target)] ? nullptr : "is not the start of an object";
-    }
-    return "is outside the used part of every space";
+    const auto above = std::ranges::upper_bound(extents_, target->address(), {}, &Extent::begin);
+    if (above == extents_.begin() || target->address() >= above[-1].end)
+      return "is outside the used part of every space";
+    const Extent& extent = above[-1];
+    if (target->address() >= extent.parsed_end) return nullptr;  // behind a reported header
+    if (!starts_[extent.word_of(target)]) return "is not the start of an object";
+    return collector_.is_known_dead(target) ? "the collector has found dead" : nullptr;
   }
 
   void check_root(Object* root, const MutatorThread* owner) {
@@ -113,24 +126,17 @@ class Verifier {
     }
   }
 
-  void check_slots(Object* holder, const ParsedSpace& space) {
+  void check_slots(Object* holder, const Extent& extent) {
     for (const Narrow& slot : holder->slots()) {
       if (slot == 0) continue;
       const char* objection = objection_to(codec_.decode(slot));
-      if (objection == nullptr && is_forgotten(slot)) {
-        objection = "is young, but the remembered set lacks the slot";
-      }
+      if (objection == nullptr) objection = collector_.objection_to(slot);
       if (objection == nullptr) continue;
       faults_.push_back(fmt::format("{} of the {} at {} in {} refers to {}, which {}",
                                     name_of(slot, holder), types_[holder->header().type()]->name,
-                                    static_cast<void*>(holder), space.name,
+                                    static_cast<void*>(holder), extent.space,
                                     static_cast<void*>(codec_.decode(slot)), objection));
     }
-  }
-
-  bool is_forgotten(const Narrow& slot) const {
-    return remembered_ != nullptr && remembered_->boundary().is_crossed_by(&slot, slot) &&
-           !remembered_->contains(&slot);
   }
 
   std::string name_of(const Narrow& slot, Object* holder) const {
@@ -140,10 +146,11 @@ class Verifier {
   }
 
   const HeapView& heap_;
+  Collector& collector_;
   Codec codec_;
-  const RememberedSet* remembered_;
   std::vector<const TypeDescription*> types_;
-  std::vector<ParsedSpace> spaces_;
+  std::vector<Extent> extents_;
+  std::vector<bool> starts_;  // by word, extent after extent
   std::vector<std::string> faults_;
 };
 

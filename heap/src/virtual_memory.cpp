@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <system_error>
@@ -46,8 +47,13 @@ std::size_t mapping_bytes_for_heap(std::size_t bytes) {
 
 }  // namespace
 
-void populate(std::span<std::byte> pages) {
-  madvise(pages.data(), pages.size(), populate_write);
+void populate(std::span<std::byte> pages) { madvise(pages.data(), pages.size(), populate_write); }
+
+void discard(std::span<std::byte> range) {
+  const auto address = reinterpret_cast<std::uintptr_t>(range.data());
+  const std::uintptr_t first = round_up(address, small_page_bytes());
+  const std::uintptr_t end = round_down(address + range.size(), small_page_bytes());
+  if (first < end) madvise(reinterpret_cast<void*>(first), end - first, MADV_DONTNEED);
 }
 
 Mapping::Mapping(std::size_t bytes, Access access, PageOptions options)
@@ -71,10 +77,15 @@ Mapping::Mapping(std::size_t bytes, Access access, PageOptions options)
 Mapping::~Mapping() { munmap(begin_, size_); }
 
 std::size_t Mapping::resident_bytes() const {
-  std::vector<unsigned char> pages(size_ / small_page_bytes());
-  mincore(begin_, size_, pages.data());
-  const auto resident = std::ranges::count_if(pages, [](unsigned char page) { return page & 1; });
-  return static_cast<std::size_t>(resident) * small_page_bytes();
+  std::array<unsigned char, 4096> states;
+  const std::size_t page_bytes = small_page_bytes();
+  std::size_t resident = 0;
+  for (std::size_t done = 0; done < size_; done += states.size() * page_bytes) {
+    const std::size_t pages = std::min(states.size(), (size_ - done) / page_bytes);
+    mincore(begin_ + done, pages * page_bytes, states.data());
+    for (const unsigned char state : std::span(states).first(pages)) resident += state & 1U;
+  }
+  return resident * page_bytes;
 }
 
 Reservation::Reservation(std::size_t bytes, PageOptions options)

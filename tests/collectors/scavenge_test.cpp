@@ -202,7 +202,7 @@ void expect_edges_remembered(const std::string& flags) {
 }
 
 TEST_P(Stress, SlotsAtTheEdgesOfCardsAndStripesAreRememberedWhileTheirTargetsAreYoung) {
-  expect_edges_remembered<SlotLogBarrier>(with("--barrier=slot-log"));
+  expect_edges_remembered<DefaultBarrier>(with("--barrier=slot-log"));
   expect_edges_remembered<CardBarrier>(with("--barrier=card-table"));
 }
 

@@ -25,6 +25,7 @@ class GenerationalCollector : public Collector {
   std::vector<NamedSpace> spaces() const override { return generations_.spaces(); }
   Space& nursery() override { return generations_.eden(); }
   RememberedSet* remembered_set() override { return generations_.remembered_set(); }
+  BarrierChoice barrier() const override { return generations_.barrier(); }
   void expect_stop() override { generations_.expect_stop(); }
   std::size_t side_table_bytes() const override { return generations_.side_table_bytes(); }
 

@@ -77,6 +77,7 @@ class Generations {
   Codec codec() const { return memory_.codec(); }
   std::vector<NamedSpace> spaces() const;
   RememberedSet* remembered_set() { return remembered_.get(); }
+  BarrierChoice barrier() const;
   std::size_t side_table_bytes() const;
   void expect_stop();
 

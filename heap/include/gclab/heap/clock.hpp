@@ -25,4 +25,7 @@ struct CpuTime {
   static CpuTime now();
 };
 
+// The CPU time that the calling thread has used.
+double thread_cpu_ms();
+
 }  // namespace gclab

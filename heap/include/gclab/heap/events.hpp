@@ -133,6 +133,7 @@ struct ConcurrentPhase {
 struct Stall {
   double start_ms = 0;
   double duration_ms = 0;
+  bool for_relocation = false;  // it waited to move an object, as under ZGC, and not to make one
 };
 
 // A decision other than to collect.
@@ -157,6 +158,7 @@ class Listener {
  public:
   virtual ~Listener() = default;
   virtual void on_pause(const Pause& /*pause*/) {}
+  virtual void on_concurrent_phase_start(const ConcurrentPhase& /*phase*/) {}  // name and start
   virtual void on_concurrent_phase(const ConcurrentPhase& /*phase*/) {}
   virtual void on_stall(const Stall& /*stall*/) {}
   virtual void on_notice(const Notice& /*notice*/) {}

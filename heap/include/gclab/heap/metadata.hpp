@@ -19,7 +19,7 @@ struct MetadataOptions {
 // The accounts alone: no memory stands behind them. Growing past the mark takes a full collection.
 class MetadataArea {
  public:
-  explicit MetadataArea(MetadataOptions options);
+  explicit MetadataArea(MetadataOptions options = {});
 
   SpaceUsage usage() const;  // its capacity is the mark
   std::size_t max_bytes() const { return options_.max_bytes; }
@@ -28,8 +28,9 @@ class MetadataArea {
   // Charges `bytes` for as long as `owner`'s referent lives, and takes `owner`, if they fit.
   bool try_load(std::size_t bytes, Global<Weak<void>>& owner, Limit limit);
 
-  // After a full collection: unloads what died, and moves the mark to leave 40% to 70% free.
-  void unload_dead(const RootStack& mutator);
+  // After a trace of the whole heap: unloads what died, and moves the mark to leave 40% to 70%
+  // free.
+  void unload_dead();
 
  private:
   struct Loaded {

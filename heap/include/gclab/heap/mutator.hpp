@@ -21,19 +21,23 @@
 
 namespace gclab {
 
-// Attaches the thread that makes it, for as long as it lives. The default barrier suits every
-// collector.
+// Attaches the thread that makes it, for as long as it lives. The default barrier is right under
+// every collector. Another is refused, with BadInput, unless it suits the collector.
 //
 // Each make...() may collect, and throws OutOfMemory. It protects its own arguments, but every
 // other Ref goes stale. So give each its own statement: C++ may evaluate a neighbour first.
-template <class Barrier = SlotLogBarrier>
+template <class Barrier = DefaultBarrier>
 class Mutator : public MutatorThread {
   static_assert(WriteBarrier<Barrier>);
 
  public:
   explicit Mutator(Heap& heap, std::string name = {})
-      : MutatorThread(heap, std::move(name)), barrier_(suited(heap.collector())) {}
-  virtual ~Mutator() { barrier_.flush(); }
+      : MutatorThread(heap, std::move(name),
+                      !is_default || !heap.collector().barrier().hears_of_new_objects),
+        barrier_(suited(heap.collector())) {}
+  virtual ~Mutator() {
+    if (!is_heap_abandoned()) barrier_.flush();
+  }
 
   // The arguments initialise T's members in order, a Ref for each Field. The rest are zero.
   template <class T, class... Args>
@@ -83,11 +87,11 @@ class Mutator : public MutatorThread {
 
   template <class T>
   Ref<Weak<T>> make_weak(Ref<T> referent) {
-    return construct<Weak<T>>(Header::weak_reference(), referent);
+    return make_reference(Header::weak_reference(), referent).template as<Weak<T>>();
   }
   template <class T>
   Ref<Soft<T>> make_soft(Ref<T> referent) {
-    return construct<Soft<T>>(Header::soft_reference(), referent);
+    return make_reference(Header::soft_reference(), referent).template as<Soft<T>>();
   }
 
   // A small object that stands for `bytes` of class metadata, which stay charged until a full
@@ -105,18 +109,24 @@ class Mutator : public MutatorThread {
     return {codec_.decode_nullable(field.narrow_), stamp()};
   }
   template <class T>
-  void store(Field<T>& field, std::type_identity_t<Ref<T>> value) {
+  Ref<T> load(const Referent<T>& referent) {
+    if (referent.field_.narrow_ != 0) hooks::weak_loaded(barrier_, referent.field_.narrow_);
+    return load(referent.field_);
+  }
+  template <class T>
+  [[gnu::always_inline]] void store(Field<T>& field, std::type_identity_t<Ref<T>> value) {
     barrier_.write(&field.narrow_, codec_.encode_nullable(value.object()));
   }
   // Like memmove, for the elements of reference arrays.
   template <class T>
   [[gnu::always_inline]] void copy(Field<T>* to, const Field<T>* from, std::size_t count) {
-    move_bytes(reinterpret_cast<std::byte*>(to), reinterpret_cast<const std::byte*>(from),
-               count * sizeof(Narrow));
-    barrier_.written({reinterpret_cast<Narrow*>(to), count});
+    hooks::copy(barrier_, reinterpret_cast<Narrow*>(to), reinterpret_cast<const Narrow*>(from),
+                count);
   }
 
  private:
+  static constexpr bool is_default = std::is_same_v<Barrier, DefaultBarrier>;
+
   // Eden outgrows the caches, so allocation would otherwise wait for each line that it enters.
   static constexpr std::size_t allocation_prefetch_bytes = 4 * KB;
 
@@ -129,11 +139,34 @@ class Mutator : public MutatorThread {
   };
 
   static Collector& suited(Collector& collector) {
-    if (!Barrier::suits(collector)) throw BadInput("the write barrier does not suit the collector");
+    if (!barrier_suits<Barrier>(collector))
+      throw BadInput("the write barrier does not suit the collector");
     return collector;
   }
 
   void flush_barrier() final { barrier_.flush(); }
+  void resume_barrier() final { hooks::resume(barrier_); }
+
+  template <class T>
+  Ref<void> make_reference(Header header, Ref<T> referent) {
+    struct Body {
+      Field<T> referent;
+      Narrow link;
+    };
+    return construct<Body>(header, referent);
+  }
+
+  [[gnu::always_inline]] Object* create(std::byte* room, Header header) {
+    Object* object = Object::create(room, header);
+    hooks::created(barrier_, object);
+    return object;
+  }
+
+  [[gnu::noinline]] Object* create_slowly(Header header) {
+    Object* object = create(allocate_slowly(header.size_bytes()), header);
+    if constexpr (is_default) barrier_.created_slowly(object);
+    return object;
+  }
 
   // Room in the TLAB, or null.
   [[gnu::always_inline]] std::byte* bump(std::size_t bytes) {
@@ -149,26 +182,29 @@ class Mutator : public MutatorThread {
   [[gnu::always_inline]] Object* make_zeroed(Header header) {
     const std::size_t bytes = header.size_bytes();
     std::byte* room = bump(bytes);
-    std::size_t spare_bytes = tlab_.free();
-    if (room == nullptr) [[unlikely]] {
-      room = allocate_slowly(bytes);
-      spare_bytes = 0;  // it may lie outside the TLAB
-    }
-    zero_bytes(room + sizeof(Object), bytes - sizeof(Object), spare_bytes);
-    return Object::create(room, header);
+    if (room == nullptr) [[unlikely]]
+      return make_zeroed_slowly(header);
+    zero_bytes(room + sizeof(Object), bytes - sizeof(Object), tlab_.free());
+    return create(room, header);
+  }
+
+  [[gnu::noinline]] Object* make_zeroed_slowly(Header header) {
+    Object* object = create_slowly(header);
+    std::memset(object->body(), 0, header.size_bytes() - sizeof(Object));
+    return object;
   }
 
   template <class T>
   static constexpr std::size_t size_of = sizeof(Object) + round_up(sizeof(T), word_bytes);
 
-  // A TLAB is young, so its objects' first references need no barrier.
+  // The first references of an object in a TLAB need no barrier: see Allocator.
   template <class T, class... Args>
   [[gnu::always_inline]] Ref<T> construct(Header header, Args... args) {
     if (tlab_.free() < size_of<T>) [[unlikely]]
       return construct_slowly<T>(header, args...);
     std::byte* room = tlab_.top;
     initialise<T>(room + sizeof(Object), args...);
-    return {Object::create(bump(size_of<T>), header), stamp()};
+    return {create(bump(size_of<T>), header), stamp()};
   }
 
   template <class T, class... Args>
@@ -178,7 +214,7 @@ class Mutator : public MutatorThread {
 
   template <class T, class... Protected>
   Ref<T> construct_from_roots(Header header, const Protected&... args) {
-    Object* object = Object::create(allocate_slowly(size_of<T>), header);
+    Object* object = create_slowly(header);
     initialise<T>(object->body(), args...);
     barrier_.written(object->slots());  // it may lie in old
     return {object, stamp()};
@@ -242,6 +278,8 @@ class Mutator : public MutatorThread {
 // The parts of an instance whose type is described at run time.
 inline Field<void>& field(Ref<void> instance, std::size_t index) {
   check(index < instance.object()->slots().size(), "a field index is out of bounds");
+  check(!instance.object()->header().is_weak() && !instance.object()->header().is_soft(),
+        "a weak or soft reference is read through its referent");
   return reinterpret_cast<Field<void>*>(instance.object()->first_slot())[index];
 }
 // Aligned to 4 bytes, and rounded up to the object's end.

@@ -3,12 +3,13 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
-#include <thread>
 
 #include <gclab/heap/collector.hpp>
 #include <gclab/heap/heap.hpp>
 #include <gclab/heap/roots.hpp>
+#include <gclab/heap/safepoint.hpp>
 #include <gclab/heap/space.hpp>
 
 namespace gclab {
@@ -20,15 +21,14 @@ class MutatorThread : public RootStack {
 
   Heap& heap() const { return heap_; }
   GlobalTable& globals() const { return heap_.globals_; }
-  unsigned number() const { return number_; }
-  std::string name() const;
-  std::thread::id thread() const { return thread_; }
+  unsigned number() const { return participant_.number(); }
+  std::string name() const { return participant_.name(); }
 
   // A safepoint. Allocation polls by itself; a long loop that does not allocate must call this.
   void poll() {
     epoch_.advance();
-    if (heap_.safepoint_.wants_attention()) [[unlikely]]
-      attend();
+    if (participant_.is_wanted()) [[unlikely]]
+      participant_.yield();
   }
 
   void collect();  // System.gc()
@@ -37,12 +37,22 @@ class MutatorThread : public RootStack {
   // Stops the world for `look`, without collecting.
   void inspect(const std::function<void(const HeapView&)>& look);
 
+  // Returns once no concurrent cycle is running or due.
+  void settle();
+  // Takes the smallest step of the cycle on this thread. Returns false if none is due, or if
+  // another thread is taking one. See Heap::hold_cycles().
+  bool step_cycle();
+  // For an Allocator: waits until `has_room`, or for the end of the cycle, and records a Stall.
+  // Within this mutator's own stop, it returns at once.
+  void stall_until(const std::function<bool()>& has_room);
+
   // `hook` runs on this thread before each stop that it asks for, and before that stop's clock
   // starts. A runtime with handles of its own can drop the dead ones there. It must not allocate.
   void before_each_stop(std::function<void()> hook) { before_stop_ = std::move(hook); }
 
  protected:
-  MutatorThread(Heap& heap, std::string name);
+  // Without a fast path, `tlab_` stays empty, and every object comes from allocate_slowly().
+  MutatorThread(Heap& heap, std::string name, bool has_fast_path);
   ~MutatorThread();
 
   // Room for an object that the TLAB cannot take, anywhere in the heap. Throws OutOfMemory.
@@ -51,7 +61,9 @@ class MutatorThread : public RootStack {
   void charge_metadata(std::size_t bytes, Global<Weak<void>> owner);
   [[noreturn]] void refuse_array(std::size_t length);
 
+  bool is_heap_abandoned() const { return heap_.is_abandoned_; }
   virtual void flush_barrier() = 0;
+  virtual void resume_barrier() = 0;
 
   AllocationBuffer tlab_;
   const Codec codec_;
@@ -60,20 +72,21 @@ class MutatorThread : public RootStack {
   friend class Blocking;
   friend class Stop;
 
-  void attend();
   void hand_over();
-  void retire_tlab();
+  void retire_buffer();
   void collect_if_due();
   std::byte* allocate_without_collecting(std::size_t bytes);
   bool try_stop(const std::function<void(Stop&)>& work);
   [[noreturn]] void run_out_of_memory(const std::string& message);
 
   Heap& heap_;
-  const std::string name_;
-  const std::thread::id thread_ = std::this_thread::get_id();
+  Participant participant_;
+  AllocationBuffer slow_buffer_;
+  AllocationBuffer& buffer_;  // the allocator's: `tlab_`, or without a fast path `slow_buffer_`
+  std::size_t counted_free_bytes_ = 0;  // of `buffer_`, which Heap::allocated_bytes() includes
+  std::unique_ptr<Allocator> allocator_;
   std::function<void()> before_stop_;
-  unsigned blocking_scopes_ = 0;
-  const unsigned number_;  // last: taking it attaches the thread
+  bool is_stopping_ = false;
 };
 
 // A scope for a call that may block, such as a lock, a join or I/O. Collections go ahead without

@@ -132,7 +132,19 @@ struct Object {
   Narrow* first_slot() { return reinterpret_cast<Narrow*>(body()); }
   std::span<Narrow> slots() { return {first_slot(), header().slot_count()}; }
   std::byte* end() { return address() + header().size_bytes(); }
+  // The spare half of a weak or soft reference's body. It is 0 unless a trace has listed it.
+  Narrow& link() { return first_slot()[1]; }
 };
+
+// Visits the objects that tile `extent`, but for fillers.
+template <class Visit>
+void for_each_object_in(std::span<std::byte> extent, Visit visit) {
+  for (std::byte *next = extent.data(), *end = next + extent.size(); next < end;) {
+    Object* object = Object::at(next);
+    next = object->end();
+    if (object->header().type() != builtin::filler) visit(object);
+  }
+}
 
 // Converts between one heap's addresses and its references.
 class Codec {

@@ -76,6 +76,10 @@ class Ref {
   [[no_unique_address]] Epoch::Stamp stamp_;
 };
 
+namespace reflection {
+struct AnyField;
+}
+
 // A reference inside an object. It can be read and written only through a mutator, so the write
 // barrier cannot be forgotten.
 template <class T>
@@ -84,12 +88,20 @@ class Field {
   Field() : narrow_(0) {}
   Field(const Field&) = delete;
   Field& operator=(const Field&) = delete;
+  // Only declared. A union that holds a Field then cannot be moved, which is how define() finds it.
+  [[gnu::error("a Field is read and written only through a mutator")]] Field(
+      const Field&&) noexcept;
 
  private:
   template <class Barrier>
   friend class Mutator;
+  friend struct reflection::AnyField;
 
   explicit Field(Narrow narrow) : narrow_(narrow) {}
+  template <std::invocable<const void*> NotePlace>
+  explicit Field(const NotePlace& note_place) : narrow_(0) {
+    note_place(this);
+  }
 
   Narrow narrow_;
 };
@@ -139,17 +151,28 @@ using Longs = Array<std::int64_t>;
 template <class T = void>
 using Refs = Array<Field<T>>;
 
+// The Field of a weak or soft reference. It is read only by Mutator::load(), which tells the
+// barrier.
+template <class T>
+struct Referent {
+ private:
+  template <class Barrier>
+  friend class Mutator;
+
+  Field<T> field_;
+};
+
 // Does not keep its referent alive: the first collection that finds it reachable in no stronger
 // way sets `referent` to null.
 template <class T>
 struct Weak {
-  const Field<T> referent;
+  const Referent<T> referent;
 };
 
 // Keeps its referent alive until memory is about to run out.
 template <class T>
 struct Soft {
-  const Field<T> referent;
+  const Referent<T> referent;
 };
 
 }  // namespace gclab

@@ -16,6 +16,7 @@ class GenerationBoundary {
   GenerationBoundary(Codec codec, const std::byte* young_begin)
       : young_begin_(young_begin), first_young_(codec.encode(young_begin)) {}
 
+  const void* young_begin() const { return young_begin_; }
   Narrow first_young() const { return first_young_; }
   bool is_young(Narrow reference) const { return reference >= first_young_; }
   bool is_old(const void* address) const { return address < young_begin_; }

@@ -1,7 +1,10 @@
 // Roots: the places outside the heap that keep objects alive, and follow them when they move.
 #pragma once
 
-#include <deque>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <memory>
 #include <mutex>
 #include <type_traits>
 #include <utility>
@@ -73,9 +76,11 @@ class Root {
   RootStack::Link link_;
 };
 
-// The cells of one heap's Globals.
+// The cells of one heap's Globals. Its memory, and the time to visit them, follow those in use.
 class GlobalTable {
  public:
+  GlobalTable() { fit_root_buffer(); }
+
   Object** acquire(Object* value);
   void release(Object** cell);
 
@@ -84,13 +89,38 @@ class GlobalTable {
 
   template <class Visit>
   void for_each_root(Visit visit) {
-    for (Object*& cell : cells_) visit(cell);
+    for (const std::unique_ptr<Block>& block : blocks_) {
+      for (std::uint64_t bits = block->in_use; bits != 0; bits &= bits - 1)
+        visit(block->cells[static_cast<std::size_t>(std::countr_zero(bits))]);
+    }
   }
 
+  // Has room for every Global and thousands of Roots, so that a collection need not ask for any.
+  std::vector<Narrow>& root_buffer() { return root_buffer_; }
+
+  // In a forked child: whether no thread was using it, and what to do with it otherwise.
+  bool is_idle() { return std::unique_lock(mutex_, std::try_to_lock).owns_lock(); }
+  void abandon();
+
  private:
+  // Aligned to its size, so that a cell leads to its block.
+  struct alignas(512) Block {
+    static constexpr std::size_t size = 62;
+    static constexpr std::uint64_t full = (std::uint64_t{1} << size) - 1;
+
+    std::array<Object*, size> cells;
+    std::uint64_t in_use = 0;
+    std::size_t index = 0;  // in `blocks_`
+  };
+
+  void move_block(Block& block, std::size_t index);
+  void fit_root_buffer();
+
   std::recursive_mutex mutex_;
-  std::deque<Object*> cells_;  // a free one is null
-  std::vector<Object**> free_;
+  std::vector<std::unique_ptr<Block>> blocks_;  // the full ones first
+  std::size_t full_blocks_ = 0;
+  std::vector<Narrow> root_buffer_;
+  bool is_abandoned_ = false;
 };
 
 // Holds an object for as long as the program likes, up to the heap's own end. It may be moved,

@@ -1,4 +1,14 @@
 // Stopping the world: who is running, and who waits for whom.
+//
+// A participant is running, and may touch the heap, or parked, and does not. The world is stopped
+// when all but one are parked. Every change of state takes the safepoint's mutex, which orders the
+// participants' writes before the collection, and the collection's before their next reads.
+//
+// One thread may take part in several heaps. Three rules then keep it from deadlock:
+//
+// 1. A poll in any of its heaps answers a request to stop from any of them.
+// 2. It waits for the end of a stop only while it is parked in all of them.
+// 3. Of all such threads in the process, one at a time stops a world.
 #pragma once
 
 #include <atomic>
@@ -6,68 +16,112 @@
 #include <condition_variable>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
-#include <span>
 #include <string>
 #include <vector>
 
 namespace gclab {
 
 class MutatorThread;
+class Participant;
 
-// A mutator is running, and may hold Refs, or parked, and holds none. The world is stopped when
-// all but one are parked. Every change of state takes the mutex, which orders the mutators' writes
-// before the collection and the collection's before the mutators' next reads.
 class Safepoint {
  public:
   static constexpr std::size_t max_mutators = 256;
 
-  // Relaxed: it is only a hint to call park(), which looks again under the mutex.
-  bool wants_attention() const { return attention_.load(std::memory_order_relaxed); }
-
-  // Returns the mutator's number: the lowest not in use. Waits out a stop.
-  unsigned attach(MutatorThread& mutator);
-  void detach(MutatorThread& mutator);
-
-  void park(MutatorThread& mutator);
-  void unpark(MutatorThread& mutator);  // waits out a stop
-
-  // Waits until every other mutator has parked. Returns false at once if another has asked first.
-  // Once `patience` has run out, `on_late` is told who is still running.
-  bool try_stop(MutatorThread& self, std::chrono::milliseconds patience,
-                const std::function<void(const std::string&)>& on_late);
-  void resume();
+  Safepoint() { participants_.reserve(max_mutators + 1); }
 
   void cancel(std::exception_ptr error);  // the first error stands
   void throw_if_cancelled();
 
+  // In a forked child: drops the participants of other threads, and returns whether there were any.
+  bool drop_vanished_threads();
+
   // With the world stopped:
-  template <class Visit>
-  void for_each_mutator(Visit visit) const {
-    for (const Seat& seat : seats_) {
-      if (seat.mutator != nullptr) visit(*seat.mutator);
-    }
-  }
-  const std::string& last_to_park() const { return last_to_park_; }
+  void for_each_mutator(const std::function<void(MutatorThread&)>& visit) const;
+  std::string last_to_park() const;  // "" if nobody was waited for
 
  private:
-  struct Seat {
-    MutatorThread* mutator = nullptr;
-    bool running = false;
-  };
+  friend class Participant;
 
-  void set_running(MutatorThread& mutator, bool running);
-  std::string names_of_running(const MutatorThread& self) const;
+  bool try_attach(Participant& participant);
+  void detach(Participant& participant);
+  void park(Participant& participant);
+  bool try_unpark(Participant& participant);
+  void await_resumption();
+  bool try_stop(Participant& requester, std::chrono::milliseconds patience,
+                const std::function<void(const std::string&)>& on_late);
+  void resume();
+
+  // With the mutex held:
+  void set_running(Participant& participant, bool is_running);
+  void update_requests();
+  std::string names_of_running(const Participant& requester) const;
 
   std::mutex mutex_;
   std::condition_variable all_parked_;
   std::condition_variable resumed_;
-  std::vector<Seat> seats_;            // by mutator number
-  std::atomic<unsigned> running_ = 0;  // written under the mutex
-  bool stopping_ = false;
+  // The collector's thread, and then the mutators by number. An unused place is null.
+  std::vector<Participant*> participants_{nullptr};
+  // Both are written under the mutex. They are read without it only as a hint to stop spinning.
+  std::atomic<unsigned> running_ = 0;
+  std::atomic<bool> is_stopping_ = false;
   std::exception_ptr cancellation_;
   std::string last_to_park_;
-  std::atomic<bool> attention_ = false;  // stopping or cancelled
+};
+
+// The calling thread's part in one heap's safepoints. Only that thread may use it.
+class Participant {
+ public:
+  // Waits out a stop, and is then running. `mutator` is null for the collector's thread.
+  Participant(Safepoint& safepoint, std::string name, MutatorThread* mutator);
+  ~Participant() { leave(); }
+  Participant(const Participant&) = delete;
+  Participant& operator=(const Participant&) = delete;
+
+  unsigned number() const { return place_ == 0 ? 0 : place_ - 1; }  // the lowest not in use
+  std::string name() const;
+  MutatorThread* mutator() const { return mutator_; }
+
+  // Relaxed: it is only a hint to call yield(), which looks again under the mutex.
+  bool is_wanted() const { return thread_->requests.load(std::memory_order_relaxed) != 0; }
+  // Lets every stop that waits for this thread go ahead. Throws if the heap has been cancelled.
+  void yield();
+
+  // It is parked from the first block() until the matching unblock().
+  void block();
+  void unblock();
+
+  // Runs `work` with the world stopped. Returns false, having yielded, if another stop came first.
+  // Once `patience` has run out, `on_late` is told who is still running. Neither may throw.
+  bool try_stop(std::chrono::milliseconds patience,
+                const std::function<void(const std::string&)>& on_late,
+                const std::function<void()>& work);
+
+  void leave();  // for good
+
+ private:
+  friend class Safepoint;
+
+  struct Thread {
+    std::atomic<unsigned> requests = 0;  // from heaps that are stopping or cancelled
+    std::vector<Participant*> participants;
+
+    void park_everywhere() const;
+    void unpark_everywhere() const;  // but where it is blocked
+  };
+  static std::shared_ptr<Thread> this_thread();
+
+  const std::shared_ptr<Thread> thread_ = this_thread();
+  Safepoint& safepoint_;
+  const std::string name_;
+  MutatorThread* const mutator_;
+  unsigned place_ = 0;
+  unsigned blocks_ = 0;
+  // Written under the safepoint's mutex.
+  bool is_running_ = false;
+  bool is_requested_ = false;
 };
 
 }  // namespace gclab

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include <gclab/heap/object.hpp>
+
 namespace gclab {
 
 // Bytes go through a SimdVector, because GCC would split a plain memcpy of its size into halves.
@@ -26,6 +28,11 @@ using SimdVector [[gnu::vector_size(32)]] = std::uint64_t;
   std::memcpy(&last, from + tail, sizeof last);
   copy_vector(to, from);
   std::memcpy(to + tail, &last, sizeof last);
+}
+
+[[gnu::always_inline]] inline void move_slots(Narrow* to, const Narrow* from, std::size_t count) {
+  move_bytes(reinterpret_cast<std::byte*>(to), reinterpret_cast<const std::byte*>(from),
+             count * sizeof(Narrow));
 }
 
 [[gnu::always_inline]] inline void zero_vector(std::byte* to) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 
+#include <gclab/heap/events.hpp>
 #include <gclab/heap/object.hpp>
 #include <gclab/heap/units.hpp>
 
@@ -32,9 +33,12 @@ class alignas(cache_line_bytes) Space {
   std::byte* end() const { return end_.load(std::memory_order_acquire); }
   std::span<std::byte> range() const { return {bottom(), end()}; }
 
+  std::span<std::byte> extent() const { return {bottom(), top()}; }
+
   std::size_t capacity() const { return static_cast<std::size_t>(end() - bottom()); }
   std::size_t free() const;
   std::size_t used() const;  // without fillers
+  SpaceUsage usage(std::string_view name) const;
   bool is_empty() const { return top() == bottom(); }
   bool contains(const void* address) const { return address >= bottom() && address < top(); }
 
@@ -56,11 +60,7 @@ class alignas(cache_line_bytes) Space {
   // Visits every object, dead or alive, in address order.
   template <class Visit>
   void for_each_object(Visit visit) const {
-    for (std::byte *next = bottom(), *limit = top(); next < limit;) {
-      Object* object = Object::at(next);
-      next = object->end();
-      if (object->header().type() != builtin::filler) visit(object);
-    }
+    for_each_object_in(extent(), visit);
   }
 
  private:
@@ -76,7 +76,7 @@ class alignas(cache_line_bytes) Space {
 struct AllocationBuffer {
   std::byte* top = nullptr;
   std::byte* end = nullptr;
-  Space* space = nullptr;
+  Space* space = nullptr;  // if it was cut from one, which the methods from adopt() on need
 
   std::size_t free() const { return static_cast<std::size_t>(end - top); }
   std::byte* take(std::size_t bytes) {  // free() is at least `bytes`

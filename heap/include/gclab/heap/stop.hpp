@@ -1,6 +1,7 @@
 // One stop of the world, and the collections within it.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <span>
 #include <string>
@@ -32,13 +33,13 @@ struct Collection {
   }
 };
 
-// While it lasts, all other mutators are parked, TLABs are retired and barriers are flushed.
+// While it lasts, all other threads are parked, TLABs are retired and barriers are flushed.
 // Its time runs from the request to stop until mutators may run again, less any verification.
 class Stop final : public Notices {
  public:
   // Stops the world, runs `work`, resumes, and then tells the listeners what happened. Returns
-  // false, having done nothing, if another mutator's stop came first.
-  static bool try_run(MutatorThread& requester, const std::function<void(Stop&)>& work);
+  // false, having done nothing, if another thread's stop came first.
+  static bool try_run(Heap& heap, Participant& requester, const std::function<void(Stop&)>& work);
 
   // Runs and records one collection. `work` must not throw: a half-moved heap cannot be unwound.
   // The heap need not be walkable after a young collection whose promotion failed, provided that
@@ -48,27 +49,36 @@ class Stop final : public Notices {
 
   void notice(Notice::Kind kind, std::string text) override;
 
+  // Room from the Allocator of the mutator that asked for the stop, or null. It comes after the
+  // stop's collections, or else is followed by one only if it failed.
+  std::byte* allocate(std::size_t bytes);
+  // Has a mutator that requested a collection wait, after the stop, for the cycle to end.
+  void await_cycle() { awaits_cycle_ = true; }
+
   Occupancy occupancy() const { return heap_.occupancy(); }
   double now_ms() const { return heap_.clock().now_ms(); }
   HeapView view() const { return HeapView{heap_}; }
 
  private:
-  explicit Stop(MutatorThread& requester);
+  friend class MutatorThread;
+  Stop(Heap& heap, Participant& requester);
 
-  void run(const std::function<void(Stop&)>& work);
-  void trace_from_roots(Pause& pause, const std::function<void(Collection&)>& work) noexcept;
+  void run(const std::function<void(Stop&)>& work) noexcept;
+  void trace_from_roots(Pause& pause, const std::function<void(Collection&)>& work);
   void verify_heap(const char* when, const Pause& pause);
   void charge_time_to(Pause& pause);
   Pause* last_pause();
   void publish();
 
-  MutatorThread& requester_;
+  Participant& requester_;
   Heap& heap_;
   double start_ms_;
   double safepoint_ms_ = 0;
   double charged_until_ms_;  // earlier time belongs to a pause, or to verification
   CpuTime charged_cpu_;
   bool is_walkable_ = true;
+  bool awaits_cycle_ = false;
+  std::exception_ptr error_;
   std::vector<std::variant<Pause, Notice>> events_;
 };
 

@@ -11,6 +11,7 @@
 
 #include <gclab/heap/object.hpp>
 #include <gclab/heap/ref.hpp>
+#include <gclab/heap/reflection.hpp>
 
 namespace gclab {
 
@@ -41,41 +42,6 @@ class Type {
   Header header_;
 };
 
-// Counts an aggregate's members by seeing which initialisers it accepts.
-namespace reflection {
-
-struct AnyField {
-  template <class U>
-  operator Field<U>() const;
-};
-struct AnyScalar {
-  template <class U>
-  requires std::is_scalar_v<U>
-  operator U() const;
-};
-
-template <class T, class... Seen>
-constexpr bool only_scalars_follow() {
-  if constexpr (requires { T{Seen{}..., AnyScalar{}}; }) {
-    return only_scalars_follow<T, Seen..., AnyScalar>();
-  } else {
-    return !requires { T{Seen{}..., {}}; };
-  }
-}
-
-template <class T, class... Seen>
-constexpr std::size_t leading_fields() {
-  if constexpr (requires { T{Seen{}..., AnyField{}}; }) {
-    return leading_fields<T, Seen..., AnyField>();
-  } else {
-    static_assert(only_scalars_follow<T, Seen...>(),
-                  "a heap object holds its Fields first, and then only numbers and raw pointers");
-    return sizeof...(Seen);
-  }
-}
-
-}  // namespace reflection
-
 // One heap's types. Any thread may use it. Defining the same type again returns the same Type.
 class TypeTable {
  public:
@@ -84,13 +50,12 @@ class TypeTable {
   // Throws BadInput for a type that a header cannot describe, or past max_types.
   Type<void> define(const TypeDescription& description) { return Type<void>{intern(description)}; }
 
-  // References that `reference_names` leaves out are numbered.
+  // References that `reference_names` leaves out are numbered. Also throws BadInput if padding
+  // comes before or between T's Fields.
   template <class T>
   Type<T> define(std::string name, std::vector<std::string> reference_names = {}) {
-    static_assert(
-        std::is_aggregate_v<T> && std::is_trivially_destructible_v<T> && alignof(T) <= word_bytes,
-        "a heap object is a plain struct that may be moved and dropped without notice");
     constexpr std::size_t slots = reflection::leading_fields<T>();
+    require_packed(name, reflection::field_offsets<T>(std::make_index_sequence<slots>{}));
     reference_names.resize(slots);
     const std::size_t data_bytes = sizeof(T) - slots * sizeof(Narrow);
     return Type<T>{intern({std::move(name), std::move(reference_names), data_bytes})};
@@ -100,7 +65,12 @@ class TypeTable {
   // Of a built-in type, only the name means anything. The result stays valid.
   const TypeDescription& operator[](TypeId id) const;
 
+  // In a forked child: whether no thread was using it, and what to do with it otherwise.
+  bool is_idle() const { return std::unique_lock(mutex_, std::try_to_lock).owns_lock(); }
+  void abandon();
+
  private:
+  static void require_packed(const std::string& name, const std::vector<std::size_t>& offsets);
   Header intern(TypeDescription description);
 
   mutable std::mutex mutex_;

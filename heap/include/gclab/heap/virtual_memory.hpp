@@ -24,7 +24,10 @@ struct PageOptions {
 // It does nothing to pages that are not committed, or before Linux 5.14.
 void populate(std::span<std::byte> pages);
 
-// An anonymous mapping that starts on a huge page. Throws OutOfMemory if the system refuses it.
+// Returns the whole pages within a range to the system. They read as zeros afterwards.
+void discard(std::span<std::byte> range);
+
+// An anonymous mapping that starts on a huge page. Throws SystemRefusal.
 class Mapping {
  public:
   enum class Access { none, read_write };
@@ -52,6 +55,7 @@ class SideTable {
 
   T* data() const { return reinterpret_cast<T*>(mapping_.begin()); }
   T& operator[](std::size_t index) const { return data()[index]; }
+  std::span<std::byte> bytes() const { return {mapping_.begin(), mapping_.size()}; }
   std::size_t resident_bytes() const { return mapping_.resident_bytes(); }
 
  private:
@@ -73,7 +77,7 @@ class Reservation {
   std::byte* end() const { return begin() + bytes_; }
   Codec codec() const { return Codec{mapping_.begin()}; }
 
-  // Fresh memory is not promised to be zero. commit() throws OutOfMemory if the system refuses.
+  // Fresh memory is not promised to be zero. commit() throws SystemRefusal.
   [[nodiscard]] bool try_commit(std::span<std::byte> range);
   void commit(std::span<std::byte> range);
 

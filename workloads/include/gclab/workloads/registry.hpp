@@ -17,16 +17,17 @@ class WorkloadRegistry {
   // Adds the workload that W's static describe() returns. Throws BadInput if its name is taken.
   template <template <class> class W>
   void add() {
-    add(W<Managed<SlotLogBarrier>>::describe());
-    compile_for<W, SlotLogBarrier>();
+    add(W<Managed<DefaultBarrier>>::describe());
+    compile_for<W, DefaultBarrier>();
     compile_for<W, CardBarrier>();
   }
 
-  // Gives a workload code for one more barrier. A run takes the last code that suits its collector.
+  // Gives a workload code for one more barrier. A run takes the last code that suits its
+  // collector. Without any, it reaches the collector's barrier by virtual calls.
   template <template <class> class W, class Barrier>
   void compile_for() {
-    programs_.push_back(
-        {W<Managed<Barrier>>::describe().name, &Barrier::suits, &run_program<W, Managed<Barrier>>});
+    programs_.push_back({W<Managed<Barrier>>::describe().name, &barrier_suits<Barrier>,
+                         &run_program<W, Managed<Barrier>>});
   }
 
   // See compile_for_peers(). Throws BadInput if the workload has not been added.

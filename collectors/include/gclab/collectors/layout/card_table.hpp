@@ -96,6 +96,7 @@ class CardBarrier {
     if (boundary_.is_old(slots.data()) && !slots.empty()) dirty_all(slots);
   }
   void flush() {}
+  StoreFilter filter() const { return StoreFilter::old_to_young(boundary_); }
 
  private:
   [[gnu::noinline]] void dirty_all(std::span<Narrow> slots) {
