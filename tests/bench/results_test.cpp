@@ -120,6 +120,24 @@ TEST(ResultJson, NamesWhatIsWrong) {
   }
 }
 
+TEST(ResultJson, ReadsTheSameHoweverItIsLaidOut) {
+  const std::string stored = fixture("0.1.0-parallel");
+  const auto tree = nlohmann::ordered_json::parse(stored);
+  std::string on_windows;
+  for (const char letter : stored) on_windows += letter == '\n' ? "\r\n" : std::string(1, letter);
+  for (const std::string& text : {tree.dump(), tree.dump(2), "\xEF\xBB\xBF" + on_windows}) {
+    EXPECT_EQ(json_of(parse_run(text, "other")), json_of(parse_run(stored, "stored")));
+  }
+}
+
+TEST(ResultJson, NamesTheByteOfAFaultAmongThePauses) {
+  std::string text = fixture("0.1.0-parallel");
+  const std::size_t at = text.rfind("{\"kind\"");
+  text[at] = '?';
+  EXPECT_THAT([&] { parse_run(text, "a.json"); },
+              ThrowsMessage<BadInput>(HasSubstr("at byte " + std::to_string(at + 1))));
+}
+
 TEST(ResultJson, RefusesEveryTruncation) {
   const std::string whole = format_1();
   for (std::size_t length = 0; length < whole.size() - 1; ++length) {

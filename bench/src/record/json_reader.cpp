@@ -1,5 +1,5 @@
-// Reads a stored result. Its pauses are nearly all of its text, so each is parsed by itself, and no
-// tree of the whole document is ever built.
+// Reads a stored result. Its pauses are nearly all of its text, and gclab gives each a line. Those
+// lines are parsed one at a time as they arrive, and all that remains as one document.
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -41,7 +41,8 @@ struct Entry {
 // Fills a record from the members that the schema lists. Other members are ignored.
 class RecordReader {
  public:
-  explicit RecordReader(const Entry& entry) : object_(entry.as<dom::object>("an object")) {}
+  explicit RecordReader(const Entry& entry, std::string_view expected = "an object")
+      : object_(entry.as<dom::object>(expected)) {}
 
   // A null is as good as none.
   std::optional<Entry> find(std::string_view key) const {
@@ -154,136 +155,133 @@ class RecordReader {
   dom::object object_;
 };
 
-struct NoPauses {};
-struct NewerFormat {
-  unsigned format;
-};
-
 class RunReader {
  public:
-  RunReader(std::string json, bool keeps_pauses)
-      : json_(std::move(json)), keeps_pauses_(keeps_pauses) {
-    if (json_.starts_with("\xEF\xBB\xBF")) json_.replace(0, 3, 3, ' ');
-    json_.reserve(json_.size() + simdjson::SIMDJSON_PADDING);
-  }
+  RunReader(const std::string& source, bool keeps_pauses)
+      : source_(source), keeps_pauses_(keeps_pauses) {}
 
-  Run read() && {
-    try {
-      read_document();
-      return std::move(run_);
-    } catch (const simdjson::simdjson_error& error) {
-      require_well_formed();
-      if (error.error() != simdjson::NO_SUCH_FIELD && error.error() != simdjson::INCORRECT_TYPE) {
-        throw BadInput(error.what());
-      }
-      if (has_pauses_) throw BadInput("\"pauses\" should be a list of objects");
-      throw NoPauses{};
+  Run read(std::streambuf& bytes) && {
+    std::istream in(&bytes);
+    in.exceptions(std::ios::badbit);
+    bool in_list = false;
+    for (std::string line; std::getline(in, line);) {
+      if (in_list && take_line(line)) continue;
+      in_list = line == R"(  "pauses": [)" && taken_bytes_ == 0;
+      rest_.append(line).push_back('\n');
     }
+    if (rest_.starts_with("\xEF\xBB\xBF")) rest_.replace(0, 3, 3, ' ');
+    read_rest();
+    if (!keeps_pauses_) run_.digest = std::make_shared<Digest>(std::move(summariser_).digest(run_));
+    return std::move(run_);
   }
 
  private:
-  void read_document() {
-    simdjson::ondemand::parser splitter;
-    simdjson::ondemand::document document = splitter.iterate(json_, json_.capacity());
-    simdjson::ondemand::value member = document["pauses"];
-    has_pauses_ = true;
-    simdjson::ondemand::array pauses = member.get_array();
-
-    const std::string_view list = pauses.raw_json();
-    const auto at = static_cast<std::size_t>(list.data() - json_.data());
-    read_head(json_.substr(0, at) + "[]" + json_.substr(at + list.size()));
-
-    Summariser summariser;
-    std::uint64_t count = 0;
-    pauses.reset().value();
-    for (simdjson::ondemand::object object : pauses) {
-      Pause pause = read_pause(object.raw_json(), count++);
-      keeps_pauses_ ? run_.pauses.push_back(std::move(pause)) : summariser.add(pause);
+  // The list stays well-formed without an entry and its comma. A line that is at fault stays in it,
+  // since only the whole document can tell whether it is damaged or of a newer format.
+  bool take_line(const std::string& line) {
+    dom::element pause;
+    if (!line.ends_with("},") ||
+        parser_.parse(line.data(), line.size() - 1).get(pause) != simdjson::SUCCESS)
+      return false;
+    try {
+      add_pause(pause);
+    } catch (const BadInput&) {
+      return false;
     }
-    if (!keeps_pauses_) run_.digest = std::make_shared<Digest>(std::move(summariser).digest(run_));
+    taken_bytes_ += line.size() + 1;
+    return true;
   }
 
-  void read_head(const std::string& text) {
-    RecordReader reader({"", parser_.parse(text)});
-    unsigned format = 0;
-    reader.required("format", format);
-    if (format > result_format) throw NewerFormat{format};
-    schema::fields(reader, run_);
-  }
-
-  Pause read_pause(std::string_view text, std::uint64_t number) {
-    RecordReader reader({"pauses", parser_.parse(text.data(), text.size(), false)});
+  void add_pause(dom::element value) {
+    RecordReader reader({"pauses", value}, "a list of objects");
     Pause pause;
-    pause.stop = number;  // unless the file says otherwise
+    pause.stop = pauses_;  // unless the file says otherwise
     schema::fields(reader, pause);
     if (pause.name.empty()) pause.name = default_pause_name(pause.kind);
     if (!reader.find("start_ms")) run_.has_instants = false;
-    return pause;
+    keeps_pauses_ ? run_.pauses.push_back(std::move(pause)) : summariser_.add(pause);
+    ++pauses_;
   }
 
-  // simdjson does not say where a text is broken.
-  void require_well_formed() const {
+  void read_rest() {
+    dom::element document;
+    if (const auto error = parser_.parse(rest_).get(document))
+      refuse_as_damaged(fault_in_rest(error));
+    Entry pauses{"pauses", {}};
+    if (document["pauses"].get(pauses.value) != simdjson::SUCCESS) {
+      throw NotAResult(
+          fmt::format("'{}' is JSON, but not the result of a run: it has no \"pauses\"", source_));
+    }
+    if (double format = 0;
+        document["format"].get(format) == simdjson::SUCCESS && format > result_format) {
+      throw BadInput(
+          fmt::format("'{}' has result format {}, and this gclab reads up to format {}; "
+                      "use a newer gclab",
+                      source_, format, result_format));
+    }
     try {
-      std::ignore = nlohmann::json::parse(json_, [](auto&&...) { return false; });
-    } catch (const nlohmann::json::parse_error& error) {
-      throw BadInput(fmt::format("its JSON is cut short or broken at byte {}", error.byte));
-    } catch (const nlohmann::json::out_of_range&) {
-      throw BadInput("it has a number that is too large");
+      RecordReader reader({"", document});
+      unsigned format = 0;
+      reader.required("format", format);
+      schema::fields(reader, run_);
+      for (const dom::element pause : pauses.as<dom::array>("a list of objects")) add_pause(pause);
+    } catch (const BadInput& error) {
+      refuse_as_damaged(error.what());
     }
   }
 
-  std::string json_;
+  // simdjson does not say where a text is broken.
+  std::string fault_in_rest(simdjson::error_code error) const {
+    try {
+      std::ignore = nlohmann::json::parse(rest_, [](auto&&...) { return false; });
+    } catch (const nlohmann::json::parse_error& broken) {
+      return fmt::format("its JSON is cut short or broken at byte {}", broken.byte + taken_bytes_);
+    } catch (const nlohmann::json::out_of_range&) {
+      return "it has a number that is too large";
+    }
+    return simdjson::error_message(error);
+  }
+
+  [[noreturn]] void refuse_as_damaged(std::string_view cause) const {
+    throw BadInput(fmt::format("'{}' is a damaged result: {}", source_, cause));
+  }
+
+  const std::string& source_;
   bool keeps_pauses_;
-  bool has_pauses_ = false;
   dom::parser parser_;
+  std::string rest_;
+  std::size_t taken_bytes_ = 0;
+  std::uint64_t pauses_ = 0;
+  Summariser summariser_;
   Run run_;
 };
 
-Run read_result(std::string json, const std::string& source, bool keeps_pauses) {
-  try {
-    return RunReader(std::move(json), keeps_pauses).read();
-  } catch (const NewerFormat& newer) {
-    throw BadInput(
-        fmt::format("'{}' has result format {}, and this gclab reads up to format {}; "
-                    "use a newer gclab",
-                    source, newer.format, result_format));
-  } catch (const NoPauses&) {
-    throw NotAResult(
-        fmt::format("'{}' is JSON, but not the result of a run: it has no \"pauses\"", source));
-  } catch (const BadInput& error) {
-    throw BadInput(fmt::format("'{}' is a damaged result: {}", source, error.what()));
+// Reads a text without copying it.
+struct TextBuffer : std::streambuf {
+  explicit TextBuffer(std::string_view text) {
+    char* start = const_cast<char*>(text.data());  // a get area is never written
+    setg(start, start, start + text.size());
   }
-}
-
-// By blocks, since `stream << rdbuf()` would hide a failure to read.
-std::string rest_of(std::istream& in) {
-  constexpr std::streamsize block = 1 << 16;
-  std::string text;
-  for (std::streamsize count = block; count == block;) {
-    const std::size_t size = text.size();
-    text.resize(size + block);
-    count = in.rdbuf()->sgetn(text.data() + size, block);
-    text.resize(size + static_cast<std::size_t>(count));
-  }
-  return text;
-}
+};
 
 }  // namespace
 
-Run parse_run(std::string_view json, const std::string& source) {
-  return read_result(std::string(json), source, true);
-}
-
-Run parse_digest(std::string_view json, const std::string& source) {
-  return read_result(std::string(json), source, false);
-}
-
 Run read_run(std::istream& json, const std::string& source) {
-  return read_result(rest_of(json), source, true);
+  return RunReader(source, true).read(*json.rdbuf());
 }
 
 Run read_digest(std::istream& json, const std::string& source) {
-  return read_result(rest_of(json), source, false);
+  return RunReader(source, false).read(*json.rdbuf());
+}
+
+Run parse_run(std::string_view json, const std::string& source) {
+  TextBuffer bytes(json);
+  return RunReader(source, true).read(bytes);
+}
+
+Run parse_digest(std::string_view json, const std::string& source) {
+  TextBuffer bytes(json);
+  return RunReader(source, false).read(bytes);
 }
 
 }  // namespace gclab
