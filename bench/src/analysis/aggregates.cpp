@@ -35,10 +35,8 @@ std::optional<double> predicted_limit(const Sweep& sweep, unsigned base_threads,
 }
 
 const Cell* finished_cell(const Comparison& comparison, const std::string& label) {
-  for (const Cell& cell : comparison.cells) {
-    if (cell.label == label && cell.failures == 0) return &cell;
-  }
-  return nullptr;
+  const auto cell = std::ranges::find(comparison.cells, label, &Cell::label);
+  return cell != comparison.cells.end() && cell->failures == 0 ? &*cell : nullptr;
 }
 
 struct SuiteEntry {

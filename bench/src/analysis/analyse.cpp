@@ -33,36 +33,28 @@ std::vector<std::vector<Repetitions>> split_by(std::span<const Repetitions> grou
 // No collector can make the program's own work cost less than the least that any configuration
 // spent outside collection, so a total over that is a lower bound on overhead. That holds only
 // where the same code does the work: in one build of gclab, or one JVM with its own flags.
-class LowerBoundOverhead {
- public:
-  LowerBoundOverhead(Metric overhead, Metric total) : overhead_(overhead), total_(total) {}
-
-  void note(const Configuration& configuration, double mutator_ms) {
-    if (mutator_ms > 0)
-      mutator_ms_[{configuration.runtime, configuration.build}].insert(mutator_ms);
+void add_overhead(std::span<Cell> cells, std::span<const Repetitions> groups, Metric overhead,
+                  Metric total, std::span<const double> mutator_ms) {
+  std::map<std::pair<std::string, std::string>, std::set<double>> by_code;
+  const auto times_like = [&](std::size_t i) -> std::set<double>& {
+    return by_code[{groups[i].configuration.runtime, groups[i].configuration.build}];
+  };
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (mutator_ms[i] > 0) times_like(i).insert(mutator_ms[i]);
   }
-
-  void add_to(Cell& cell, const Configuration& configuration) const {
-    const auto times = mutator_ms_.find({configuration.runtime, configuration.build});
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    std::map<Metric, Estimate>& metrics = cells[i].metrics;
     // A JVM's CPU time comes in ticks, and a short run's can be 0.
-    if (times == mutator_ms_.end() || !cell.metrics.contains(total_) ||
-        cell.metrics[total_].value == 0)
-      return;
-    const double least_ms = *times->second.begin();
-    cell.metrics[overhead_] =
-        bounded(scaled(cell.metrics[total_], 1 / least_ms), range_of(Unit::multiple));
+    if (times_like(i).empty() || !metrics.contains(total) || metrics[total].value == 0) continue;
+    const double least_ms = *times_like(i).begin();
+    metrics[overhead] = bounded(scaled(metrics[total], 1 / least_ms), range_of(Unit::multiple));
   }
-
- private:
-  Metric overhead_;
-  Metric total_;
-  std::map<std::pair<std::string, std::string>, std::set<double>> mutator_ms_;
-};
+}
 
 std::vector<Cell> cells_of(std::span<const Run> runs, std::span<const Repetitions> groups) {
   std::vector<Cell> cells;
-  LowerBoundOverhead wall(Metric::wall_overhead, Metric::wall_time);
-  LowerBoundOverhead cpu(Metric::cpu_overhead, Metric::cpu_time);
+  std::vector<double> mutator_wall_ms;
+  std::vector<double> mutator_cpu_ms;
   for (const Repetitions& group : groups) {
     Measurements measured = measure(runs, group.runs);
     Cell& cell = cells.emplace_back();
@@ -74,15 +66,13 @@ std::vector<Cell> cells_of(std::span<const Run> runs, std::span<const Repetition
     cell.failure = describe_failures(runs, group.runs);
     cell.metrics = std::move(measured.metrics);
     cell.gauges = std::move(measured.gauges);
-    if (cell.failures != 0 || is_from_log(runs[cell.typical_run])) continue;
-    wall.note(group.configuration, measured.mutator_wall_ms);
-    cpu.note(group.configuration, measured.mutator_cpu_ms);
+    const bool sets_a_bound = cell.failures == 0 && !is_from_log(runs[cell.typical_run]);
+    mutator_wall_ms.push_back(sets_a_bound ? measured.mutator_wall_ms : 0);
+    mutator_cpu_ms.push_back(sets_a_bound ? measured.mutator_cpu_ms : 0);
   }
   name_cells(cells, groups);
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    wall.add_to(cells[i], groups[i].configuration);
-    cpu.add_to(cells[i], groups[i].configuration);
-  }
+  add_overhead(cells, groups, Metric::wall_overhead, Metric::wall_time, mutator_wall_ms);
+  add_overhead(cells, groups, Metric::cpu_overhead, Metric::cpu_time, mutator_cpu_ms);
   return cells;
 }
 
