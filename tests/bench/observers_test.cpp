@@ -2,8 +2,10 @@
 #include <gmock/gmock.h>
 
 #include <gclab/collectors/registry.hpp>
+#include <gclab/heap/checks.hpp>
 #include <gclab/heap/units.hpp>
 
+#include "bench/in_shell.hpp"
 #include "run/explainer.hpp"
 #include "run/recorder.hpp"
 #include "run/run_text.hpp"
@@ -48,6 +50,19 @@ TEST(Recording, TellsTheTerminalTheSameWithoutThePauses) {
   EXPECT_TRUE(digested.pauses.empty());
   EXPECT_THAT(run_text(digested), HasSubstr("Probable leak"));
   EXPECT_EQ(run_text(digested), run_text(record(true)));
+}
+
+using PlainRun = InShell;
+
+// The records of its 40,000 pauses would take 80 MB.
+TEST_F(PlainRun, KeepsNoPauses) {
+  if (sanitized_build) GTEST_SKIP() << "sanitizers hold on to freed memory";
+  const std::string output =
+      shell("gclab run cache entries=10 ops=20000 --collect-every 1 -Xmx8m --collector serial")
+          .output;
+  const std::string_view lead = "at most ";
+  EXPECT_LT(std::stod(output.substr(output.find(lead) + lead.size())), 40) << output;
+  EXPECT_THAT(output, HasSubstr(" MB resident"));
 }
 
 class Explaining : public testing::Test {

@@ -13,12 +13,12 @@
 
 #include "analysis/baseline.hpp"
 #include "analysis/inputs.hpp"
+#include "analysis/outcome.hpp"
 #include "cli/commands.hpp"
 #include "experiment/min_heap.hpp"
 #include "experiment/progress.hpp"
 #include "experiment/result_folder.hpp"
 #include "output/tables/tables.hpp"
-#include "record/outcome.hpp"
 #include "system/interruption.hpp"
 #include "system/values.hpp"
 

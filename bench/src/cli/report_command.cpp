@@ -11,9 +11,9 @@
 #include <gclab/bench/trace.hpp>
 
 #include "analysis/inputs.hpp"
+#include "analysis/outcome.hpp"
 #include "cli/commands.hpp"
 #include "output/tables/tables.hpp"
-#include "record/outcome.hpp"
 #include "system/text_table.hpp"
 
 namespace gclab {

@@ -13,7 +13,7 @@ ObservedHeap::ObservedHeap(std::unique_ptr<Heap> heap, ParsedFlags flags, const 
       run_(run),
       logs_(flags_.options, *heap_, request.console),
       inspector_(request.inspection, flags_.options, request.console),
-      recorder_(*heap_, run, true) {
+      recorder_(*heap_, run, request.keeps_pauses) {
   run.max_heap_bytes = flags_.options.max_heap_bytes;
   if (request.explain) {
     explainer_.emplace(request.console)

@@ -30,6 +30,8 @@ class ObservedHeap final : private Listener {
   const Options& options() const { return flags_.options; }
 
   void start() { recorder_.start(); }
+  void suspend() { recorder_.suspend(); }
+  void resume() { recorder_.resume(); }
 
   // The workload is done, and still holds its data.
   void at_end(MutatorThread& mutator);

@@ -12,7 +12,7 @@
 #include <gclab/heap/errors.hpp>
 #include <gclab/workloads/scenario.hpp>
 
-#include "record/outcome.hpp"
+#include "analysis/outcome.hpp"
 #include "run/observed_heap.hpp"
 #include "run/peers/java.hpp"
 #include "run/peers/peers.hpp"

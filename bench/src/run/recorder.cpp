@@ -39,7 +39,20 @@ void Recorder::start() {
   start_ms_ = heap_.clock().now_ms();
 }
 
+void Recorder::suspend() { suspended_at_ = {heap_.clock().now_ms(), CpuTime::now()}; }
+
+void Recorder::resume() {
+  if (!suspended_at_) return;
+  const auto [ms, cpu] = *suspended_at_;
+  const CpuTime now = CpuTime::now();
+  start_ms_ += heap_.clock().now_ms() - ms;
+  start_cpu_.user_ms += now.user_ms - cpu.user_ms;
+  start_cpu_.system_ms += now.system_ms - cpu.system_ms;
+  suspended_at_.reset();
+}
+
 void Recorder::on_pause(const Pause& pause) {
+  if (suspended_at_) return;
   Pause recorded = pause;
   if (recorded.name.empty()) recorded.name = default_pause_name(pause.kind);
   recorded.start_ms -= start_ms_;
@@ -56,16 +69,17 @@ void Recorder::on_pause(const Pause& pause) {
 }
 
 void Recorder::on_concurrent_phase(const ConcurrentPhase& phase) {
-  run_.concurrent.emplace_back(phase).start_ms -= start_ms_;
+  if (!suspended_at_) run_.concurrent.emplace_back(phase).start_ms -= start_ms_;
 }
 
 void Recorder::on_stall(const Stall& stall) {
-  run_.stalls.emplace_back(stall).start_ms -= start_ms_;
+  if (!suspended_at_) run_.stalls.emplace_back(stall).start_ms -= start_ms_;
 }
 
 void Recorder::on_out_of_memory(const HeapView& /*heap*/) { run_.out_of_memory = true; }
 
 void Recorder::stop_clocks() {
+  resume();
   if (run_.wall_ms) return;
   run_.wall_ms = heap_.clock().now_ms() - start_ms_;
   const CpuTime cpu = CpuTime::now();

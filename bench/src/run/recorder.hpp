@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <utility>
 
 #include <gclab/bench/findings.hpp>
 #include <gclab/bench/run.hpp>
@@ -25,6 +27,10 @@ class Recorder final : public Listener {
   // The workload starts now.
   void start();
 
+  // What happens between these two is no part of the run: the clocks stand, and events are dropped.
+  void suspend();
+  void resume();
+
   void on_pause(const Pause& pause) override;
   void on_concurrent_phase(const ConcurrentPhase& phase) override;
   void on_stall(const Stall& stall) override;
@@ -43,6 +49,7 @@ class Recorder final : public Listener {
   std::shared_ptr<Diagnosis> diagnosis_;  // null if the pauses are kept
   CpuTime start_cpu_;
   double start_ms_ = 0;
+  std::optional<std::pair<double, CpuTime>> suspended_at_;
 };
 
 }  // namespace gclab

@@ -9,7 +9,7 @@
 #include <gclab/workloads/peers/boehm.hpp>
 #include <gclab/workloads/peers/jemalloc.hpp>
 
-#include "record/outcome.hpp"
+#include "analysis/outcome.hpp"
 #include "run/peers/java.hpp"
 #include "run/recorder.hpp"
 #include "system/interruption.hpp"

@@ -1,4 +1,4 @@
-#include "record/outcome.hpp"
+#include "analysis/outcome.hpp"
 
 #include <iostream>
 #include <stdexcept>
