@@ -11,7 +11,7 @@
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 
-#include "record/outcome.hpp"
+#include "analysis/outcome.hpp"
 #include "run/peers/peers.hpp"
 #include "run/perform.hpp"
 
