@@ -120,6 +120,11 @@ TEST_F(Gclab, TheCommandLineBeatsAScenariosFlags) {
   EXPECT_EQ(run.initial.front().capacity, 4 * MB);
 }
 
+TEST_F(Gclab, SettlingCollectsNothingWhereNoCycleCanRun) {
+  save("settle.lua", "local x = bytes(8); settle(); assert(where(x) == 'eden')");
+  EXPECT_THAT(json_of("settle.lua --collector serial").pauses, IsEmpty());
+}
+
 TEST_F(Gclab, AResultOnStandardOutputIsAloneThere) {
   const ProcessResult result =
       shell("gclab run ageing.lua --json - --explain --histogram -Xlog:gc -server --trace t.json");

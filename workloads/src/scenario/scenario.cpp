@@ -62,6 +62,7 @@ class Scenario {
     define("refs", &Scenario::refs);
     define("metadata", &Scenario::metadata);
     define("gc", &Scenario::gc);
+    define("settle", &Scenario::settle);
     define("where", &Scenario::where);
     define("age", &Scenario::age);
     lua_register(lua, "release", Handles::release);
@@ -181,15 +182,20 @@ class Scenario {
     return 0;
   }
 
+  int settle(lua_State* /*lua*/) {
+    mutator().settle();
+    return 0;
+  }
+
   int where(lua_State* lua) {
-    const Object* object = object_at(lua, 1).object();
-    for (const NamedSpace& named : mutator().heap().collector().spaces()) {
-      if (!named.space->contains(object)) continue;
-      const std::string_view name = named.name == "to" ? "survivor" : named.name;
-      lua_pushlstring(lua, name.data(), name.size());
-      return 1;
+    Object* object = object_at(lua, 1).object();
+    std::string_view name = mutator().heap().collector().space_of(object);
+    if (name.empty()) {
+      throw HeapDamaged("a scenario's object lies outside the used part of every space");
     }
-    throw HeapDamaged("a scenario's object lies outside the used part of every space");
+    if (name == "to") name = "survivor";
+    lua_pushlstring(lua, name.data(), name.size());
+    return 1;
   }
 
   int age(lua_State* lua) {
