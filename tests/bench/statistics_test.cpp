@@ -126,6 +126,14 @@ TEST(RunSummary, AProgramKeepsItsPaceWhileTheWholeHeapShrinks) {
   EXPECT_EQ(summarise(log).allocation_rate, 100);
 }
 
+TEST(RunSummary, WhatARotatedLogBeginsWithIsNoAllocation) {
+  gclab::Run log;
+  log.log.emplace();
+  log.initial = {{"heap", 900}};
+  add_pause(log, PauseKind::young, {{"heap", 1000}}, {{"heap", 900}});
+  EXPECT_EQ(summarise(log).allocation_rate, 100);
+}
+
 TEST(RunSummary, SpacesThatAreNoGenerationsTellNoPromotion) {
   gclab::Run log;
   add_pause(log, PauseKind::full, {{"blocks", 9}, {"large", 9}}, {{"blocks", 1}, {"large", 1}});

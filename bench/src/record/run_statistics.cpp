@@ -158,9 +158,11 @@ void Summariser::add_allocation(const Pause& pause) {
 // While a concurrent collector shrank the heap, the program is taken to have kept its pace.
 std::optional<double> Summariser::bytes_allocated(const Run& run) const {
   if (run.allocated_bytes) return static_cast<double>(*run.allocated_bytes);
-  if (gained_bytes_ == 0) return std::nullopt;
+  // A rotated log begins with a heap that is already in use.
+  const double gained = gained_bytes_ - static_cast<double>(run.log ? total_used(run.initial) : 0);
+  if (gained <= 0) return std::nullopt;
   const bool is_concurrent = !run.concurrent.empty() || durations_ms_.contains(PauseKind::cycle);
-  return gained_bytes_ * (is_concurrent && gaining_ms_ > 0 ? 1 + shrinking_ms_ / gaining_ms_ : 1);
+  return gained * (is_concurrent && gaining_ms_ > 0 ? 1 + shrinking_ms_ / gaining_ms_ : 1);
 }
 
 void Summariser::add_rates(RunSummary& summary, const Run& run, double elapsed_ms) const {

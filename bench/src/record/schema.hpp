@@ -100,6 +100,7 @@ void fields(auto& io, Is<ConcurrentPhase> auto& phase) {
 void fields(auto& io, Is<Stall> auto& stall) {
   io.instant("start_ms", stall.start_ms);
   io.required("duration_ms", stall.duration_ms);
+  io.if_set("for_relocation", stall.for_relocation);
 }
 
 void fields(auto& io, Is<Gauge> auto& gauge) {
