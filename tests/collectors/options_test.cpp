@@ -198,11 +198,12 @@ TEST(Flags, ComeFromFilesAsPeopleSaveThem) {
 }
 
 TEST(Flags, AreToldFromOtherWords) {
-  for (const char* word :
-       {"-Xmx1g", "-verbose:gc", "-Da=b", "@f", "-server -Xmx1g", "--add-opens"}) {
+  for (const char* word : {"-Xmx1g", "-verbose:gc", "-Da=b", "@f", "-server -Xmx1g", "--add-opens",
+                           "java -Xmx1g -jar a.jar", "JAVA_OPTS=", "ARGS=-Xmx1g", "8:-Xmx1g"}) {
     EXPECT_TRUE(is_jvm_flag(word)) << word;
   }
-  for (const char* word : {"cache", "-h", "--json", "--collector", "-", "n=1", ""}) {
+  for (const char* word : {"cache", "-h", "--json", "--collector", "-", "n=1", "N=-1",
+                           "runtime=java", "my java notes.lua", ""}) {
     EXPECT_FALSE(is_jvm_flag(word)) << word;
   }
 }

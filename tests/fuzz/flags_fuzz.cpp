@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "options/start_script.hpp"
 #include "support/flag_prefix.hpp"
 #include "support/launchers.hpp"
 #include "support/rig.hpp"
@@ -15,7 +16,19 @@ namespace {
 using namespace gclab;
 
 std::vector<std::string> flag_spellings() {
-  std::vector<std::string> spellings;
+  std::vector<std::string> spellings{
+      "java ",    " -jar ",     " -cp ", "export ", "JAVA_OPTS=",    "JAVA_OPTS+=",  "$JAVA_OPTS",
+      "${HEAP:-", "%HEAP%",     "HEAP=", "\n8-13:", "\n9-:",         "ENTRYPOINT [", "Environment=",
+      "ENV ",     "Picked up ", "0x",    "\\\n",    "gc::filecount="};
+  const CollectorRegistry registry = builtin_collectors();
+  for (const CollectorEntry& entry : registry.collectors()) {
+    for (const std::string& flags : entry.chosen_by) spellings.push_back(" " + flags);
+    for (const CollectorFlag& flag : entry.flags) {
+      const bool is_toggle = flag.type == CollectorFlag::Type::toggle;
+      spellings.push_back((is_toggle ? " -XX:-" : " -XX:") + std::string(flag.name) +
+                          (is_toggle ? "" : "="));
+    }
+  }
   for (const flags::Section& section : flags::table()) {
     for (const flags::Flag& flag : section.flags) {
       if (flag.form != flags::Form::toggle) {
@@ -29,18 +42,33 @@ std::vector<std::string> flag_spellings() {
   return spellings;
 }
 
-// A byte past ASCII stands for a whole flag. There is no @, which would have a file read.
+// A byte past ASCII, with the next one, stands for a whole flag or a piece of a start script.
 std::string spell_flags(std::span<const std::uint8_t> bytes) {
   static const std::vector<std::string> spellings = flag_spellings();
   std::string text;
-  for (const std::size_t byte : bytes) {
-    if (byte >= 128 && byte - 128 < spellings.size()) {
-      text += spellings[byte - 128];
-    } else if (byte != '@') {
-      text += static_cast<char>(byte);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (bytes[i] >= 128 && i + 1 < bytes.size()) {
+      const std::size_t high = bytes[i];
+      text += spellings[(high * 256 + bytes[++i]) % spellings.size()];
+    } else {
+      text += static_cast<char>(bytes[i]);
     }
   }
   return text;
+}
+
+// As a scenario's flags, so that no file is read. The flags that come out are passed on to other
+// runs, where they must mean the same.
+Options parse_twice(const std::vector<std::string>& arguments) {
+  const ParsedFlags first =
+      parse_flags({}, {.flags = arguments, .memory_bytes = 64 * MB, .cpus = 2});
+  try {
+    if (parse_flags({}, {.flags = first.flags, .memory_bytes = 64 * MB}).flags != first.flags)
+      std::abort();
+  } catch (const BadInput&) {
+    std::abort();
+  }
+  return first.options;
 }
 
 void use_heap(Options options) {
@@ -58,9 +86,11 @@ void use_heap(Options options) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string text = spell_flags({data, size});
   try {
-    use_heap(
-        parse_flags({spell_flags({data, size})}, {.memory_bytes = 64 * MB, .cpus = 2}).options);
+    flags::read_start_script(text, flags::Quoting::argfile);
+    is_jvm_flag(text);
+    use_heap(parse_twice({text}));
   } catch (const BadInput&) {
   }
   return 0;

@@ -85,12 +85,19 @@ std::string suggestion_for(Collectors collectors, std::string_view word) {
   return "";
 }
 
+// What a shell or a word processor may have done to a flag that is refused, or "".
+std::string_view damage_to(std::string_view word) {
+  if (word.find('$') != std::string_view::npos)
+    return "it holds a shell variable that was not expanded";
+  const bool is_ascii = std::ranges::all_of(word, [](unsigned char c) { return c <= 127; });
+  return is_ascii ? ""
+                  : "it holds a character outside ASCII, such as a typographic dash or quote, or a "
+                    "no-break space";
+}
+
 std::string why_unknown(Collectors collectors, std::string_view word) {
   if (word.starts_with('@')) return "an @file can be named only on the command line";
-  if (word.starts_with('$')) return "it is a shell variable that was not expanded";
-  if (std::ranges::any_of(word, [](char c) { return static_cast<unsigned char>(c) > 127; })) {
-    return "unknown flag; it holds a character outside ASCII, such as a typographic dash";
-  }
+  if (!damage_to(word).empty()) return std::string(damage_to(word));
   if (const std::string meant = suggestion_for(collectors, word); !meant.empty()) {
     return fmt::format("unknown flag; did you mean {}?", meant);
   }
@@ -113,7 +120,9 @@ class FlagReader {
       try {
         apply(word, files);
       } catch (const BadInput& error) {
-        settings.errors.push_back(fmt::format("{}: {}", word, error.what()));
+        const std::string_view damage = damage_to(word);
+        settings.errors.push_back(
+            fmt::format("{}: {}{}{}", word, error.what(), damage.empty() ? "" : "; ", damage));
       }
     }
   }
@@ -284,7 +293,7 @@ ParsedFlags parse(Collectors collectors, const std::vector<std::string>& argumen
   choice.note_overruled(settings.ineffective);
 
   return {.options = static_cast<const Options&>(settings),
-          .flags = std::move(words),
+          .flags = as_arguments(std::move(words)),
           .warnings = settings.warnings,
           .ineffective = without_repeats(settings.ineffective),
           .collector_chosen = choice.is_made(),

@@ -161,14 +161,31 @@ gclab takes the flags of HotSpot's Serial and Parallel collectors, with JDK 8's 
 - Flags apply from left to right, and the last value of each wins. `-XX:-Name` turns a switch off.
 - A size is a whole number, decimal or `0x` hexadecimal, with at most one suffix
   out of `k`, `m`, `g` and `t`, in either case.
-- One argument may hold a whole option string: `gclab run cache "$JAVA_OPTS"`.
-- `@FILE` reads flags from a UTF-8 file of at most 1 MB. Quotes group words and `#` starts a comment.
 - The command line wins over a scenario's `flags(text)`, which may name no file. A workload's own
   heap size applies only where no flag sizes the heap.
 - A heap is at most 32 GB less 4 MB. With 6% more for side tables, it must fit the machine's and
   the cgroup's memory.
 - All errors are reported at once, with status 2. Flags that have no effect under the chosen
   collector are named in one line on standard error.
+
+## Pasting flags
+
+One argument, or a UTF-8 file named as `@FILE`, may hold any of these. Nothing in it is run.
+
+| Form | Example | What counts |
+|---|---|---|
+| An option string | `gclab run cache "$JAVA_OPTS"` | Every flag |
+| A command line | `nohup java -Xmx1g -jar app.jar --port 80` | The flags between `java` and the main class, `-jar` or `--module`. A later `-X` flag is the program's, and is named as without effect |
+| Variables | `export JAVA_OPTS="$JAVA_OPTS -Xmx${HEAP:-1g}"` | The last value of each variable that holds flags, where it is used or else where it is set. Names are in upper case. The environment is not read |
+| The same elsewhere | `set`, a Dockerfile's `ENV` and `ENTRYPOINT`, systemd's `Environment=` and `ExecStart=`, YAML's `JAVA_OPTS:` | Likewise |
+| A JVM's own output | `CommandLine flags: ...`, `Picked up JAVA_TOOL_OPTIONS: ...` | Every flag |
+| Elasticsearch's ranges | `8-13:-XX:+UseConcMarkSweepGC`, `14-:-Xmx1g` | The flags whose range includes JDK 17 |
+
+- Quotes group words, `#` before a word starts a comment, and a backslash continues a line.
+- Quotes in an `@FILE` are Java's: `\\`, `\"`, `\n`, `\r`, `\t` and `\f` are escapes, a continued line
+  loses its indent, and the end of a line closes them. Elsewhere they are the shell's.
+- As in Java, an `@FILE` may name a `-XX:VMOptionsFile`, but neither may name another of its kind.
+- A file holds at most 1 MB, and all of them 4 MB. Variables expand to at most 1 MB.
 )";
 
 }  // namespace

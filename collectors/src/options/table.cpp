@@ -53,7 +53,7 @@ constexpr Scope adaptive{FlagGroup::parallel_rules, policy_off};
 
 // Actions.
 
-void read_earlier(Settings&, const Value&) {}  // by Choice
+void read_earlier(Settings&, const Value&) {}  // by Choice or single_flags()
 void set_xms(Settings& s, const Value& v) { s.min_heap = s.initial_heap = v.number; }
 void set_xmn(Settings& s, const Value& v) { s.new_size = s.max_new_size = v.number; }
 void set_verify(Settings& s, const Value&) { s.verify_before_gc = s.verify_after_gc = true; }
@@ -214,6 +214,12 @@ std::vector<Section> make_table() {
        "Write an HPROF dump at the first failed allocation"},
       {"HeapDumpPath", path, &S::heap_dump_path, any, always, "the working folder",
        "The dump's file or folder"},
+    }},
+    {"Files of flags", {
+      {"VMOptionsFile", path, read_earlier, any, always, "none",
+       "More flags, which stand in this one's place"},
+      {"Flags", path, read_earlier, any, always, "none",
+       "`-XX` flags without that prefix, as in `.hotspotrc`. They come before all others"},
     }},
     {"Checking", {
       {"--verify", bare, set_verify, any, always, "off", "Both of the next two"},

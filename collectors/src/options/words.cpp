@@ -2,6 +2,7 @@
 #include "options/words.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/format.h>
@@ -11,61 +12,111 @@
 #include <gclab/heap/units.hpp>
 #include <gclab/support/text_file.hpp>
 
+#include "options/start_script.hpp"
 #include "options/table.hpp"
 
 namespace gclab {
 namespace flags {
 namespace {
 
-using Words = std::vector<std::string>;
-
-constexpr std::string_view blanks = " \t\r\n\f";
 constexpr std::size_t max_flag_file_bytes = MB;
-
-// Takes a quoted string off the front of `text`. A quote that its line does not close is an
-// ordinary character.
-std::optional<std::string_view> take_quoted(std::string_view& text) {
-  const char stops[] = {text.front(), '\n', '\0'};
-  const std::size_t end = text.find_first_of(stops, 1);
-  if (end == std::string_view::npos || text[end] == '\n') return std::nullopt;
-  const std::string_view inside = text.substr(1, end - 1);
-  text.remove_prefix(end + 1);
-  return inside;
-}
-
-bool at_word_end(std::string_view text) {
-  return text.empty() || blanks.find(text.front()) != std::string_view::npos ||
-         text.starts_with("\\\n") || text.starts_with("\\\r");
-}
-
-std::string take_word(std::string_view& text) {
-  std::string word;
-  while (!at_word_end(text)) {
-    const bool quote = text.front() == '"' || text.front() == '\'';
-    if (const auto quoted = quote ? take_quoted(text) : std::nullopt) {
-      word += *quoted;
-    } else {
-      word += text.front();
-      text.remove_prefix(1);
-    }
-  }
-  return word;
-}
-
-bool starts_flag(const std::string& word) { return is_jvm_flag(word) || word.starts_with("--"); }
+constexpr std::string_view options_file_flag = "-XX:VMOptionsFile=";
+constexpr std::string_view settings_file_flag = "-XX:Flags=";
 
 // Spaces in an argument either divide an option string or belong to one value, whose quotes the
 // shell has removed: -Xloggc:my logs/gc.log.
-Words split_argument(const std::string& argument) {
-  Words words = split_words(argument);
-  if (words.empty() || !starts_flag(argument)) return words;
-  const bool one_word = argument.find_first_of(blanks) == std::string::npos;
+bool is_one_flag(const std::string& argument) {
+  if (!argument.starts_with('@') && !argument.starts_with('-')) return false;
+  if (argument.find_first_of(blanks) == std::string::npos) return true;
+  const Words words = split_words(argument);
+  if (words.size() < 2 || !starts_flag(argument)) return false;
   const bool has_value = argument.starts_with('@') || argument.starts_with("-Xlog") ||
                          words.front().find('=') != std::string::npos;
-  const bool one_flag = words.size() > 1 && has_value && argument.find('\n') == std::string::npos &&
-                        std::none_of(words.begin() + 1, words.end(), starts_flag);
-  return one_word || one_flag ? Words{argument} : words;
+  return has_value && argument.find('\n') == std::string::npos &&
+         std::none_of(words.begin() + 1, words.end(), starts_flag);
 }
+
+// The arguments may also be the words of a java command line, as the shell has split it.
+Words split_arguments(const Words& arguments) {
+  Words words;
+  std::optional<std::size_t> after_launcher;
+  for (const std::string& argument : arguments) {
+    const bool is_value = !words.empty() && takes_next_word(words.back());
+    if (is_value || is_one_flag(argument)) {
+      words.push_back(argument);
+    } else if (!after_launcher && is_java_launcher(argument) &&
+               argument.find(" -") == argument.npos) {
+      after_launcher = words.size();
+    } else {
+      std::ranges::move(read_start_script(argument, Quoting::shell).words,
+                        std::back_inserter(words));
+    }
+  }
+  if (!after_launcher) return words;
+  Words flags = launcher_flags(std::span(words).subspan(*after_launcher));
+  words.resize(*after_launcher);
+  std::ranges::move(flags, std::back_inserter(words));
+  return words;
+}
+
+// Replaces each flag that names a file by the flags in it. As in Java, only the command line may
+// name an @file, and a VMOptionsFile may not name another.
+class FileExpander {
+ public:
+  FileExpander(Words& errors, Words* files_read) : errors_(errors), files_read_(files_read) {}
+
+  Words expand(Words words) {
+    words = replace(std::move(words), "@", Quoting::argfile);
+    words = replace(std::move(words), options_file_flag, Quoting::shell);
+    // A file of settings comes before all other flags, and its lines lack the -XX:.
+    Words all;
+    const auto others = std::ranges::stable_partition(
+        words, [](const std::string& word) { return word.starts_with(settings_file_flag); });
+    for (const std::string& setting :
+         replace({words.begin(), others.begin()}, settings_file_flag, Quoting::shell)) {
+      all.push_back("-XX:" + setting);
+    }
+    std::ranges::move(others, std::back_inserter(all));
+    for (const std::string& word : all) {
+      if (word.starts_with('@') || word.starts_with(options_file_flag) ||
+          word.starts_with(settings_file_flag)) {
+        errors_.push_back(word + ": such a file can be named only on the command line");
+      }
+    }
+    return all;
+  }
+
+ private:
+  Words replace(Words words, std::string_view prefix, Quoting quoting) {
+    Words replaced;
+    for (std::string& word : words) {
+      if (!word.starts_with(prefix)) {
+        replaced.push_back(std::move(word));
+        continue;
+      }
+      const std::string path = word.substr(prefix.size());
+      if (files_read_ != nullptr) files_read_->push_back(path);
+      try {
+        if (bytes_read_ > max_bytes_in_all) break;
+        const std::string text = read_text_file(path, "file of flags", max_flag_file_bytes);
+        if ((bytes_read_ += text.size()) > max_bytes_in_all) {
+          throw BadInput("the files of flags are over the limit of " +
+                         format_size(max_bytes_in_all));
+        }
+        std::ranges::move(read_start_script(text, quoting).words, std::back_inserter(replaced));
+      } catch (const BadInput& error) {
+        errors_.emplace_back(error.what());
+      }
+    }
+    return replaced;
+  }
+
+  static constexpr std::size_t max_bytes_in_all = 4 * max_flag_file_bytes;
+
+  Words& errors_;
+  Words* files_read_;
+  std::size_t bytes_read_ = 0;
+};
 
 // Joins "--barrier" "card-table" and "-cp" "app.jar" into one flag each.
 Words join_values(const Words& words) {
@@ -93,39 +144,32 @@ Spelling take_apart(std::string_view word) {
   return parts;
 }
 
-Words split_words(std::string_view text) {
-  Words words;
-  while (!text.empty()) {
-    if (at_word_end(text)) {
-      text.remove_prefix(1);
-    } else if (text.front() == '#') {
-      text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
-    } else if (std::string word = take_word(text); !word.empty()) {
-      words.push_back(std::move(word));
-    }
-  }
-  return words;
+Words single_flags(const Words& arguments, Files files, Words& errors, Words* files_read) {
+  Words words = split_arguments(arguments);
+  if (files == Files::allowed) words = FileExpander(errors, files_read).expand(std::move(words));
+  return join_values(words);
 }
 
-Words single_flags(const Words& arguments, Files files, Words& errors, Words* files_read) {
-  Words words;
-  for (const std::string& argument : arguments) {
-    for (std::string& word : split_argument(argument)) {
-      if (files == Files::forbidden || !word.starts_with('@')) {
-        words.push_back(std::move(word));
-        continue;
-      }
-      if (files_read != nullptr) files_read->push_back(word.substr(1));
-      try {
-        const std::string text =
-            read_text_file(word.substr(1), "file of flags", max_flag_file_bytes);
-        for (std::string& flag : split_words(text)) words.push_back(std::move(flag));
-      } catch (const BadInput& error) {
-        errors.emplace_back(error.what());
-      }
-    }
+Words as_arguments(Words flags) {
+  for (std::string& flag : flags) {
+    if (!flag.starts_with('-') || is_one_flag(flag)) continue;
+    // The name stays bare, for callers that tell flags apart by it.
+    const std::size_t special = flag.find_first_of("= \t\r\n\f\"'\\");
+    const std::size_t value = special + (flag[special] == '=' ? 1 : 0);
+    flag = flag.substr(0, value) + in_quotes(flag.substr(value));
   }
-  return join_values(words);
+  return flags;
+}
+
+bool is_plain_jvm_flag(std::string_view word) {
+  word.remove_prefix(std::min(word.find_first_not_of(blanks), word.size()));
+  word = word.substr(0, word.find_first_of(blanks));
+  return word.starts_with("-X") || word.starts_with("-x") || word.starts_with("-verbose") ||
+         word.starts_with('@') || find_launcher_flag(word) != nullptr;
+}
+
+bool starts_flag(std::string_view word) {
+  return is_plain_jvm_flag(word) || word.starts_with("--");
 }
 
 const ForeignGroup* find_launcher_flag(std::string_view word) {
@@ -156,14 +200,14 @@ std::vector<std::string> expand_flags(const std::vector<std::string>& arguments,
   std::vector<std::string> words =
       flags::single_flags(arguments, flags::Files::allowed, errors, files_read);
   flags::throw_errors(errors);
-  return words;
+  return flags::as_arguments(std::move(words));
 }
 
 bool is_jvm_flag(std::string_view word) {
-  word.remove_prefix(std::min(word.find_first_not_of(flags::blanks), word.size()));
-  word = word.substr(0, word.find_first_of(flags::blanks));
-  return word.starts_with("-X") || word.starts_with("-x") || word.starts_with("-verbose") ||
-         word.starts_with('@') || flags::find_launcher_flag(word) != nullptr;
+  using namespace flags;
+  if (word.starts_with('-')) return is_plain_jvm_flag(word);
+  const PastedFlags pasted = read_start_script(word, Quoting::shell);
+  return pasted.recognised || (!pasted.words.empty() && is_plain_jvm_flag(pasted.words.front()));
 }
 
 bool takes_next_word(std::string_view word) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "options/quoting.hpp"
 #include "options/table.hpp"
 
 namespace gclab::flags {
@@ -24,13 +25,17 @@ struct Spelling {
 
 Spelling take_apart(std::string_view word);
 
-// Splits much as a shell does: quotes group, # starts a comment, and a backslash continues a line.
-std::vector<std::string> split_words(std::string_view text);
+// Whether the word opens with a flag of the JVM's; or with that or one of gclab's --flags.
+bool is_plain_jvm_flag(std::string_view word);
+bool starts_flag(std::string_view word);
 
 // One flag to an element. An @file that is not read stays in the list, or adds to `errors`.
 std::vector<std::string> single_flags(const std::vector<std::string>& arguments, Files files,
                                       std::vector<std::string>& errors,
                                       std::vector<std::string>* files_read = nullptr);
+
+// The flags, in quotes where single_flags() would otherwise split one again.
+Words as_arguments(Words flags);
 
 // The group of a foreign flag that is not an -XX flag, or null.
 const ForeignGroup* find_launcher_flag(std::string_view word);

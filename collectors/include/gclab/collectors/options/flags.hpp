@@ -43,9 +43,9 @@ struct ParsedFlags {
   bool heap_sized = false;        // likewise
 };
 
-// Each argument is a flag, an @file, or a whole option string. Throws BadInput with every error,
-// one to a line. Whether the collector and the tenuring rule exist is the registry's to say.
-// This knows the built-in collectors; CollectorRegistry::parse_flags() knows any.
+// Each argument is a flag, an @file, an option string or a java command line. Throws BadInput with
+// every error, one to a line. Whether the collector and the tenuring rule exist is the registry's
+// to say. This knows the built-in collectors; CollectorRegistry::parse_flags() knows any.
 ParsedFlags parse_flags(const std::vector<std::string>& arguments,
                         const FlagDefaults& defaults = {});
 
@@ -61,9 +61,13 @@ bool chooses_collector(Collectors collectors, std::string_view flag);
 std::vector<std::string> expand_flags(const std::vector<std::string>& arguments,
                                       std::vector<std::string>* files_read = nullptr);
 
-// Whether a word of a command line is for parse_flags(): -X..., -D..., -verbose:gc, @file and the
-// like. False for gclab's own --flags, which a command line parser can declare.
+// Whether a word of a command line is for parse_flags(): -X..., -D..., -verbose:gc, @file, a java
+// command line, JAVA_OPTS=... and the like. False for gclab's own --flags, which a command line
+// parser can declare.
 bool is_jvm_flag(std::string_view word);
+
+// Whether the word starts a java command line: java, /usr/bin/java, $JAVA.
+bool is_java_launcher(std::string_view word);
 
 // Whether the word after this one is its value, as after -cp and --add-opens.
 bool takes_next_word(std::string_view word);
