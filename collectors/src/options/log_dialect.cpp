@@ -2,6 +2,22 @@
 
 namespace gclab {
 
+Occupancy LogDialect::generations(const Occupancy& spaces) const {
+  if (young.name.empty()) return spaces;
+  Occupancy both{{young.name}, {old.name}};
+  for (const SpaceUsage& space : spaces) {
+    SpaceUsage& generation = both[space.name == "eden" || space.name == "survivor" ? 0 : 1];
+    generation.used += space.used;
+    generation.capacity += space.capacity;
+  }
+  return both;
+}
+
+std::string name_in(const LogNames& names, const std::string& name, const std::string& otherwise) {
+  const auto found = names.find(name);
+  return found == names.end() ? otherwise : found->second;
+}
+
 LogDialect serial_dialect() {
   return {.style = LogDialect::Style::serial,
           .title = "Serial",

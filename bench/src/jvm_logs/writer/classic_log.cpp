@@ -116,7 +116,7 @@ class ClassicLogWriter final : public LogWriter {
   // As CMS's initial mark and remark, of which the one with phases also tells young's occupancy.
   std::string cycle_line(const Pause& pause) const {
     std::string text = opening(pause.kind, pause.name, pause.start_ms);
-    const Occupancy spaces = generations(dialect_, pause.after);
+    const Occupancy spaces = dialect_.generations(pause.after);
     const std::string label = name_in(dialect_.classic_names, pause.name, "");
     if (log_.details && !label.empty()) {
       std::string phases;
@@ -149,8 +149,8 @@ class ClassicLogWriter final : public LogWriter {
   }
 
   std::string parallel_brackets(const Pause& pause) const {
-    Occupancy before = generations(dialect_, pause.before);
-    const Occupancy after = generations(dialect_, pause.after);
+    Occupancy before = dialect_.generations(pause.before);
+    const Occupancy after = dialect_.generations(pause.after);
     if (pause.kind == PauseKind::young && has_style(LogDialect::Style::parallel)) before.resize(1);
     std::string text = pause.promotion_failed ? "--" : tenuring(pause.tenuring);
     for (const SpaceUsage& generation : before) {
@@ -166,7 +166,7 @@ class ClassicLogWriter final : public LogWriter {
     return fmt::format(
         "{}[{}{}: {}{}", stamps(pause.start_ms), dialect_.young.name,
         failed ? dialect_.promotion_failed : tenuring(pause.tenuring),
-        change(generations(dialect_, pause.before).front(), generations(dialect_, after).front()),
+        change(dialect_.generations(pause.before).front(), dialect_.generations(after).front()),
         closing(duration_ms));
   }
 
@@ -176,7 +176,7 @@ class ClassicLogWriter final : public LogWriter {
     return fmt::format(
         "{}[{}{}: {}{} ", stamps(pause.start_ms + offset_ms), dialect_.old.name,
         in_cycle_ ? loss : "",
-        change(generations(dialect_, before).back(), generations(dialect_, pause.after).back()),
+        change(dialect_.generations(before).back(), dialect_.generations(pause.after).back()),
         closing(pause.duration_ms - offset_ms));
   }
 

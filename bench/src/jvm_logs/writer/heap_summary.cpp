@@ -47,7 +47,7 @@ std::string total_line(const std::string& label, const SpaceUsage& usage, int wi
 
 void add_generations(SummaryLines& lines, const Heap& heap, const LogDialect& dialect) {
   const std::vector<NamedSpace> spaces = heap.collector().spaces();
-  const Occupancy usage = generations(dialect, heap.occupancy());
+  const Occupancy usage = dialect.generations(heap.occupancy());
   const bool serial = dialect.style == LogDialect::Style::serial;
   using Parts = std::vector<std::pair<std::string_view, std::string_view>>;  // name and label
   const auto add = [&](const std::string& title, const SpaceUsage& total, const Parts& parts) {

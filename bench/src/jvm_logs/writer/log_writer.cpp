@@ -1,6 +1,11 @@
 #include "jvm_logs/writer/log_writer.hpp"
 
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <ctime>
 
 #include <fmt/chrono.h>
@@ -19,6 +24,40 @@ std::string LogClock::iso_time(double uptime_ms, bool utc) const {
   std::tm calendar{};
   (utc ? gmtime_r : localtime_r)(&seconds, &calendar);
   return fmt::format("{0:%FT%T}.{1:03}{0:%z}", calendar, ms % 1000);
+}
+
+std::string decoration(LogDecorator decorator, const LogClock& clock, double uptime_ms,
+                       LogLevel level, std::string_view tags) {
+  constexpr std::array levels{"trace", "debug", "info", "warning", "error"};
+  utsname system{};
+  switch (decorator) {
+    case LogDecorator::time:
+      return clock.iso_time(uptime_ms);
+    case LogDecorator::utctime:
+      return clock.iso_time(uptime_ms, /*utc=*/true);
+    case LogDecorator::uptime:
+      return fmt::format("{:.3f}s", uptime_ms / 1000);
+    case LogDecorator::timemillis:
+      return fmt::format("{}ms", clock.since_epoch(uptime_ms).count() / 1'000'000);
+    case LogDecorator::uptimemillis:
+      return fmt::format("{:.0f}ms", uptime_ms);
+    case LogDecorator::timenanos:
+      return fmt::format("{}ns", clock.since_epoch(uptime_ms).count());
+    case LogDecorator::uptimenanos:
+      return fmt::format("{:.0f}ns", uptime_ms * 1e6);
+    case LogDecorator::hostname:
+      uname(&system);
+      return system.nodename;
+    case LogDecorator::pid:
+      return std::to_string(getpid());
+    case LogDecorator::tid:
+      return std::to_string(syscall(SYS_gettid));
+    case LogDecorator::level:
+      return levels.at(static_cast<std::size_t>(level));
+    case LogDecorator::tags:
+      break;
+  }
+  return std::string(tags);
 }
 
 LogWriter::LogWriter(const Options& options, TextSink sink)
@@ -47,22 +86,6 @@ std::vector<std::string> LogWriter::age_rows(const Tenuring& tenuring) const {
     rows.push_back(fmt::format("- age {:3}: {:10} bytes, {:10} total", age, bytes, total));
   }
   return rows;
-}
-
-Occupancy generations(const LogDialect& dialect, const Occupancy& spaces) {
-  if (dialect.young.name.empty()) return spaces;
-  Occupancy both{{dialect.young.name}, {dialect.old.name}};
-  for (const SpaceUsage& space : spaces) {
-    SpaceUsage& generation = both[space.name == "eden" || space.name == "survivor" ? 0 : 1];
-    generation.used += space.used;
-    generation.capacity += space.capacity;
-  }
-  return both;
-}
-
-std::string name_in(const LogNames& names, const std::string& name, const std::string& otherwise) {
-  const auto found = names.find(name);
-  return found == names.end() ? otherwise : found->second;
 }
 
 }  // namespace gclab

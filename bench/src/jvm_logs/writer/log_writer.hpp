@@ -25,6 +25,10 @@ struct LogClock {
   std::string iso_time(double uptime_ms, bool utc = false) const;  // 2024-05-01T14:03:07.250+0200
 };
 
+// What one of the brackets that open a line of a unified log holds.
+std::string decoration(LogDecorator decorator, const LogClock& clock, double uptime_ms,
+                       LogLevel level, std::string_view tags);
+
 class LogWriter : public Listener {
  public:
   void begin_phase(const ConcurrentPhase& phase);
@@ -47,11 +51,6 @@ class LogWriter : public Listener {
  private:
   std::vector<std::string> running_phases_;
 };
-
-// Young and old under the dialect's names, or the spaces themselves if it has no generations.
-Occupancy generations(const LogDialect& dialect, const Occupancy& spaces);
-
-std::string name_in(const LogNames& names, const std::string& name, const std::string& otherwise);
 
 // JDK 8's log, as `options.classic_log` asks for it.
 std::unique_ptr<LogWriter> make_classic_log(const Options& options, LogClock clock, TextSink sink);

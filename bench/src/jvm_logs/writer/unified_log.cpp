@@ -2,6 +2,7 @@
 // instants at which what they tell happened.
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -9,7 +10,6 @@
 #include <gclab/heap/units.hpp>
 #include <gclab/support/machine.hpp>
 
-#include "jvm_logs/writer/decorations.hpp"
 #include "jvm_logs/writer/log_writer.hpp"
 #include "system/version.hpp"
 
@@ -19,7 +19,7 @@ namespace {
 class UnifiedLogWriter final : public LogWriter {
  public:
   UnifiedLogWriter(const Options& options, const UnifiedLog& log, LogClock clock, TextSink sink)
-      : LogWriter(options, std::move(sink)), log_(log), decorations_(log.decorators, clock) {
+      : LogWriter(options, std::move(sink)), log_(log), clock_(clock) {
     add_opening(options);
     flush();
   }
@@ -82,7 +82,13 @@ class UnifiedLogWriter final : public LogWriter {
   void flush() { sink_(std::exchange(lines_, {})); }
 
   void add(std::string_view tags, const std::string& text, LogLevel level = LogLevel::info) {
-    if (log_.wants(tags, level)) lines_ += decorations_.next(now_ms_, level, tags) + text + '\n';
+    if (!log_.wants(tags, level)) return;
+    for (const LogDecorator decorator : log_.decorators) {
+      const std::string inside = decoration(decorator, clock_, now_ms_, level, tags);
+      widths_[decorator] = std::max(widths_[decorator], inside.size());
+      lines_ += fmt::format("[{:<{}}]", inside, widths_[decorator]);
+    }
+    lines_ += (log_.decorators.empty() ? "" : " ") + text + '\n';
   }
   void add_numbered(std::string_view tags, const std::string& text,
                     LogLevel level = LogLevel::info) {
@@ -204,8 +210,8 @@ class UnifiedLogWriter final : public LogWriter {
       const SpaceUsage* later = find_space(to, name);
       return earlier && later ? label + ": " + change(*earlier, *later) : label;
     };
-    const Occupancy earlier = generations(dialect_, before);
-    const Occupancy later = generations(dialect_, after);
+    const Occupancy earlier = dialect_.generations(before);
+    const Occupancy later = dialect_.generations(after);
     for (const SpaceUsage& generation : earlier) {
       std::string text = part(generation.name, generation.name, earlier, later);
       if (generation.name == dialect_.young.name) {
@@ -297,9 +303,10 @@ class UnifiedLogWriter final : public LogWriter {
   }
 
   UnifiedLog log_;
-  Decorations decorations_;
-  std::string lines_;         // not yet flushed
-  double now_ms_ = 0;         // the stamp of the next line
+  LogClock clock_;
+  std::map<LogDecorator, std::size_t> widths_;  // a bracket is as wide as it has ever been
+  std::string lines_;                           // not yet flushed
+  double now_ms_ = 0;                           // the stamp of the next line
   std::uint64_t number_ = 0;  // of the collection or cycle that lines now speak of
   std::uint64_t next_number_ = 0;
   std::string title_;  // of the collection between its start line and its end line

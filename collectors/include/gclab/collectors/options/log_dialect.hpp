@@ -6,10 +6,14 @@
 #include <map>
 #include <string>
 
+#include <gclab/heap/events.hpp>
+
 namespace gclab {
 
 // From a name in the events to the name in a log.
 using LogNames = std::map<std::string, std::string>;
+
+std::string name_in(const LogNames& names, const std::string& name, const std::string& otherwise);
 
 // The default suits any collector: spaces, pauses and phases go by their own names.
 struct LogDialect {
@@ -50,6 +54,9 @@ struct LogDialect {
   // The safepoint's operation: by the pause's name, or else by its cause, or else the usual one.
   LogNames operations = {{"System.gc()", "GenCollectFull"}};
   std::string usual_operation = "GenCollectForAllocation";
+
+  // Young and old under their names, or the spaces themselves if there are no generations.
+  Occupancy generations(const Occupancy& spaces) const;
 };
 
 // HotSpot's. docs/logs.md gives the names that they expect in the events.
