@@ -45,10 +45,14 @@ bool looks_like_jvm_flag(const std::string& word) {
 void parse(CLI::App& app, const Words& words, Target* target = nullptr) {
   Words rest;
   Words flags;
+  bool after_java = false;
   auto word = words.begin();
   for (; word != words.end() && *word != "--"; ++word) {
     const std::string name = word->substr(0, word->find('='));
     const CLI::Option* option = is_long_option(name) ? app.get_option_no_throw(name) : nullptr;
+    // After `java`, all but gclab's options and key=value pairs belong to that command line.
+    const bool is_javas =
+        after_java && option == nullptr && (name == *word || is_long_option(name));
     if (option != nullptr && option->get_items_expected_max() != 0) {
       const bool value_follows =
           *word == name && word + 1 != words.end() && !is_long_option(word[1]);
@@ -56,7 +60,8 @@ void parse(CLI::App& app, const Words& words, Target* target = nullptr) {
       if (rest.back().size() <= name.size() + 1) {
         throw BadInput(fmt::format("{0} needs a value: {0} {1}", name, option->get_type_name()));
       }
-    } else if (target != nullptr && looks_like_jvm_flag(*word)) {
+    } else if (target != nullptr && (looks_like_jvm_flag(*word) || is_javas)) {
+      after_java |= is_java_launcher(*word);
       flags.push_back(*word);
       if (takes_next_word(*word) && word + 1 != words.end()) flags.push_back(*++word);
     } else {

@@ -70,13 +70,14 @@ class FileExpander {
     words = replace(std::move(words), options_file_flag, Quoting::shell);
     // A file of settings comes before all other flags, and its lines lack the -XX:.
     Words all;
-    const auto others = std::ranges::stable_partition(
-        words, [](const std::string& word) { return word.starts_with(settings_file_flag); });
+    const auto others = std::stable_partition(
+        words.begin(), words.end(),
+        [](const std::string& word) { return word.starts_with(settings_file_flag); });
     for (const std::string& setting :
-         replace({words.begin(), others.begin()}, settings_file_flag, Quoting::shell)) {
+         replace({words.begin(), others}, settings_file_flag, Quoting::shell)) {
       all.push_back("-XX:" + setting);
     }
-    std::ranges::move(others, std::back_inserter(all));
+    std::move(others, words.end(), std::back_inserter(all));
     for (const std::string& word : all) {
       if (word.starts_with('@') || word.starts_with(options_file_flag) ||
           word.starts_with(settings_file_flag)) {
