@@ -25,6 +25,11 @@ class Dialect : public testing::Test {
     written();
   }
 
+  void run_phase(const ConcurrentPhase& phase) const {
+    log->on_concurrent_phase_start(phase);
+    log->on_concurrent_phase(phase);
+  }
+
   std::string written() { return std::exchange(text_, {}); }
 
   static Pause pause(PauseKind kind, std::string name, double start_ms, std::string cause = "") {
@@ -73,12 +78,12 @@ TEST_F(Dialect, G1YoungPause) {
 
 TEST_F(Dialect, AG1CycleHasANumberOfItsOwn) {
   open(g1_dialect(), "-Xlog:gc,gc+marking::none");
-  log->begin_phase({"Concurrent Mark", 1});
+  log->on_concurrent_phase_start({"Concurrent Mark", 1});
   log->on_pause(pause(PauseKind::young, "Pause Young (Normal)", 2, "G1 Evacuation Pause"));
   log->on_pause(pause(PauseKind::cycle, "Pause Remark", 5));
   log->on_concurrent_phase({"Concurrent Mark", 1, 6});
-  log->on_concurrent_phase({"Concurrent Cleanup for Next Mark", 8, 1});
-  log->on_concurrent_phase({"Concurrent Cleanup for Next Mark", 20, 1});
+  run_phase({"Concurrent Cleanup for Next Mark", 8, 1});
+  run_phase({"Concurrent Cleanup for Next Mark", 20, 1});
   EXPECT_EQ(written(),
             "GC(0) Concurrent Mark Cycle\n"
             "GC(0) Concurrent Mark\n"
@@ -96,13 +101,13 @@ TEST_F(Dialect, AG1CycleHasANumberOfItsOwn) {
 
 TEST_F(Dialect, AFullPauseAbortsAG1Cycle) {
   open(g1_dialect(), "-Xlog:gc,gc+marking::none");
-  log->begin_phase({"Concurrent Mark", 1});
+  log->on_concurrent_phase_start({"Concurrent Mark", 1});
   log->on_pause(pause(PauseKind::full, "Pause Full", 2, "System.gc()"));
   EXPECT_THAT(written(), testing::EndsWith("GC(1) Pause Full (System.gc()) 14M->10M(64M) 2.000ms\n"
                                            "GC(0) Concurrent Mark Abort\n"
                                            "GC(0) Concurrent Mark Cycle 3.000ms\n"));
   log->on_concurrent_phase({"Concurrent Mark", 1, 4});
-  log->begin_phase({"Concurrent Mark", 9});
+  log->on_concurrent_phase_start({"Concurrent Mark", 9});
   EXPECT_EQ(written(),
             "GC(0) Concurrent Mark 4.000ms\nGC(2) Concurrent Mark Cycle\nGC(2) Concurrent Mark\n");
 }
@@ -114,7 +119,7 @@ TEST_F(Dialect, CmsCycle) {
             "[GC (CMS Initial Mark) [1 CMS-initial-mark: 9216K(61440K)] 10240K(65536K), "
             "0.0020000 secs]" +
                 no_time);
-  log->on_concurrent_phase({"Concurrent Mark", 3, 4, 1});
+  run_phase({"Concurrent Mark", 3, 4, 1});
   EXPECT_EQ(written(),
             "[CMS-concurrent-mark-start]\n[CMS-concurrent-mark: 0.001/0.004 secs]" + no_time);
   Pause remark = pause(PauseKind::cycle, "CMS Final Remark", 8);
@@ -139,7 +144,7 @@ TEST_F(Dialect, OnlyAFullPauseDuringACmsCycleIsAConcurrentModeFailure) {
   log->on_pause(full);
   EXPECT_THAT(written(), testing::HasSubstr("[CMS: 8192K"));
   log->on_pause(initial_mark);
-  log->on_concurrent_phase({"Concurrent Reset", 3, 1});
+  run_phase({"Concurrent Reset", 3, 1});
   log->on_pause(full);
   EXPECT_THAT(written(), testing::HasSubstr("[CMS: 8192K"));
 }
@@ -147,7 +152,7 @@ TEST_F(Dialect, OnlyAFullPauseDuringACmsCycleIsAConcurrentModeFailure) {
 TEST_F(Dialect, TheDefaultKeepsACollectorsOwnNames) {
   open({}, "-Xlog:gc::none");
   log->on_pause(pause(PauseKind::cycle, "Pause Snapshot", 1));
-  log->on_concurrent_phase({"Concurrent Trace", 3, 4});
+  run_phase({"Concurrent Trace", 3, 4});
   log->on_stall({5, 3});
   log->on_pause(pause(PauseKind::cycle, "Pause Snapshot", 10));
   EXPECT_EQ(written(),

@@ -25,6 +25,18 @@ class ClassicLogWriter final : public LogWriter {
     if (pause.kind == PauseKind::full) in_cycle_ = false;
   }
 
+  void on_concurrent_phase_start(const ConcurrentPhase& phase) override {
+    if (phase.name == dialect_.cycle.last_phase) in_cycle_ = false;
+    if (log_.details) sink_(fmt::format("{}[{}-start]\n", stamps(phase.start_ms), name_of(phase)));
+  }
+
+  void on_concurrent_phase(const ConcurrentPhase& phase) override {
+    if (!log_.details) return;
+    sink_(fmt::format("{}[{}: {:.3f}/{:.3f} secs]{}", stamps(phase.start_ms + phase.duration_ms),
+                      name_of(phase), phase.cpu_ms / 1000, phase.duration_ms / 1000,
+                      times(phase.cpu_ms, 0, phase.duration_ms)));
+  }
+
   void finish(const std::vector<std::string>& heap_summary, double /*uptime_ms*/) override {
     if (!log_.details) return;
     for (const std::string& line : heap_summary) sink_(line + '\n');
@@ -34,18 +46,6 @@ class ClassicLogWriter final : public LogWriter {
   using Outcome = YoungAttempt::Outcome;
 
   bool is_serial() const { return has_style(LogDialect::Style::serial); }
-
-  void write_start(const ConcurrentPhase& phase) override {
-    if (phase.name == dialect_.cycle.last_phase) in_cycle_ = false;
-    if (log_.details) sink_(fmt::format("{}[{}-start]\n", stamps(phase.start_ms), name_of(phase)));
-  }
-
-  void write_end(const ConcurrentPhase& phase) override {
-    if (!log_.details) return;
-    sink_(fmt::format("{}[{}: {:.3f}/{:.3f} secs]{}", stamps(phase.start_ms + phase.duration_ms),
-                      name_of(phase), phase.cpu_ms / 1000, phase.duration_ms / 1000,
-                      times(phase.cpu_ms, 0, phase.duration_ms)));
-  }
 
   std::string name_of(const ConcurrentPhase& phase) const {
     return name_in(dialect_.classic_names, phase.name, phase.name);

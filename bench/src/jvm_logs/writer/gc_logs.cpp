@@ -104,6 +104,10 @@ void GcLogs::on_pause(const Pause& pause) {
   for (const auto& writer : writers_) writer->on_pause(pause);
 }
 
+void GcLogs::on_concurrent_phase_start(const ConcurrentPhase& phase) {
+  for (const auto& writer : writers_) writer->on_concurrent_phase_start(phase);
+}
+
 void GcLogs::on_concurrent_phase(const ConcurrentPhase& phase) {
   for (const auto& writer : writers_) writer->on_concurrent_phase(phase);
 }

@@ -28,6 +28,7 @@ class GcLogs final : public Listener {
   GcLogs(const Options& options, const Heap& heap, const TextSink& console);
 
   void on_pause(const Pause& pause) override;
+  void on_concurrent_phase_start(const ConcurrentPhase& phase) override;
   void on_concurrent_phase(const ConcurrentPhase& phase) override;
   void on_stall(const Stall& stall) override;
   void finish();

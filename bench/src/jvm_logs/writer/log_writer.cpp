@@ -4,7 +4,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <ctime>
 
@@ -64,16 +63,6 @@ LogWriter::LogWriter(const Options& options, TextSink sink)
     : dialect_(options.log_dialect),
       shows_threshold_(!has_style(LogDialect::Style::parallel) || options.adaptive_size_policy),
       sink_(std::move(sink)) {}
-
-void LogWriter::begin_phase(const ConcurrentPhase& phase) {
-  running_phases_.push_back(phase.name);
-  write_start(phase);
-}
-
-void LogWriter::on_concurrent_phase(const ConcurrentPhase& phase) {
-  if (std::erase(running_phases_, phase.name) == 0) write_start(phase);
-  write_end(phase);
-}
 
 std::vector<std::string> LogWriter::age_rows(const Tenuring& tenuring) const {
   std::vector<std::string> rows;

@@ -31,15 +31,10 @@ std::string decoration(LogDecorator decorator, const LogClock& clock, double upt
 
 class LogWriter : public Listener {
  public:
-  void begin_phase(const ConcurrentPhase& phase);
-  void on_concurrent_phase(const ConcurrentPhase& phase) final;  // begins it, if nothing has
   virtual void finish(const std::vector<std::string>& heap_summary, double uptime_ms) = 0;
 
  protected:
   LogWriter(const Options& options, TextSink sink);
-
-  virtual void write_start(const ConcurrentPhase& phase) = 0;
-  virtual void write_end(const ConcurrentPhase& phase) = 0;
 
   bool has_style(LogDialect::Style style) const { return dialect_.style == style; }
   std::vector<std::string> age_rows(const Tenuring& tenuring) const;
@@ -47,9 +42,6 @@ class LogWriter : public Listener {
   const LogDialect dialect_;
   const bool shows_threshold_;  // Parallel has none while its adaptive size policy is off
   const TextSink sink_;
-
- private:
-  std::vector<std::string> running_phases_;
 };
 
 // JDK 8's log, as `options.classic_log` asks for it.

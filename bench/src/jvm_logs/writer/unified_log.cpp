@@ -47,6 +47,20 @@ class UnifiedLogWriter final : public LogWriter {
     flush();
   }
 
+  void on_concurrent_phase_start(const ConcurrentPhase& phase) override {
+    join_cycle(phase.name, phase.start_ms);
+    add_numbered(phase_tags(), phase.name);
+    flush();
+  }
+
+  void on_concurrent_phase(const ConcurrentPhase& phase) override {
+    if (cycle_) number_ = cycle_->number;
+    advance_to(phase.start_ms + phase.duration_ms);
+    add_numbered(phase_tags(), fmt::format("{} {:.3f}ms", phase.name, phase.duration_ms));
+    if (phase.name == dialect_.cycle.last_phase) end_cycle(/*aborted=*/false);
+    flush();
+  }
+
   void finish(const std::vector<std::string>& heap_summary, double uptime_ms) override {
     add_safepoint();
     advance_to(uptime_ms);
@@ -261,20 +275,6 @@ class UnifiedLogWriter final : public LogWriter {
   }
 
   const char* phase_tags() const { return dialect_.cycle.title.empty() ? "gc" : "gc,marking"; }
-
-  void write_start(const ConcurrentPhase& phase) override {
-    join_cycle(phase.name, phase.start_ms);
-    add_numbered(phase_tags(), phase.name);
-    flush();
-  }
-
-  void write_end(const ConcurrentPhase& phase) override {
-    number_ = cycle_->number;
-    advance_to(phase.start_ms + phase.duration_ms);
-    add_numbered(phase_tags(), fmt::format("{} {:.3f}ms", phase.name, phase.duration_ms));
-    if (phase.name == dialect_.cycle.last_phase) end_cycle(/*aborted=*/false);
-    flush();
-  }
 
   // A stop's line waits for the next stop, since until then it may gain another collection.
   void note_stop(const Pause& pause) {
