@@ -67,7 +67,8 @@ Json worker_data(const WorkerRecord& worker, double pause_start_ms) {
 
 // The duration of the stop, if the pause shares it with others.
 Json shared_stop_ms(const std::vector<Pause>& pauses, std::size_t index) {
-  const auto stop = std::ranges::equal_range(pauses, pauses[index].stop, {}, &Pause::stop);
+  const std::span stop(std::ranges::lower_bound(pauses, pauses[index].stop, {}, &Pause::stop),
+                       std::ranges::upper_bound(pauses, pauses[index].stop, {}, &Pause::stop));
   double total_ms = 0;
   for (const Pause& pause : stop) total_ms += pause.duration_ms;
   return stop.size() > 1 ? Json(rounded(total_ms)) : Json();
