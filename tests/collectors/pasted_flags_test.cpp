@@ -128,6 +128,7 @@ TEST_F(Pasted, FlagsWithinAValueStayThereWhenFlagsArePassedOn) {
   const std::vector<std::string> flags = expand_flags({"-Xmx8m -Dchild='-Xms4m -Xmx16m'"});
   EXPECT_EQ(parse_flags(flags).options.max_heap_bytes, 8 * MB);
   EXPECT_EQ(expand_flags(flags), flags);
+  EXPECT_THAT(expand_flags({"@" + file_of(R"(-Da="x\ny")")}), ElementsAre("-Da=x y"));
 }
 
 TEST_F(Pasted, OptionsFiles) {

@@ -129,7 +129,7 @@ std::string in_quotes(std::string_view word) {
   std::string quoted = "\"";
   for (const char c : word) {
     if (c == '"' || c == '\\') quoted += '\\';
-    quoted += c == '\n' || c == '\r' ? ' ' : c;  // only a variable's value may span lines
+    quoted += c;
   }
   return quoted + '"';
 }

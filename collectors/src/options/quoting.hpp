@@ -24,7 +24,7 @@ std::vector<Words> split_lines(std::string_view text, Quoting quoting);
 
 Words split_words(std::string_view text);
 
-// So that split_words() gives the word back.
+// So that split_words() gives the word back. It holds no line break.
 std::string in_quotes(std::string_view word);
 
 // JAVA_OPTS, but not a workload's parameter, which is in lower case.

@@ -153,9 +153,11 @@ Words single_flags(const Words& arguments, Files files, Words& errors, Words* fi
 
 Words as_arguments(Words flags) {
   for (std::string& flag : flags) {
+    std::ranges::replace_if(
+        flag, [](char c) { return c == '\n' || c == '\r'; }, ' ');
     if (!flag.starts_with('-') || is_one_flag(flag)) continue;
     // The name stays bare, for callers that tell flags apart by it.
-    const std::size_t special = flag.find_first_of("= \t\r\n\f\"'\\");
+    const std::size_t special = flag.find_first_of("= \t\f\"'\\");
     const std::size_t value = special + (flag[special] == '=' ? 1 : 0);
     flag = flag.substr(0, value) + in_quotes(flag.substr(value));
   }

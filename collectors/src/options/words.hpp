@@ -34,7 +34,7 @@ std::vector<std::string> single_flags(const std::vector<std::string>& arguments,
                                       std::vector<std::string>& errors,
                                       std::vector<std::string>* files_read = nullptr);
 
-// The flags, in quotes where single_flags() would otherwise split one again.
+// The flags, each on one line, and in quotes where single_flags() would otherwise split one again.
 Words as_arguments(Words flags);
 
 // The group of a foreign flag that is not an -XX flag, or null.
