@@ -251,6 +251,12 @@ TEST_F(Analysis, OverheadIsBoundedWithinEachRuntime) {
   for (gclab::Run& run : std::span(runs).last(repetitions)) run.wall_ms = 8300;
   EXPECT_DOUBLE_EQ(comparison().cells[0].metrics[Metric::wall_overhead].value, 1.5);
   EXPECT_DOUBLE_EQ(comparison().cells[1].metrics[Metric::wall_overhead].value, 1);
+  const auto on_overhead = Contains(testing::Field(&Verdict::metric, Metric::wall_overhead));
+  EXPECT_THAT(comparison().further_verdicts, Not(on_overhead));
+  runs.resize(repetitions);
+  model.runtime.clear();
+  simulate("parallel", 20, 0);
+  EXPECT_THAT(comparison().further_verdicts, on_overhead);
 }
 
 TEST_F(Analysis, CoarseClocksNameFewWinnersBetweenEquals) {

@@ -40,6 +40,19 @@ std::vector<std::size_t> ranking(const std::vector<Cell>& cells, Metric metric) 
   return ranked;
 }
 
+// Each runtime's overheads are over its own least time, so they cannot be ranked against another's.
+bool mixes_divisors(const std::vector<Cell>& cells, std::span<const std::size_t> ranked,
+                    Metric metric) {
+  if (info(metric).unit != Unit::multiple) return false;
+  const Metric total = metric == Metric::wall_overhead ? Metric::wall_time : Metric::cpu_time;
+  const auto divisor = [&](std::size_t i) {
+    return cells[i].metrics.at(total).value / cells[i].metrics.at(metric).value;
+  };
+  const auto [least, most] = std::ranges::minmax(ranked, {}, divisor);
+  constexpr double rounding_error = 1e-9;
+  return divisor(most) > divisor(least) * (1 + rounding_error);
+}
+
 // The best wins if their interval leaves out "no difference".
 Verdict pairwise_verdict(Metric metric, const std::vector<Cell>& cells, std::size_t best,
                          std::size_t other) {
@@ -104,6 +117,7 @@ void judge(Comparison& comparison) {
   for (const MetricInfo& about : all_metrics()) {
     const std::vector<std::size_t> ranked = ranking(comparison.cells, about.metric);
     if (ranked.size() < 2 || !can_be_won(about) || !is_shown(comparison, about.metric)) continue;
+    if (mixes_divisors(comparison.cells, ranked, about.metric)) continue;
     const bool is_headline = std::ranges::count(headline_metrics, about.metric) != 0;
     (is_headline ? comparison.verdicts : comparison.further_verdicts)
         .push_back(verdict_on(about.metric, comparison.cells, ranked));
