@@ -88,38 +88,11 @@ std::unique_ptr<Heap> CollectorRegistry::make_heap(std::string_view flags) const
 }
 
 CollectorRegistry builtin_collectors() {
-  using enum FlagGroup;
-  const FlagGroups parallel_groups{collections,       barrier,     young_size,
-                                   tenuring,          generations, resizing,
-                                   promotion_failure, goals,       parallel_rules};
   CollectorRegistry registry;
-  registry.add({.name = "serial",
-                .description = "Scavenge and mark-compact on one thread, by Serial's rules",
-                .make = make_serial,
-                .has_threads = false,
-                .chosen_by = {"-XX:+UseSerialGC", "-XX:-UseParallelGC"},
-                .heeds = FlagGroups{collections, barrier, young_size, tenuring, age_table,
-                                    generations, resizing, promotion_failure, serial_rules},
-                .log = serial_dialect()});
-  registry.add({.name = "parallel",
-                .description = "Work-stealing scavenge and mark-compact, by Parallel's rules",
-                .make = make_parallel,
-                .chosen_by = {"-XX:+UseParallelGC", "-XX:+UseParallelOldGC"},
-                .heeds = parallel_groups,
-                .log = parallel_dialect()});
-  registry.add({.name = "parallel-serial-old",
-                .description = "The same, but full collections run on one thread",
-                .make = make_parallel_serial_old,
-                .chosen_by = {"-XX:+UseParallelGC -XX:-UseParallelOldGC", "-XX:-UseParallelOldGC"},
-                .heeds = parallel_groups,
-                .log = parallel_serial_old_dialect()});
-  registry.add({.name = "epsilon",
-                .description = "Never collects",
-                .make = make_epsilon,
-                .has_threads = false,
-                .chosen_by = {"-XX:+UseEpsilonGC"},
-                .heeds = FlagGroups{},
-                .log = {.title = "Epsilon"}});
+  for (const auto entry :
+       {serial_entry, parallel_entry, parallel_serial_old_entry, immix_entry, epsilon_entry}) {
+    registry.add(entry());
+  }
   registry.add_tenuring("age-table", tenure_by_age_table);
   registry.add_tenuring("fixed", tenure_at_maximum);
   return registry;

@@ -53,6 +53,8 @@ void MutatorThread::retire_buffer() {
   check(buffer_.free() == 0, "an allocator left room in a retired TLAB");
 }
 
+// Callers pass std::ref() where a std::function would allocate: memory may be short until the stop
+// frees the reserve.
 bool MutatorThread::try_stop(const std::function<void(Stop&)>& work) {
   epoch_.advance();
   if (before_stop_) before_stop_();
@@ -82,7 +84,7 @@ void MutatorThread::stall_until(const std::function<bool()>& has_room) {
 
 void MutatorThread::collect() {
   poll();
-  if (!heap_.options().disable_explicit_gc) collect(Request{});
+  if (!heap_.options().disable_explicit_gc) collect(heap_.system_gc_);
 }
 
 void MutatorThread::collect(const Request& request) {
@@ -91,7 +93,7 @@ void MutatorThread::collect(const Request& request) {
     heap_.collector().collect(stop, request);
     awaits_cycle = stop.awaits_cycle_;
   };
-  while (!try_stop(serve)) {
+  while (!try_stop(std::ref(serve))) {
   }
   if (awaits_cycle) settle();
 }
@@ -137,7 +139,7 @@ std::byte* MutatorThread::allocate_slowly(std::size_t bytes) {
   // If another mutator's stop comes first, it has probably made room for this one too.
   do {
     room = allocate_without_collecting(bytes);
-  } while (room == nullptr && !try_stop(collect_for_room));
+  } while (room == nullptr && !try_stop(std::ref(collect_for_room)));
 
   if (room == nullptr) {
     run_out_of_memory(fmt::format("{}: no room for {} ({} in use); raise -Xmx or keep less alive",

@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <gclab/collectors/generations.hpp>
 #include <gclab/collectors/options/flags.hpp>
@@ -56,9 +57,10 @@ class Program : public Listener {
 };
 
 std::size_t resident_bytes(std::byte* begin, std::size_t bytes) {
-  std::vector<unsigned char> pages(bytes / (4 * KB));
+  const auto page_bytes = static_cast<std::size_t>(getpagesize());
+  std::vector<unsigned char> pages(bytes / page_bytes);
   EXPECT_EQ(mincore(begin, bytes, pages.data()), 0);
-  return 4 * KB * static_cast<std::size_t>(std::ranges::count(pages, 1));
+  return page_bytes * static_cast<std::size_t>(std::ranges::count(pages, 1));
 }
 
 TEST(Rules, PlacementAndThresholdAreExplained) {

@@ -1,11 +1,12 @@
 // Which pages are touched ahead of the program, and which are left alone or given back.
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <gtest/gtest.h>
 
 #include <gclab/collectors/generations.hpp>
 
-#include "prefaulter.hpp"
+#include <gclab/collectors/layout/prefaulter.hpp>
 #include "support/launchers.hpp"
 #include "support/rig.hpp"
 
@@ -13,7 +14,7 @@ namespace gclab {
 namespace {
 
 std::size_t resident_bytes_in(std::span<std::byte> range) {
-  constexpr std::size_t page_bytes = 4 * KB;
+  const auto page_bytes = static_cast<std::size_t>(getpagesize());
   std::vector<unsigned char> pages(range.size() / page_bytes);
   EXPECT_EQ(mincore(range.data(), range.size(), pages.data()), 0);
   return page_bytes * std::ranges::count_if(pages, [](unsigned char page) { return page & 1; });
@@ -23,7 +24,9 @@ std::size_t resident_bytes_in(std::span<std::byte> range) {
 class Prefaulting : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (madvise(nullptr, 0, MADV_POPULATE_WRITE) != 0) GTEST_SKIP() << "it needs Linux 5.14";
+    const SideTable<std::byte> page(1, {});
+    populate(page.bytes());
+    if (page.resident_bytes() == 0) GTEST_SKIP() << "it needs Linux 5.14";
     helper_->make_calls();  // a new gang wakes its helpers
   }
 

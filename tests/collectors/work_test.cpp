@@ -10,9 +10,9 @@
 #include <gclab/collectors/work/backoff.hpp>
 #include <gclab/collectors/work/work_pool.hpp>
 
+#include <gclab/collectors/trace/claims.hpp>
 #include "support/launchers.hpp"
 #include "support/rig.hpp"
-#include "young/claims.hpp"
 
 namespace gclab {
 namespace {
@@ -137,36 +137,82 @@ TEST(Deque, HandsOutEachTaskOnceWhileThievesFightForTheLast) {
   EXPECT_THAT(std::vector<int>(taken.begin(), taken.end()), Each(rounds));
 }
 
-// The first tasks are many times what a deque holds, and each of them has two children.
-TEST(WorkPool, SharesOverflowedWorkAndEndsOnlyWhenAllIsDone) {
-  constexpr Task parents = 5000;
-  const auto launcher = std::make_shared<ThreadLauncher>();
-  EXPECT_TRUE(eventually([&] {
-    Gang gang(4, launcher);  // freed while helpers are on their way
-    WorkPool pool(gang);
-    pool.leader_stack().reserve(parents);
-    for (Task task = 0; task < parents; ++task) pool.leader_stack().push(task);
+// Runs one task to a batch, and counts it. Task 0 has many children, and each of them has two.
+class Family final : public Tracer {
+ public:
+  explicit Family(Task parents) : runs(3 * parents + 1), parents_(parents) {}
 
-    std::vector<int> runs(3 * parents);
-    std::atomic<Task> stolen_parents = 0;
-    std::atomic<int> inside = 0;
-    pool.drain([&](unsigned worker, TaskStack& stack, bool is_alone) {
-      const int others = inside++;
-      stack.reserve(2);
-      const Task task = stack.top()[-1];
-      stack.set_top(stack.top() - 1);
-      ++runs[task];
-      if (task < parents) {
-        stack.push(parents + 2 * task);
-        stack.push(parents + 2 * task + 1);
-        stolen_parents += worker != 0;
-      }
-      if (task % 64 == 0) std::this_thread::sleep_for(worker == 0 ? 200us : 20us);
-      const int others_at_end = --inside;
-      EXPECT_FALSE(is_alone && others + others_at_end != 0);
-    });
-    EXPECT_THAT(runs, Each(1));
-    return stolen_parents > 1024;  // two deques full
+  void run_batch(unsigned worker, TaskStack& stack, bool is_alone) override {
+    const int others = inside_++;
+    const Task task = stack.top()[-1];
+    stack.set_top(stack.top() - 1);
+    ++runs[task];
+    if (task <= parents_ && task % 100 == 0) {  // the next hundred parents, the last on top
+      for (Task next = task + 1; next <= std::min(task + 100, parents_); ++next) stack.push(next);
+    }
+    if (task != 0 && task <= parents_) {
+      const Task first_child = parents_ + 2 * task - 1;
+      stack.push(first_child);
+      stack.push(first_child + 1);
+      stolen_parents += worker != 0;
+    }
+    if (task % 512 == 0) std::this_thread::sleep_for(worker == 0 ? 200us : 20us);
+    const int others_at_end = --inside_;
+    EXPECT_FALSE(is_alone && others + others_at_end != 0);
+  }
+  bool spill(Task task, SparseBitSet::Inserter& overflow) override {
+    overflow.insert(task);
+    ++spilt;
+    return true;
+  }
+  Task restore(std::size_t number) const override { return number; }
+
+  std::vector<int> runs;
+  std::atomic<Task> stolen_parents = 0;
+  std::atomic<Task> spilt = 0;
+
+ private:
+  const Task parents_;
+  std::atomic<int> inside_ = 0;
+};
+
+TEST(WorkPool, SharesWorkAndEndsOnlyWhenAllIsDone) {
+  const auto launcher = std::make_shared<ThreadLauncher>();
+  const Reservation heap(2 * MB, {});
+  EXPECT_TRUE(eventually([&] {
+    Workers workers(4, launcher, heap);  // freed while helpers are on their way
+    Family family(5000);
+    workers.pool.leader_stack().push(0);
+    workers.pool.drain(family);
+    EXPECT_THAT(family.runs, Each(1));
+    return family.stolen_parents > 1024;  // two deques full
+  }));
+}
+
+TEST(WorkPool, SpillsWhatAStackCannotHoldAndRunsItOnce) {
+  const Reservation heap(2 * MB, {});
+  Workers workers(1, nullptr, heap);
+  Family family(30'000);
+  workers.pool.leader_stack().push(0);
+  workers.pool.drain(family);
+  EXPECT_THAT(family.runs, Each(1));
+  EXPECT_GT(family.spilt, 10'000);
+}
+
+TEST(WorkPool, GoesOnWhereItsWorkersYielded) {
+  const auto launcher = std::make_shared<ThreadLauncher>();
+  const Reservation heap(2 * MB, {});
+  EXPECT_TRUE(eventually([&] {
+    Workers workers(4, launcher, heap);
+    Family family(5000);
+    workers.pool.leader_stack().push(0);
+    int drains = 1;
+    std::atomic<int> batches = 0;
+    for (; !workers.pool.drain(family, {4, [&] { return ++batches > 1000; }}); batches = 0)
+      ++drains;
+    EXPECT_THAT(family.runs, Each(1));
+    EXPECT_GT(drains, 10);
+    return family.stolen_parents > 0;
   }));
 }
 
@@ -185,12 +231,12 @@ TEST(Gang, DealsEachIndexOnce) {
   }));
 }
 
-TEST(Gang, CallsAHelperAwayFromAnErrandThatNeverEnds) {
+TEST(Gang, CallsAHelperAwayFromAnIdleTaskThatNeverEnds) {
   Gang gang(2);
   std::atomic<bool> has_begun = false;
-  gang.set_errand([&has_begun] { return has_begun = true; });
+  gang.set_idle_task([&has_begun] { return has_begun = true; });
   wait_until([&] {
-    gang.start_errand();
+    gang.start_idle_task();
     return has_begun.load();
   });
   std::atomic<unsigned> helper = 0;
@@ -201,7 +247,7 @@ TEST(Gang, CallsAHelperAwayFromAnErrandThatNeverEnds) {
       return helper != 0;
     });
   });
-  gang.set_errand({});
+  gang.set_idle_task({});
   EXPECT_EQ(helper, 1);
 }
 

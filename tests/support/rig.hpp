@@ -25,7 +25,7 @@ struct TestNode {
 inline constexpr std::size_t test_node_bytes = 24;
 
 // Verifies around every collection, unless the flags turn that off again.
-class Rig final : Listener {
+class Rig final : public Listener {
  public:
   explicit Rig(const std::string& flags, std::shared_ptr<Launcher> launcher = nullptr)
       : owned_(make(flags, std::move(launcher))) {

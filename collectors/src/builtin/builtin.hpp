@@ -1,16 +1,14 @@
 // The collectors that come with gclab.
 #pragma once
 
-#include <memory>
-
-#include <gclab/collectors/options/options.hpp>
-#include <gclab/heap/collector.hpp>
+#include <gclab/collectors/options/collector_entry.hpp>
 
 namespace gclab {
 
-std::unique_ptr<Collector> make_serial(const Options& options);
-std::unique_ptr<Collector> make_parallel(const Options& options);
-std::unique_ptr<Collector> make_parallel_serial_old(const Options& options);
-std::unique_ptr<Collector> make_epsilon(const Options& options);
+CollectorEntry serial_entry();
+CollectorEntry parallel_entry();
+CollectorEntry parallel_serial_old_entry();
+CollectorEntry immix_entry();
+CollectorEntry epsilon_entry();
 
 }  // namespace gclab

@@ -32,8 +32,14 @@ class Epsilon final : public Collector {
 
 }  // namespace
 
-std::unique_ptr<Collector> make_epsilon(const Options& options) {
-  return std::make_unique<Epsilon>(options);
+CollectorEntry epsilon_entry() {
+  return {.name = "epsilon",
+          .description = "Never collects",
+          .make = [](const Options& options) { return std::make_unique<Epsilon>(options); },
+          .has_threads = false,
+          .chosen_by = {"-XX:+UseEpsilonGC"},
+          .heeds = FlagGroups{},
+          .log = {.title = "Epsilon"}};
 }
 
 }  // namespace gclab

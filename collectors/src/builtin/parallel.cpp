@@ -1,5 +1,14 @@
 // HotSpot's Parallel: Parallel Scavenge, with Parallel Old or the serial old collector. Unlike
-// Serial's, each of its pauses is young or full from the start, and a stop may hold several.
+// Serial's, each of its pauses is young or full from the start. A failed allocation leads to these,
+// in one stop:
+//
+// 1. A scavenge, if old can probably take the survivors. The adaptive policy then resizes young.
+// 2. A full collection, if the scavenge was skipped or failed, if the next one would be unsafe, or
+//    if eden still has no room. The policy then resizes old, and checks the overhead limit.
+// 3. If there is no room in eden or old, a full collection that clears soft references.
+//
+// A scavenge is skipped unless to-space is empty, and a failed one is always followed by step 2,
+// which are the two rules of Generations.
 #include <mutex>
 #include <optional>
 #include <string>
@@ -198,8 +207,6 @@ GenerationsOptions with_parallel_scavenge(const Options& options) {
   return layout;
 }
 
-}  // namespace
-
 std::unique_ptr<Collector> make_parallel_serial_old(const Options& options) {
   return std::make_unique<Parallel>(options, with_parallel_scavenge(options));
 }
@@ -209,6 +216,28 @@ std::unique_ptr<Collector> make_parallel(const Options& options) {
   layout.full_workers = options.gc_threads;
   layout.overflow = OverflowRule::own_space;
   return std::make_unique<Parallel>(options, layout);
+}
+
+}  // namespace
+
+CollectorEntry parallel_entry() {
+  using enum FlagGroup;
+  return {.name = "parallel",
+          .description = "Work-stealing scavenge and mark-compact, by Parallel's rules",
+          .make = make_parallel,
+          .chosen_by = {"-XX:+UseParallelGC", "-XX:+UseParallelOldGC"},
+          .heeds = FlagGroups{collections, barrier, young_size, tenuring, generations, resizing,
+                              promotion_failure, goals, parallel_rules},
+          .log = parallel_dialect()};
+}
+
+CollectorEntry parallel_serial_old_entry() {
+  return {.name = "parallel-serial-old",
+          .description = "The same, but full collections run on one thread",
+          .make = make_parallel_serial_old,
+          .chosen_by = {"-XX:+UseParallelGC -XX:-UseParallelOldGC", "-XX:-UseParallelOldGC"},
+          .heeds = parallel_entry().heeds,
+          .log = parallel_serial_old_dialect()};
 }
 
 }  // namespace gclab

@@ -1,5 +1,13 @@
-// HotSpot's Serial: DefNew and Tenured. A pause begins as a young collection and, if that is unsafe
-// or not enough, goes on as a full one.
+// HotSpot's Serial: DefNew and Tenured, on one thread. A failed allocation leads to:
+//
+// 1. A scavenge, if the promotion guarantee says that old can probably take the survivors.
+// 2. In the same pause, a full collection, if the scavenge was skipped, failed, made old grow, or
+//    left no room. Old and young are then resized.
+// 3. If there is still no room, even in a larger old, a full collection that clears soft
+// references.
+//
+// A scavenge is skipped unless to-space is empty, and a failed one is always followed by step 2,
+// which are the two rules of Generations.
 #include <optional>
 #include <string>
 #include <utility>
@@ -174,8 +182,16 @@ class Serial final : public GenerationalCollector {
 
 }  // namespace
 
-std::unique_ptr<Collector> make_serial(const Options& options) {
-  return std::make_unique<Serial>(options);
+CollectorEntry serial_entry() {
+  using enum FlagGroup;
+  return {.name = "serial",
+          .description = "Scavenge and mark-compact on one thread, by Serial's rules",
+          .make = [](const Options& options) { return std::make_unique<Serial>(options); },
+          .has_threads = false,
+          .chosen_by = {"-XX:+UseSerialGC", "-XX:-UseParallelGC"},
+          .heeds = FlagGroups{collections, barrier, young_size, tenuring, age_table, generations,
+                              resizing, promotion_failure, serial_rules},
+          .log = serial_dialect()};
 }
 
 }  // namespace gclab

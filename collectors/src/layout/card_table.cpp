@@ -12,7 +12,9 @@ CardTable::CardTable(Codec codec, std::span<std::byte> old, PageOptions pages)
       old_begin_(old.data()),
       card_count_(divide_up(old.size(), stripe_bytes) * stripe_cards),
       cards_(card_count_, pages),
-      starts_(card_count_, pages) {}
+      starts_(card_count_, pages) {
+  scanning_.reserve(divide_up(old.size(), stripe_bytes));  // so that no scan asks for memory
+}
 
 void CardTable::add(std::span<Narrow* const> slots) {
   const Marker cards = marker();

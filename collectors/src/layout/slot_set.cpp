@@ -14,7 +14,9 @@ SlotSet::SlotSet(Codec codec, std::span<std::byte> old, PageOptions pages)
       first_slot_(reinterpret_cast<Narrow*>(old.data())),
       bits_(divide_up(old.size(), stripe_bytes) * stripe_words, pages),
       is_listed_(divide_up(old.size(), stripe_bytes), pages),
-      listed_(divide_up(old.size(), stripe_bytes), pages) {}
+      listed_(divide_up(old.size(), stripe_bytes), pages) {
+  scanning_.reserve(divide_up(old.size(), stripe_bytes));  // so that no scan asks for memory
+}
 
 void SlotSet::add(std::span<Narrow* const> slots) {
   // An atomic update waits for its cache line, so fetch them all at once first.

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <limits>
 #include <mutex>
+#include <new>
+#include <tuple>
 #include <utility>
 
 #include <gclab/collectors/work/backoff.hpp>
@@ -41,7 +43,11 @@ void WorkerLog::add_span(WorkerSpan::State state, double start_ms, double end_ms
       start_ms - spans.back().start_ms - spans.back().duration_ms < visible_ms) {
     spans.back().duration_ms = end_ms - spans.back().start_ms;
   } else {
-    spans.push_back({state, start_ms, end_ms - start_ms});
+    try {
+      spans.push_back({state, start_ms, end_ms - start_ms});
+    } catch (const std::bad_alloc&) {
+      // The picture lacks a span, and the collection goes on.
+    }
   }
 }
 
@@ -79,27 +85,27 @@ struct Gang::Gate {
     if (entered) state.fetch_sub(1, std::memory_order_release);
   }
 
-  bool take_errand_step() {
-    const std::lock_guard lock(errand_mutex);
-    return errand && errand();
+  bool take_idle_step() {
+    const std::lock_guard lock(idle_task_mutex);
+    return idle_task && idle_task();
   }
-  void run_errand() {
-    while (summoned.load(std::memory_order_relaxed) == 0 && take_errand_step()) {
+  void run_idle_task() {
+    while (summoned.load(std::memory_order_relaxed) == 0 && take_idle_step()) {
     }
-    is_on_errand.store(false, std::memory_order_relaxed);
+    is_idling.store(false, std::memory_order_relaxed);
   }
 
   std::atomic<unsigned> state = 0;     // `open`, plus the helpers inside
   std::atomic<unsigned> summoned = 0;  // helpers inside or on their way; it orders nothing
   std::vector<std::atomic<bool>> is_taken;
   const std::function<void(unsigned)>* job = nullptr;
-  std::atomic<bool> is_on_errand = false;  // it orders nothing
-  std::mutex errand_mutex;
-  std::function<bool()> errand;
+  std::atomic<bool> is_idling = false;  // it orders nothing
+  std::mutex idle_task_mutex;
+  std::function<bool()> idle_task;
 };
 
 // Carries a share in the gate to a helper.
-struct Gang::Ticket {
+struct Gang::HelperCall {
   std::shared_ptr<Gate> gate;
   void (Gate::*task)();
   int cpu_to_avoid;                     // or -1
@@ -110,22 +116,40 @@ Gang::Gang(unsigned size, std::shared_ptr<Launcher> launcher)
     : launcher_(launcher || size == 1 ? std::move(launcher) : make_tbb_launcher(size - 1)),
       gate_(std::make_shared<Gate>(size)),
       logs_(size) {
-  rouse();  // to start their threads now
+  wake_ahead();  // to start their threads now
 }
 
-void Gang::rouse() {
-  for (unsigned helper = 1; expects_work_ && helper < size(); ++helper) summon();
+void Gang::wake_ahead() {
+  for (unsigned helper = 1; expects_work_ && helper < size(); ++helper) call_helper();
+}
+
+void Gang::begin_collection(const Clock& clock) {
+  clock_ = clock;
+  for (WorkerLog& each : logs_) each.take();
+}
+
+double Gang::take_helpers_ms() {
+  double busy_ms = -logs_[0].busy_ms();
+  for (WorkerLog& each : logs_) busy_ms += each.take().busy_ms;
+  return busy_ms;
+}
+
+// The helpers have vanished, perhaps holding the gate's mutex or the launcher's.
+void Gang::go_on_alone() {
+  renew(*gate_, size());
+  renew(launcher_);
 }
 
 void Gang::end_collection(Pause& pause) {
   pause.workers.resize(std::max(pause.workers.size(), logs_.size()));
   for (std::size_t worker = 0; worker < logs_.size(); ++worker) {
-    const WorkerRecord done = logs_[worker].take();
+    WorkerRecord done = logs_[worker].take();
     if (worker == 0) expects_work_ = done.busy_ms > 4 * summon_after_ms;
     WorkerRecord& total = pause.workers[worker];  // a pause may hold a young and a full collection
     total.objects += done.objects;
     total.steals += done.steals;
     total.busy_ms += done.busy_ms;
+    if (total.spans.empty()) total.spans.swap(done.spans);
     total.spans.insert(total.spans.end(), done.spans.begin(), done.spans.end());
   }
 }
@@ -141,29 +165,43 @@ void Gang::run(const std::function<void(unsigned)>& job) {
 }
 
 void Gang::summon() {
+  if (gate_->summoned.load(std::memory_order_relaxed) != 0) make_way_if_overdue();
+  call_helper();
+}
+
+void Gang::call_helper() {
   unsigned summoned = gate_->summoned.load(std::memory_order_relaxed);
-  if (summoned != 0) make_way_if_overdue();
   if (summoned + 1 == size()) return;
   if (!gate_->summoned.compare_exchange_strong(summoned, summoned + 1, std::memory_order_relaxed))
     return;
-  send_helper(&Gate::join, summoned == 0 ? sched_getcpu() : -1);
+  if (!send_helper(&Gate::join, summoned == 0 ? sched_getcpu() : -1))
+    gate_->summoned.fetch_sub(1, std::memory_order_relaxed);
 }
 
-void Gang::set_errand(std::function<bool()> step) {
-  const std::lock_guard lock(gate_->errand_mutex);
-  gate_->errand = std::move(step);
+void Gang::set_idle_task(std::function<bool()> step) {
+  const std::lock_guard lock(gate_->idle_task_mutex);
+  gate_->idle_task = std::move(step);
 }
 
-void Gang::start_errand() {
+void Gang::start_idle_task() {
   if (size() == 1 || gate_->summoned.load(std::memory_order_relaxed) != 0) return;
-  if (!gate_->is_on_errand.exchange(true, std::memory_order_relaxed))
-    send_helper(&Gate::run_errand, sched_getcpu());
+  if (gate_->is_idling.exchange(true, std::memory_order_relaxed)) return;
+  if (!send_helper(&Gate::run_idle_task, sched_getcpu()))
+    gate_->is_idling.store(false, std::memory_order_relaxed);
 }
 
-void Gang::send_helper(void (Gate::*task)(), int cpu_to_avoid) {
-  auto* ticket = new Ticket{gate_, task, cpu_to_avoid};
-  ticket->is_issued.store(true, std::memory_order_release);
-  launcher_->launch(&help, ticket);
+// No job needs a helper, so it is no error if there is no memory to call one.
+bool Gang::send_helper(void (Gate::*task)(), int cpu_to_avoid) noexcept {
+  if (!launcher_) return false;
+  try {
+    std::unique_ptr<HelperCall> call{new HelperCall{gate_, task, cpu_to_avoid}};
+    call->is_issued.store(true, std::memory_order_release);
+    launcher_->launch(&help, call.get());
+    std::ignore = call.release();
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
 }
 
 void Gang::make_way_if_overdue() {
@@ -173,8 +211,8 @@ void Gang::make_way_if_overdue() {
   std::this_thread::yield();
 }
 
-void Gang::help(void* ticket) noexcept {
-  const std::unique_ptr<Ticket> owned(static_cast<Ticket*>(ticket));
+void Gang::help(void* call) noexcept {
+  const std::unique_ptr<HelperCall> owned(static_cast<HelperCall*>(call));
   static_cast<void>(owned->is_issued.load(std::memory_order_acquire));
   if (owned->cpu_to_avoid >= 0) move_off(owned->cpu_to_avoid);
   std::invoke(owned->task, *owned->gate);

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -16,6 +17,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <gclab/heap/errors.hpp>
+#include <gclab/heap/fork.hpp>
 
 namespace gclab {
 namespace {
@@ -60,7 +62,11 @@ class CallArena {
       const std::lock_guard lock(mutex_);
       calls_.emplace(entry, argument);
     }
-    arena_.enqueue([this] { make_oldest_call(); });
+    try {
+      arena_.enqueue([this] { make_oldest_call(); });
+    } catch (const std::bad_alloc&) {
+      // The call is queued, so it is only late: a later task makes it.
+    }
   }
 
  private:
@@ -133,7 +139,9 @@ class TbbLauncher final : public Launcher {
 }  // namespace
 
 std::shared_ptr<Launcher> make_tbb_launcher(unsigned threads) {
-  return std::make_shared<TbbLauncher>(threads);
+  static std::atomic<bool> has_forked = false;
+  static const AfterFork after_fork{[] { has_forked = true; }};
+  return has_forked ? nullptr : std::make_shared<TbbLauncher>(threads);
 }
 
 }  // namespace gclab

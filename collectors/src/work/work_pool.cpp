@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <gclab/collectors/work/backoff.hpp>
+#include <gclab/heap/checks.hpp>
 
 namespace gclab {
 namespace {
@@ -12,36 +13,123 @@ namespace {
 // which the oldest task is half of all the work. A long one comes from a wide graph's small tasks.
 std::size_t portion_of(std::size_t tasks) { return tasks < 32 ? 1 : tasks / 2; }
 
+std::size_t tasks_per_stack(const Reservation& heap, unsigned workers) {
+  constexpr std::size_t grain_bytes = 64 * KB;
+  const auto share_bytes = static_cast<std::size_t>(heap.end() - heap.begin()) / 64 / workers;
+  return std::max(round_down(share_bytes, grain_bytes), grain_bytes) / sizeof(Task) +
+         TaskStack::headroom;
+}
+
 }  // namespace
 
-void WorkPool::drain(const Batch& batch) {
-  terminator_.begin();
-  share_from_ms_ = gang_.now_ms() + Gang::summon_after_ms;
-  gang_.run([&](unsigned index) { work(index, batch); });
+WorkPool::WorkPool(Gang& gang, const Reservation& heap)
+    : gang_(gang),
+      workers_(gang.size()),
+      stacks_(gang.size() * tasks_per_stack(heap, gang.size()), {.huge_pages = false}),
+      overflow_(2 * std::size_t{heap.codec().encode(heap.end())}) {
+  const std::size_t tasks = tasks_per_stack(heap, gang.size());
+  for (std::size_t index = 0; index < workers_.size(); ++index)
+    workers_[index].stack = TaskStack{{&stacks_[index * tasks], tasks}};
 }
 
-void WorkPool::work(unsigned index, const Batch& batch) {
-  for (bool is_active = index == 0 || find_work(index); is_active; is_active = find_work(index)) {
+bool WorkPool::drain(Tracer& tracer, const Limits& limits) {
+  tracer_ = &tracer;
+  limits_ = &limits;
+  do {
+    terminator_.begin();
+    share_from_ms_ = gang_.now_ms() + Gang::summon_after_ms;
+    gang_.run([this](unsigned index) { work(index); });
+    check(terminator_.is_over(), "a trace ended while a worker was active");
+    if (!gather_leftovers()) {
+      shrink_now_and_then();
+      return true;
+    }
+  } while (!limits.should_yield || !limits.should_yield());
+  return false;
+}
+
+// A helper that yields leaves its tasks on its stack, and may never come again. So the leader takes
+// over such stacks, one by one. Returns whether any task is left.
+bool WorkPool::gather_leftovers() {
+  for (Worker& worker : workers_) {
+    check(worker.deque.size() == 0, "an inactive worker has tasks in its deque");
+    if (worker.stack.empty()) continue;
+    std::swap(worker.stack, workers_[0].stack);
+    return true;
+  }
+  return !overflow_.empty();
+}
+
+void WorkPool::drop_tasks() {
+  for (Worker& worker : workers_) worker.stack.set_top(worker.stack.bottom());
+  overflow_.clear();
+}
+
+void WorkPool::work(unsigned index) {
+  for (bool is_active = index == 0 || find_work(index); is_active;) {
     const double start_ms = gang_.now_ms();
-    work_off_own_tasks(index, batch);
+    const bool has_yielded = !work_off_own_tasks(index);
     gang_.log(index).add_span(WorkerSpan::State::busy, start_ms, gang_.now_ms());
     deactivate();
+    is_active = !has_yielded && find_work(index);
   }
 }
 
-void WorkPool::work_off_own_tasks(unsigned index, const Batch& batch) {
+// Returns false if it has yielded.
+bool WorkPool::work_off_own_tasks(unsigned index) {
   Worker& self = workers_[index];
+  const std::size_t wanted_workers = std::min<std::size_t>(workers_.size(), limits_->workers);
   for (;;) {
     while (!self.stack.empty()) {
-      batch(index, self.stack, terminator_.is_alone(self.deque));
-      if (terminator_.active() < workers_.size()) share(self);
+      if (self.stack.top() >= self.stack.limit()) make_room(self.stack);
+      tracer_->run_batch(index, self.stack, terminator_.is_alone(self.deque));
+      if (limits_->should_yield && limits_->should_yield()) {
+        take_back(self, deque_capacity);
+        if (self.stack.top() >= self.stack.limit()) make_room(self.stack);
+        return false;
+      }
+      if (terminator_.active() < wanted_workers) share(self);
     }
-    self.stack.reserve(deque_capacity);
-    for (std::size_t wanted = portion_of(self.deque.size()); wanted > 0; --wanted) {
-      if (const auto task = self.deque.pop()) self.stack.push(*task);
-    }
-    if (self.stack.empty()) return;
+    take_back(self, portion_of(self.deque.size()));
+    if (self.stack.empty()) refill(self.stack);
+    if (self.stack.empty()) return true;
   }
+}
+
+void WorkPool::make_room(TaskStack& stack) {
+  const std::size_t most = stack.capacity() / 2;
+  if (stack.size() > most) {
+    SparseBitSet::Inserter overflow(overflow_);
+    Task* const newer = stack.top() - most;
+    Task* const kept_end = std::remove_if(
+        stack.bottom(), newer, [&](Task task) { return tracer_->spill(task, overflow); });
+    if (kept_end != newer) stack.set_top(std::copy(newer, stack.top(), kept_end));
+  }
+  stack.slide_down();
+  if (stack.top() >= stack.limit()) fail_check("a tracer has refused to spill too many tasks");
+}
+
+void WorkPool::take_back(Worker& worker, std::size_t count) {
+  for (; count > 0; --count) {
+    const std::optional<Task> task = worker.deque.pop();
+    if (!task) return;
+    worker.stack.push(*task);
+  }
+}
+
+void WorkPool::refill(TaskStack& stack) {
+  Task* top = stack.top();
+  while (!overflow_.empty() && top < stack.top() + deque_capacity) top = overflow_.take(top);
+  for (Task& task : std::span(stack.top(), top)) task = tracer_->restore(task);
+  stack.set_top(top);
+}
+
+// A deep trace may come only with every full collection, and each page costs a fault to get back.
+void WorkPool::shrink_now_and_then() {
+  if (++traces_ % 32 != 0) return;
+  peak_stack_bytes_ = std::max(peak_stack_bytes_, stacks_.resident_bytes());
+  for (Worker& worker : workers_) worker.stack.shrink();
+  overflow_.shrink_if_unused();
 }
 
 void WorkPool::share(Worker& worker) {
@@ -83,15 +171,15 @@ bool WorkPool::try_steal(unsigned thief) {
     auto& victim = workers_[(thief + step) % workers_.size()].deque;
     const std::size_t available = victim.size();
     if (available == 0) continue;
-    stack.reserve(deque_capacity);
     if (!terminator_.try_activate()) return false;
+    const std::size_t leftovers = stack.size();
     for (std::size_t wanted = portion_of(std::min(available, deque_capacity)); wanted > 0;
          --wanted) {
       const auto task = victim.steal();
       if (!task) break;
       stack.push(*task);
     }
-    if (!stack.empty()) {
+    if (stack.size() != leftovers) {
       gang_.log(thief).add_steal();
       return true;
     }
@@ -125,10 +213,9 @@ void WorkPool::wake_leader() {
   needed_.notify_one();
 }
 
-std::size_t WorkPool::touched_bytes() const {
-  std::size_t bytes = 0;
-  for (const Worker& worker : workers_) bytes += sizeof worker + worker.stack.touched_bytes();
-  return bytes;
+std::size_t WorkPool::peak_bytes() const {
+  return std::max(peak_stack_bytes_, stacks_.resident_bytes()) + overflow_.peak_bytes() +
+         workers_.size() * sizeof(Worker);
 }
 
 }  // namespace gclab

@@ -9,6 +9,8 @@
 #include <mutex>
 #include <vector>
 
+#include <gclab/collectors/trace/references.hpp>
+#include <gclab/collectors/trace/summary.hpp>
 #include <gclab/heap/collector.hpp>
 #include <gclab/heap/space.hpp>
 #include <gclab/heap/stop.hpp>
@@ -16,15 +18,7 @@
 
 namespace gclab {
 
-class Launcher;
-
 enum class RememberedSetKind : std::uint8_t { slot_log, card_table };
-
-// Where a full collection puts an object that does not fit the space it is filling.
-enum class OverflowRule : std::uint8_t {
-  next_space,  // Serial's rule
-  own_space,   // Parallel Old's
-};
 
 struct GenerationsOptions {
   // Sizes at the start, and limits. All are multiples of 64 KB.
@@ -91,7 +85,7 @@ class Generations {
   // To-space must be empty. On success eden is emptied and the survivor spaces swap.
   ScavengeResult scavenge(Collection& collection, unsigned tenuring_threshold);
 
-  enum class SoftReferences : bool { keep, clear };
+  using SoftReferences = gclab::SoftReferences;
   // Marks, then slides what lives into old, eden, from and to, in that order. Objects may be left
   // in to-space, and no scavenge is possible until another compaction empties it.
   void compact(Collection& collection, SoftReferences soft);

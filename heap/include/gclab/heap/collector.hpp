@@ -48,6 +48,7 @@ struct Request {
     young,  // the cheapest collection that is safe
     full,
     maximal,  // full, and it clears soft references
+    cycle,    // begins a concurrent cycle unless one is running; without any, it is full
   };
   Scope scope = Scope::full;
   std::string cause = "System.gc()";

@@ -19,9 +19,9 @@ class AfterFork {
 };
 
 // Starts `object` afresh without ending it: a vanished thread may hold it or wait for it.
-template <class T>
-void renew(T& object) {
-  std::construct_at(&object);
+template <class T, class... Args>
+void renew(T& object, Args... args) {
+  std::construct_at(&object, args...);
 }
 
 }  // namespace gclab

@@ -100,6 +100,7 @@ class Heap final : public Notices {
   std::atomic<std::uint64_t> allocations_ = 0;  // counted only for collect_every
   // Freed for each stop, so that its few records find room in a process that can get no more.
   std::array<std::unique_ptr<std::byte[]>, 2> reserve_;
+  const Request system_gc_;    // made once, since its strings take memory
   bool is_abandoned_ = false;  // in a forked child, where the collector may be in any state
   std::unique_ptr<CollectorThread> collector_thread_;  // if the collector is concurrent
   AfterFork after_fork_{[this] { repair_after_fork(); }};

@@ -12,26 +12,38 @@
 
 #include <gclab/heap/ref.hpp>
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#pragma GCC diagnostic ignored "-Wmissing-braces"
+
 namespace gclab::reflection {
 
 inline constexpr std::size_t max_members = 1 << 16;  // counting each element of an array
+
+// A class with constructors, such as std::optional, might hide a Field. Each initialiser has a
+// second conversion for one, by which it gives itself away: the initialisation is ambiguous, or may
+// throw.
+template <class U>
+concept Opaque = std::is_class_v<U> && !std::is_aggregate_v<U> && !is_field<U>;
 
 // Initialises a Field, and notes where it lies.
 struct AnyField {
   std::vector<const void*>* places;
   template <class U>
-  operator Field<U>() const {
+  operator Field<U>() && noexcept {
     return Field<U>{[this](const void* place) { places->push_back(place); }};
   }
+  template <Opaque U>
+  operator U() &&;
 };
 
-// Initialises a number or a pointer. No class may take it through a constructor of its own.
+// Initialises a number or a pointer.
 struct AnyScalar {
   template <class U>
   requires std::is_scalar_v<U>
-  operator U() const;
-  template <class U>
-  requires(!std::is_scalar_v<U> && !std::is_aggregate_v<U>) operator U() const = delete;
+  operator U() && noexcept;
+  template <Opaque U>
+  operator U() &&;
 };
 
 struct AnyMember {
@@ -42,13 +54,27 @@ struct AnyMember {
 template <std::size_t, class T>
 using Each = T;
 
-// Whether T's first members are that many Fields, then that many scalars, then the `Next`.
-template <class T, class Fields, class Scalars, class... Next>
+// Whether T's first members are that many Fields, and then that many scalars.
+template <class T, class Fields, class Scalars>
 inline constexpr bool begins_with = false;
-template <class T, std::size_t... F, std::size_t... S, class... Next>
-requires requires { T{Each<F, AnyField>{}..., Each<S, AnyScalar>{}..., Next{}...}; }
-inline constexpr bool
-    begins_with<T, std::index_sequence<F...>, std::index_sequence<S...>, Next...> = true;
+template <class T, std::size_t... F, std::size_t... S>
+inline constexpr bool begins_with<T, std::index_sequence<F...>, std::index_sequence<S...>> =
+    requires {
+  T{Each<F, AnyField>{}..., Each<S, AnyScalar>{}...};
+};
+
+// Whether T has any member but those. A class may accept only one of the two initialisers.
+template <class T, std::size_t... F, std::size_t... S>
+constexpr bool has_more(std::index_sequence<F...> /*fields*/,
+                        std::index_sequence<S...> /*scalars*/) {
+  constexpr bool takes_braces = requires {
+    T{Each<F, AnyField>{}..., Each<S, AnyScalar>{}..., {}};
+  };
+  constexpr bool takes_any = requires {
+    T{Each<F, AnyField>{}..., Each<S, AnyScalar>{}..., AnyMember{}};
+  };
+  return takes_braces || takes_any || !noexcept(T{Each<F, AnyField>{}..., Each<S, AnyScalar>{}...});
+}
 
 // The most for which `holds`, by doubling and then halving. It holds for `low`.
 template <std::size_t low = 0, std::size_t step = 1, bool is_doubling = true, class Holds>
@@ -62,36 +88,52 @@ constexpr std::size_t largest(Holds holds) {
   }
 }
 
+template <class T>
+inline constexpr std::size_t field_count = largest([]<class Fields>(Fields) {
+  return begins_with<T, Fields, std::index_sequence<>>;
+});
+
+enum class Shape { traceable, not_plain, field_in_union, too_many_members, late_member };
+
+template <class T>
+constexpr Shape shape_of() {
+  if constexpr (!std::is_aggregate_v<T> || !std::is_trivially_destructible_v<T> ||
+                alignof(T) > word_bytes) {
+    return Shape::not_plain;
+  } else if constexpr (!std::is_move_constructible_v<T>) {
+    return Shape::field_in_union;
+  } else if constexpr (!requires { T{}; }) {
+    return Shape::not_plain;
+  } else {
+    using Fields = std::make_index_sequence<field_count<T>>;
+    constexpr std::size_t scalars =
+        largest([]<class Scalars>(Scalars) { return begins_with<T, Fields, Scalars>; });
+    if (scalars > max_members) return Shape::too_many_members;
+    using Scalars = std::make_index_sequence<scalars>;
+    return has_more<T>(Fields{}, Scalars{}) ? Shape::late_member : Shape::traceable;
+  }
+}
+
 // Refuses to compile for a struct that has a Field anywhere but at its start.
 template <class T>
 constexpr std::size_t leading_fields() {
-  static_assert(
-      std::is_aggregate_v<T> && std::is_trivially_destructible_v<T> && alignof(T) <= word_bytes &&
-          requires { T{}; },
-      "a heap object is a plain struct that may be moved and dropped without notice");
-  static_assert(std::is_move_constructible_v<T>,
+  constexpr Shape shape = shape_of<T>();
+  static_assert(shape != Shape::not_plain,
+                "a heap object is a plain struct that may be moved and dropped without notice");
+  static_assert(shape != Shape::field_in_union,
                 "a Field cannot stand in a union: a collector could not tell when to follow it");
-  constexpr std::size_t fields =
-      largest([]<class Fields>(Fields) { return begins_with<T, Fields, std::index_sequence<>>; });
-  using Fields = std::make_index_sequence<fields>;
-  constexpr std::size_t scalars =
-      largest([]<class Scalars>(Scalars) { return begins_with<T, Fields, Scalars>; });
-  static_assert(scalars <= max_members,
+  static_assert(shape != Shape::too_many_members,
                 "a struct has at most 65,536 members and elements; describe it at run time");
-  static_assert(!begins_with<T, Fields, std::make_index_sequence<scalars>, AnyMember>,
+  static_assert(shape != Shape::late_member,
                 "a heap object holds its Fields first, and then only numbers and raw pointers");
-  return fields;
+  return field_count<T>;
 }
 
 // The offsets of T's leading Fields.
 template <class T, std::size_t... F>
 std::vector<std::size_t> field_offsets(std::index_sequence<F...> /*fields*/) {
   std::vector<const void*> places;
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-#pragma GCC diagnostic ignored "-Wmissing-braces"
   const std::unique_ptr<T> probe{new T{Each<F, AnyField>{&places}...}};
-#pragma GCC diagnostic pop
   std::vector<std::size_t> offsets(places.size());
   std::ranges::transform(places, offsets.begin(), [&probe](const void* place) {
     return reinterpret_cast<std::size_t>(place) - reinterpret_cast<std::size_t>(probe.get());
@@ -100,3 +142,5 @@ std::vector<std::size_t> field_offsets(std::index_sequence<F...> /*fields*/) {
 }
 
 }  // namespace gclab::reflection
+
+#pragma GCC diagnostic pop

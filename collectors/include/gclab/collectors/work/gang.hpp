@@ -12,6 +12,7 @@
 #include <gclab/collectors/work/launcher.hpp>
 #include <gclab/heap/clock.hpp>
 #include <gclab/heap/events.hpp>
+#include <gclab/heap/fork.hpp>
 #include <gclab/heap/units.hpp>
 
 namespace gclab {
@@ -21,6 +22,7 @@ class alignas(cache_line_bytes) WorkerLog {
  public:
   void add_span(WorkerSpan::State state, double start_ms, double end_ms);
   void add_objects(std::uint64_t count) { record_.objects += count; }
+  double busy_ms() const { return record_.busy_ms; }
   void add_steal() { ++record_.steals; }
   WorkerRecord take();
 
@@ -41,8 +43,9 @@ class Gang {
   unsigned size() const { return static_cast<unsigned>(logs_.size()); }
 
   // Between these two calls, jobs are timed and logged.
-  void begin_collection(const Clock& clock) { clock_ = clock; }
+  void begin_collection(const Clock& clock);
   void end_collection(Pause& pause);
+  double take_helpers_ms();  // how long they were busy, in jobs that belong to no collection
   double now_ms() const { return clock_.now_ms(); }
   WorkerLog& log(unsigned worker) { return logs_[worker]; }
 
@@ -54,12 +57,13 @@ class Gang {
   void summon();
 
   // Wakes the helpers ahead of a job, if the last collection was long enough to use them.
-  void rouse();
+  void wake_ahead();
 
-  // An errand is work for a helper that no job needs. It calls `step` until that returns false or
-  // the helper is summoned. Setting one may wait for the old one to end, and `step` must not throw.
-  void set_errand(std::function<bool()> step);
-  void start_errand();  // from any thread; it does nothing if the errand is under way
+  // The idle task is work for a helper that no job needs. It calls `step` until that returns false
+  // or the helper is summoned. Setting one may wait for the old one to end, and `step` must not
+  // throw.
+  void set_idle_task(std::function<bool()> step);
+  void start_idle_task();  // from any thread; it does nothing if it is under way
 
   // Calls `visit` once for each index below `count`. Indices are claimed in rising order.
   void for_each(std::size_t count, const std::function<void(unsigned worker, std::size_t)>& visit);
@@ -75,18 +79,21 @@ class Gang {
 
  private:
   struct Gate;
-  struct Ticket;
+  struct HelperCall;
 
   void make_way_if_overdue();
-  void send_helper(void (Gate::*task)(), int cpu_to_avoid);
-  static void help(void* ticket) noexcept;
+  void call_helper();
+  bool send_helper(void (Gate::*task)(), int cpu_to_avoid) noexcept;
+  static void help(void* call) noexcept;
+  void go_on_alone();
 
-  std::shared_ptr<Launcher> launcher_;
-  std::shared_ptr<Gate> gate_;  // a late helper may reach it after the gang is gone
+  std::shared_ptr<Launcher> launcher_;  // null in a forked child
+  std::shared_ptr<Gate> gate_;          // a late helper may reach it after the gang is gone
   std::vector<WorkerLog> logs_;
   Clock clock_;
   bool expects_work_ = true;
   double overdue_at_ms_ = 0;  // when the leader next makes way for a missing helper
+  AfterFork after_fork_{[this] { go_on_alone(); }};
 };
 
 }  // namespace gclab

@@ -12,11 +12,13 @@ class Launcher {
 
   virtual ~Launcher() = default;
   // Has `entry(argument)` called once, on another thread, and returns at once. Any thread may ask.
+  // If it throws std::bad_alloc, the call is not made.
   virtual void launch(Entry entry, void* argument) = 0;
 };
 
-// A oneTBB arena of its own, with room for `threads` calls at once. Throws OutOfMemory if the
-// system has no room for that many threads.
+// A oneTBB arena of its own, with room for `threads` calls at once. Throws SystemRefusal if the
+// system has no room for that many threads. Null in the child of a process that had started
+// oneTBB's threads, since oneTBB does not survive a fork.
 std::shared_ptr<Launcher> make_tbb_launcher(unsigned threads);
 
 }  // namespace gclab

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 
 #include <gclab/heap/object.hpp>
@@ -67,32 +66,37 @@ class Range {
   Task task_;
 };
 
-// No other thread sees it, so it needs no fence. Hot loops make room first and then work on a
-// copy of `top` in a register, with no test for overflow.
+// No other thread sees it, so it needs no fence. Hot loops work on a copy of `top` in a register,
+// and test it against the limit once for each task, which may then push into the headroom.
 class TaskStack {
  public:
+  static constexpr std::size_t headroom = 5 * 1024;
+
+  TaskStack() = default;
+  explicit TaskStack(std::span<Task> storage)
+      : storage_(storage), bottom_(storage.data()), top_(bottom_) {}
+
   Task* bottom() const { return bottom_; }
   Task* top() const { return top_; }
+  Task* limit() const { return storage_.data() + capacity(); }
+  std::size_t capacity() const { return storage_.size() - headroom; }
   std::size_t size() const { return static_cast<std::size_t>(top_ - bottom_); }
   bool empty() const { return top_ == bottom_; }
 
-  void reserve(std::size_t more) {
-    if (static_cast<std::size_t>(end_ - top_) < more) grow(more);
-  }
   void set_top(Task* top);
-  void push(Task task) { *top_++ = task; }  // into reserved room
+  void push(Task task) { *top_++ = task; }
   void drop_oldest(std::size_t count) { bottom_ += count; }
+  void slide_down();  // into the room that dropped tasks have left
 
-  std::size_t touched_bytes() const { return high_water_ * sizeof(Task); }
+  // Returns to the system the memory that it has not used since the call before.
+  void shrink();
 
  private:
-  void grow(std::size_t more);
-
-  std::unique_ptr<Task[]> storage_;
+  std::span<Task> storage_;
   Task* bottom_ = nullptr;
   Task* top_ = nullptr;
-  Task* end_ = nullptr;
   std::size_t high_water_ = 0;
+  std::size_t may_be_touched_ = 0;
 };
 
 }  // namespace gclab

@@ -51,7 +51,7 @@ class Traversal {
  public:
   static constexpr std::size_t batch_tasks = 512;
   static constexpr std::size_t slice_slots = 512;  // of a long array, scanned at a time
-  static constexpr std::size_t max_pushes_by_visit = 256;
+  static constexpr std::size_t max_pushes_by_visit = 260;
   static constexpr std::size_t max_pushes_by_expand =
       RememberedSet::stripe_slots + Range::max_pushes;
 
@@ -66,11 +66,11 @@ class Traversal {
 
   template <TaskVisitor Visitor>
   [[gnu::always_inline]] void stream(TaskStack& stack, Visitor& visitor) {
-    stack.reserve(max_pushes_by_batch);
+    const Task* const limit = stack.limit();
     Task* const bottom = stack.bottom();
     Task* top = stack.top();
     Tally tally;
-    while (top != bottom && tally.has_budget()) {
+    while (top != bottom && tally.has_budget() && top < limit) {
       Task task = *--top;
       if (Range::is_range(task)) [[unlikely]] {
         top = expand(Range{task}, top, visitor, tally);
@@ -84,7 +84,7 @@ class Traversal {
         top = visited.top;
         target = visited.next;
         tally.budget -= visited.further_tasks;
-        if (target == 0 || !tally.has_budget()) break;
+        if (target == 0 || !tally.has_budget() || top >= limit) break;
       }
     }
     stack.set_top(top);
@@ -93,14 +93,14 @@ class Traversal {
 
   template <TaskVisitor Visitor>
   [[gnu::always_inline]] void prefetch(TaskStack& stack, Visitor& visitor) {
-    stack.reserve(max_pushes_by_batch);
+    const Task* const limit = stack.limit();
     Task* const bottom = stack.bottom();
     Task* top = stack.top();
     Tally tally;
     std::array<Task, ring_size> ring;
     std::size_t entered = 0;
     std::size_t left = 0;
-    while (tally.has_budget()) {
+    while (tally.has_budget() && top < limit) {
       if (top != bottom) {
         const Task task = *--top;
         if (Range::is_range(task)) [[unlikely]] {
@@ -126,8 +126,8 @@ class Traversal {
  private:
   static constexpr std::size_t ring_size = 32;
   static constexpr std::size_t expand_cost = max_pushes_by_expand / max_pushes_by_visit + 1;
-  static constexpr std::size_t max_pushes_by_batch =
-      (batch_tasks + expand_cost + 1) * max_pushes_by_visit;
+  static_assert(max_pushes_by_expand + ring_size + 512 <= TaskStack::headroom,
+                "a task's pushes, the ring and a whole deque fit above the limit");
 
   static constexpr std::size_t max_jumps = batch_tasks / 8;  // in a stream
 

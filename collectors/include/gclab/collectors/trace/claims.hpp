@@ -5,7 +5,7 @@
 // and claims them with plain stores. The two ways must not meet in one granule:
 //
 //   vacant <-> leased     one worker, plain stores; for one batch at most
-//   vacant  -> contested  any workers, compare-and-swap; for the rest of the scavenge
+//   vacant  -> contested  any workers, compare-and-swap; for the rest of the evacuation
 //
 // A worker holds at most one lease, and none while it waits for one, so there is no deadlock.
 #pragma once
@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <gclab/collectors/trace/mark_bitmap.hpp>
 #include <gclab/heap/object.hpp>
 
 namespace gclab {
@@ -22,7 +23,7 @@ namespace gclab {
 class Granules {
  public:
   enum class State : std::uint8_t { vacant, leased, contested };
-  static constexpr Narrow words = 64 * KB / word_bytes;
+  static constexpr Narrow words = granule_words;
 
   static bool is_same(Narrow one, Narrow other) { return (one ^ other) < words; }
 
@@ -39,7 +40,7 @@ class Granules {
     return state_of(reference).load(std::memory_order_acquire) == State::contested;
   }
 
-  void reset();  // between scavenges
+  void reset();  // between evacuations
 
  private:
   std::atomic_ref<State> state_of(Narrow reference) {

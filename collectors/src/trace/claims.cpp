@@ -1,4 +1,4 @@
-#include "young/claims.hpp"
+#include <gclab/collectors/trace/claims.hpp>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "prefaulter.hpp"
+#include <gclab/collectors/layout/prefaulter.hpp>
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@ namespace gclab {
 
 Prefaulter::Prefaulter(const Reservation& memory, Gang& gang)
     : begin_(memory.begin()), gang_(gang), pages_(page_of(memory.end() - 1) + 1) {
-  gang_.set_errand([this] {
+  gang_.set_idle_task([this] {
     any_wanted_.store(false, std::memory_order_relaxed);
     if (!touch_one(0, pages_.size() - 1)) return false;
     any_wanted_.store(true, std::memory_order_relaxed);
@@ -14,7 +14,7 @@ Prefaulter::Prefaulter(const Reservation& memory, Gang& gang)
   });
 }
 
-Prefaulter::~Prefaulter() { gang_.set_errand({}); }
+Prefaulter::~Prefaulter() { gang_.set_idle_task({}); }
 
 void Prefaulter::on_allocation(const Space& space, std::span<std::byte> piece) {
   const std::byte* last = &piece.back();
@@ -24,7 +24,7 @@ void Prefaulter::on_allocation(const Space& space, std::span<std::byte> piece) {
       std::min(page_of(last + std::min(held, max_lead_bytes)), page_of(space.end() - 1));
   if (is(horizon, State::fresh) || is(page_of(last), State::fresh))
     want(page_of(piece.data()), horizon);
-  if (any_wanted_.load(std::memory_order_relaxed)) gang_.start_errand();
+  if (any_wanted_.load(std::memory_order_relaxed)) gang_.start_idle_task();
 
   for (std::size_t page = page_of(piece.data()); page <= page_of(last); ++page) {
     if (is(page, State::wanted) || is(page, State::claimed)) touch_one(page, horizon);

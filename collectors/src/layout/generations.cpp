@@ -1,16 +1,15 @@
 #include <gclab/collectors/generations.hpp>
 
 #include <algorithm>
-#include <limits>
+#include <numeric>
 #include <optional>
 
 #include <gclab/collectors/layout/card_table.hpp>
+#include <gclab/collectors/layout/prefaulter.hpp>
 #include <gclab/collectors/layout/slot_set.hpp>
-#include <gclab/collectors/work/work_pool.hpp>
-
-#include "full/compactor.hpp"
-#include "prefaulter.hpp"
-#include "young/scavenger.hpp"
+#include <gclab/collectors/trace/compactor.hpp>
+#include <gclab/collectors/trace/evacuator.hpp>
+#include <gclab/collectors/trace/marker.hpp>
 
 // The layout, from low addresses to high, is old, eden, and the two survivor spaces. Old and eden
 // grow upwards. The survivor spaces keep as near the top as they can, out of eden's way.
@@ -18,7 +17,34 @@
 namespace gclab {
 namespace {
 
-constexpr std::size_t space_grain_bytes = region_words * word_bytes;
+// Young is traced and moves, and slots of old that refer to it are remembered.
+class YoungLayout : public EvacuationDefaults {
+ public:
+  YoungLayout(Codec codec, RememberedSet& remembered)
+      : first_young_(remembered.boundary().first_young()),
+        base_(reinterpret_cast<std::uintptr_t>(codec.base())),
+        old_bytes_(std::size_t{first_young_} * word_bytes),
+        remembered_(&remembered) {}
+
+  bool is_traced(Narrow reference) const { return reference >= first_young_; }
+
+  // Unsigned, because a root's slot lies outside the heap, on either side.
+  bool may_remember(const Narrow* slot) const {
+    return reinterpret_cast<std::uintptr_t>(slot) - base_ < old_bytes_;
+  }
+  bool must_remember(const Narrow* slot, Narrow target) const {
+    return (static_cast<unsigned>(may_remember(slot)) & static_cast<unsigned>(is_traced(target))) !=
+           0;
+  }
+  void remember(std::span<Narrow* const> slots) const { remembered_->add(slots); }
+  Task* scan(std::size_t stripe, Task* top) const { return remembered_->scan(stripe, top); }
+
+ private:
+  Narrow first_young_;
+  std::uintptr_t base_;
+  std::size_t old_bytes_;
+  RememberedSet* remembered_;
+};
 
 std::unique_ptr<RememberedSet> make_remembered_set(const GenerationsOptions& options,
                                                    const Reservation& memory) {
@@ -50,23 +76,22 @@ std::span<std::byte> to_space_in(std::span<std::byte> room, std::span<std::byte>
 }  // namespace
 
 struct Generations::Parts {
-  struct Workers {
-    Workers(unsigned count, const std::shared_ptr<Launcher>& launcher) : gang(count, launcher) {}
-    Gang gang;
-    WorkPool pool{gang};
-  };
-
   Parts(const GenerationsOptions& options, const Reservation& memory, RememberedSet& remembered)
-      : young_workers(std::make_shared<Workers>(options.young_workers, options.launcher)),
-        full_workers(options.full_workers == options.young_workers
-                         ? young_workers
-                         : std::make_shared<Workers>(options.full_workers, options.launcher)),
-        scavenger(memory, remembered, young_workers->pool),
-        compactor(memory, remembered, full_workers->pool, options.pages) {}
+      : young_workers(std::make_shared<Workers>(options.young_workers, options.launcher, memory)),
+        full_workers(
+            options.full_workers == options.young_workers
+                ? young_workers
+                : std::make_shared<Workers>(options.full_workers, options.launcher, memory)),
+        evacuator(memory, {memory.codec(), remembered}, young_workers->pool),
+        marks(memory, options.pages),
+        marker(memory, marks, full_workers->pool),
+        compactor(memory, marks, full_workers->gang, options.pages, &remembered) {}
 
   std::shared_ptr<Workers> young_workers;
   std::shared_ptr<Workers> full_workers;
-  Scavenger scavenger;
+  Evacuator<YoungLayout> evacuator;
+  MarkBitmap marks;
+  Marker marker;
   Compactor compactor;
   std::optional<Prefaulter> prefaulter;
   std::uint64_t scavenges = 0;
@@ -105,12 +130,13 @@ BarrierChoice Generations::barrier() const {
 
 std::size_t Generations::side_table_bytes() const {
   const bool shares_workers = parts_->full_workers == parts_->young_workers;
-  return remembered_->resident_bytes() + parts_->compactor.resident_bytes() +
-         parts_->young_workers->pool.touched_bytes() +
-         (shares_workers ? 0 : parts_->full_workers->pool.touched_bytes());
+  return remembered_->resident_bytes() + parts_->evacuator.resident_bytes() +
+         parts_->marks.resident_bytes() + parts_->compactor.resident_bytes() +
+         parts_->young_workers->pool.peak_bytes() +
+         (shares_workers ? 0 : parts_->full_workers->pool.peak_bytes());
 }
 
-void Generations::expect_stop() { parts_->young_workers->gang.rouse(); }
+void Generations::expect_stop() { parts_->young_workers->gang.wake_ahead(); }
 
 std::byte* Generations::allocate_in_old(std::size_t bytes, Expansion expansion) {
   return cut_from_old(bytes, bytes, expansion).data();
@@ -144,18 +170,35 @@ bool Generations::expand_old(std::size_t wanted_bytes) {
 ScavengeResult Generations::scavenge(Collection& collection, unsigned tenuring_threshold) {
   const bool must_fail = options_.promotion_failure_after_bytes != 0 &&
                          ++parts_->scavenges % options_.promotion_failure_period == 0;
-  const auto cut_from_to = [this](std::size_t least, std::size_t most) {
-    return to().allocate(least, most);
-  };
-  const auto promote = [this](std::size_t least, std::size_t most) {
-    return cut_from_old(least, most, Expansion::allowed);
-  };
-  const ScavengePlan plan{
-      {&to(), cut_from_to, options_.young_workers},
-      {&old_, promote, options_.young_workers},
-      std::min(tenuring_threshold, max_age),
-      must_fail ? options_.promotion_failure_after_bytes : std::numeric_limits<std::size_t>::max()};
-  ScavengeResult result = parts_->scavenger.run(collection, plan);
+  check(to().is_empty(), "a scavenge began with objects in to-space");
+  struct GrowingOld final : SpaceDestination {
+    explicit GrowingOld(Generations& owner) : SpaceDestination(owner.old_), generations(owner) {}
+    std::span<std::byte> allocate(std::size_t least, std::size_t most) override {
+      return generations.cut_from_old(least, most, Expansion::allowed);
+    }
+    Generations& generations;
+  } old{*this};
+  SpaceDestination survivor{to()};
+  const std::size_t old_used = old_.used();
+
+  Gang& gang = parts_->young_workers->gang;
+  gang.begin_collection(collection.clock);
+  const EvacuationResult done = parts_->evacuator.run(
+      collection,
+      {.survivor = &survivor,
+       .old = &old,
+       .tenuring_threshold = std::min(tenuring_threshold, max_age),
+       .promotion_allowance = must_fail ? options_.promotion_failure_after_bytes : Plab::unlimited,
+       .remembered_stripes = remembered_->begin_scan(old_.top())});
+  gang.end_collection(collection.pause);
+
+  ScavengeResult result{
+      .promotion_failed = done.has_kept_objects,
+      .survivor_overflowed = done.survivor_overflowed,
+      .survived_bytes = std::reduce(done.bytes_by_age.begin(), done.bytes_by_age.end()),
+      .promoted_bytes = old_.used() - old_used,
+      .bytes_by_age = {done.bytes_by_age.begin(), done.bytes_by_age.end()}};
+  check(result.survived_bytes == to().used(), "to-space holds other bytes than were copied there");
   collection.pause.promotion_failed = result.promotion_failed;
   collection.pause.promoted_bytes = result.promoted_bytes;
   if (!result.promotion_failed) {
@@ -168,7 +211,11 @@ ScavengeResult Generations::scavenge(Collection& collection, unsigned tenuring_t
 
 void Generations::compact(Collection& collection, SoftReferences soft) {
   const std::array<Space*, 4> order{&old_, &eden_, &from(), &to()};
-  parts_->compactor.run(collection, order, options_.overflow, soft == SoftReferences::clear);
+  Gang& gang = parts_->full_workers->gang;
+  gang.begin_collection(collection.clock);
+  collection.phase("mark", [&] { parts_->marker.mark(collection.roots, soft); });
+  parts_->compactor.run(collection, order, options_.overflow);
+  gang.end_collection(collection.pause);
 }
 
 void Generations::resize_old(std::size_t bytes) {
@@ -185,13 +232,13 @@ void Generations::resize_young(std::size_t eden_bytes, std::size_t survivor_byte
       survivor_bytes == to().capacity())
     return;
 
-  const std::size_t held = std::max(
-      round_up(bytes_between(eden_.bottom(), eden_.top()), space_grain_bytes), space_grain_bytes);
+  const std::size_t held =
+      std::max(round_up(bytes_between(eden_.bottom(), eden_.top()), granule_bytes), granule_bytes);
   std::byte* const floor = young_begin() + held;
   std::span<std::byte> new_from = from().range();
   if (from().is_empty()) {
-    survivor_bytes = std::min(
-        survivor_bytes, round_down(bytes_between(floor, memory_.end()) / 2, space_grain_bytes));
+    survivor_bytes = std::min(survivor_bytes,
+                              round_down(bytes_between(floor, memory_.end()) / 2, granule_bytes));
     new_from = {memory_.end() - 2 * survivor_bytes, survivor_bytes};
   }
   const std::span<std::byte> new_to = to_space_in({floor, memory_.end()}, new_from, survivor_bytes);

@@ -1,0 +1,193 @@
+#include <gclab/collectors/trace/compactor.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include <gclab/collectors/work/backoff.hpp>
+#include <gclab/heap/checks.hpp>
+
+namespace gclab {
+namespace {
+
+// Reads that skip dead words throw the hardware's prefetcher off.
+constexpr std::size_t prefetch_distance_words = 4 * cell_words;
+
+[[gnu::always_inline]] inline void prefetch_cell(const std::uint64_t* cell) {
+#pragma GCC unroll 8
+  for (std::size_t word = 0; word < cell_words; word += cache_line_bytes / word_bytes)
+    __builtin_prefetch(cell + word);
+}
+
+}  // namespace
+
+Compactor::Compactor(const Reservation& heap, MarkBitmap& marks, Gang& gang, PageOptions pages,
+                     RememberedSet* remembered)
+    : codec_(heap.codec()),
+      remembered_(remembered),
+      gang_(gang),
+      marks_(marks),
+      summary_(heap, marks, pages),
+      is_occupied_(divide_up(codec_.encode(heap.end()), granule_words), pages),
+      workers_(gang_.size(), Worker{SlotBuffer{remembered}}) {}
+
+void Compactor::run(Collection& collection, std::span<Space* const> spaces, OverflowRule rule,
+                    std::span<Narrow> others) {
+  collection.phase("summary", [&] { summary_.compute(spaces, rule, gang_); });
+  collection.phase("roots", [&] {
+    for (const std::span<Narrow> references : {collection.roots, others}) {
+      gang_.for_each_item(references, 4096, [this](unsigned /*worker*/, Narrow& root) {
+        check(marks_.is_marked(root), "a compaction met a root that is not marked");
+        root = summary_.address_at(summary_.ranks().of(root));
+      });
+    }
+  });
+  collection.phase("compact", [&] { slide_granules(); });
+  collection.phase("finish", [&] {
+    set_tops(spaces);
+    gang_.for_each_item(summary_.granules(), 512,
+                        [this](unsigned /*worker*/, const Summary::Granule& granule) {
+                          marks_.clear(granule.index);
+                        });
+  });
+}
+
+std::uint64_t* Compactor::word_at(std::size_t position) const {
+  return reinterpret_cast<std::uint64_t*>(codec_.base()) + position;
+}
+
+template <class Visit>
+void Compactor::for_each_piece(const Summary::Granule& granule, Visit visit) const {
+  const std::size_t first = granule.index * granule_words;
+  const std::size_t first_rank = summary_.ranks().of(first);
+  const std::size_t end_rank = first_rank + granule.live_words;
+  const std::span<const Summary::Segment> segments = summary_.segments();
+  for (auto segment = segments.begin(); segment != segments.end(); ++segment) {
+    const std::size_t low = std::max(first_rank, segment->first_rank);
+    const std::size_t high = std::min(end_rank, segment->end_rank);
+    if (low >= high) continue;
+    visit(Piece{low == first_rank ? first : segment->first_source,
+                high == end_rank ? first + granule_words : segment[1].first_source,
+                segment->destination + (low - segment->first_rank), high - low});
+  }
+}
+
+void Compactor::slide_granules() {
+  if (remembered_ != nullptr) remembered_->clear();
+  for (const Summary::Segment& segment : summary_.segments()) {
+    std::byte* bottom = segment.space->bottom();
+    unpoison(bottom, bottom + (segment.end_rank - segment.first_rank) * word_bytes);
+  }
+  const std::span<const Summary::Granule> granules = summary_.granules();
+  for (const Summary::Granule& granule : granules) is_occupied_[granule.index] = true;
+
+  gang_.for_each(granules.size(), [&](unsigned worker, std::size_t index) {
+    const Summary::Granule& granule = granules[index];
+    for_each_piece(granule, [this](const Piece& piece) {
+      await_room(piece);
+      move(piece);
+    });
+    // Release pairs with await_room(): this granule has been read before another overwrites it.
+    std::atomic_ref(is_occupied_[granule.index]).store(false, std::memory_order_release);
+    for_each_piece(granule, [&](const Piece& piece) { fix_references(piece, workers_[worker]); });
+  });
+  for (Worker& worker : workers_) worker.crossing.flush();
+}
+
+void Compactor::await_room(const Piece& piece) const {
+  const std::size_t last = (piece.destination + piece.live_words - 1) / granule_words;
+  for (std::size_t granule = piece.destination / granule_words; granule <= last; ++granule) {
+    if (granule == piece.first / granule_words) continue;
+    check(!marks_.is_marked(piece.destination) ||
+              summary_.ranks().of(piece.destination) <= summary_.ranks().of(piece.first),
+          "a granule waits for one of a higher rank");
+    wait_until(
+        [&] { return !std::atomic_ref(is_occupied_[granule]).load(std::memory_order_acquire); });
+  }
+}
+
+// Word by word, which has one unpredictable branch in a cell where run by run has two in a run.
+// Where source and destination overlap, the destination is the lower.
+void Compactor::move(const Piece& piece) const {
+  std::uint64_t* to = word_at(piece.destination);
+  if (piece.live_words == piece.end - piece.first) {
+    if (piece.destination != piece.first)
+      std::memmove(to, word_at(piece.first), piece.live_words * word_bytes);
+    return;
+  }
+  const std::uint64_t* cells = marks_.cells();
+  std::uint64_t wanted = ~bits_below(piece.first % cell_words);
+  for (std::size_t cell = piece.first / cell_words; cell * cell_words < piece.end; ++cell) {
+    if (cell == piece.end / cell_words) wanted &= bits_below(piece.end % cell_words);
+    std::uint64_t bits = cells[cell] & std::exchange(wanted, ~std::uint64_t{0});
+    const std::uint64_t* from = word_at(cell * cell_words);
+    if (bits == 0) continue;
+    prefetch_cell(from + prefetch_distance_words);
+    prefetch_cell(to + prefetch_distance_words);
+    if (bits == ~std::uint64_t{0}) {
+      std::memmove(to, from, cell_words * word_bytes);
+      to += cell_words;
+      continue;
+    }
+    for (; bits != 0; bits &= bits - 1) *to++ = from[std::countr_zero(bits)];
+  }
+}
+
+void Compactor::fix_references(const Piece& piece, Worker& worker) const {
+  const Summary::Ranks ranks = summary_.ranks();
+  const std::size_t first_segment_end = summary_.segments()[0].end_rank;
+  const auto fix = [&](Narrow* slot, const Narrow* end) {
+    for (; slot < end; ++slot) {
+      const Narrow rank = ranks.of(*slot);
+      if (rank < first_segment_end) [[likely]] {
+        *slot = rank;
+      } else {
+        fix_past_first_segment(*slot, rank, worker);
+      }
+    }
+  };
+
+  auto* next = reinterpret_cast<std::byte*>(word_at(piece.destination));
+  std::byte* const end = next + piece.live_words * word_bytes;
+  if (piece.first % granule_words == 0) {
+    const Overhang overhang = marks_.overhang(piece.first / granule_words);
+    fix(reinterpret_cast<Narrow*>(next), reinterpret_cast<Narrow*>(next) + overhang.slots);
+    next += overhang.words * word_bytes;
+  }
+  std::byte* const first_object = next;
+  while (next < end) {
+    Object* const object = Object::at(next);
+    const Header header = object->header();
+    next += header.size_bytes();
+    // The last object may reach into the next granule, which fixes that part.
+    fix(object->first_slot(),
+        std::min(object->first_slot() + header.slot_count(), reinterpret_cast<Narrow*>(end)));
+  }
+  if (remembered_ != nullptr && remembered_->boundary().is_old(first_object))
+    remembered_->note_objects({first_object, next});
+}
+
+[[gnu::noinline]] void Compactor::fix_past_first_segment(Narrow& slot, Narrow rank,
+                                                         Worker& worker) const {
+  slot = summary_.address_at(rank);
+  if (remembered_ != nullptr && remembered_->boundary().is_crossed_by(&slot, slot))
+    worker.crossing.push(&slot);
+}
+
+void Compactor::set_tops(std::span<Space* const> spaces) const {
+  for (Space* space : spaces) {
+    const std::span<const Summary::Segment> segments = summary_.segments();
+    const auto segment = std::ranges::find(segments, space, &Summary::Segment::space);
+    const std::size_t words =
+        segment == segments.end() ? 0 : segment->end_rank - segment->first_rank;
+    space->set_top(space->bottom() + words * word_bytes);
+  }
+}
+
+std::size_t Compactor::resident_bytes() const {
+  return summary_.resident_bytes() + is_occupied_.resident_bytes();
+}
+
+}  // namespace gclab
