@@ -17,11 +17,11 @@ namespace {
 constexpr const char* common_flags =
     "--verify --space-alignment=64k -XX:-UseTransparentHugePages -XX:-UseGCOverheadLimit";
 
-Options options_for(const Program& program, const std::string& collector,
-                    const Settings& settings) {
+Options options_for(const CollectorRegistry& registry, const Program& program,
+                    const std::string& collector, const Settings& settings) {
   std::string flags = common_flags;
   for (const std::string& flag : program.flags) flags += " " + flag;
-  return parse_options(fmt::format("{} {} --collector={}", flags, settings.flags, collector));
+  return registry.parse_flags({flags, settings.flags, "--collector=" + collector}).options;
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ Report check(const CollectorRegistry& registry, const std::string& collector,
              const Settings& settings) {
   Report report;
   const Trial trial = [&](const Program& program) -> std::string {
-    const Options options = options_for(program, collector, settings);
+    const Options options = options_for(registry, program, collector, settings);
     const std::unique_ptr<Heap> heap = registry.make_heap(options);
     try {
       interpret(program, *heap, options.max_heap_bytes, report.coverage);
@@ -51,12 +51,19 @@ Report check(const CollectorRegistry& registry, const std::string& collector,
 
 std::string describe(const Report& report) {
   const Coverage& reached = report.coverage;
-  return fmt::format(
-      "{}: {} programs, {} young and {} full collections, {} promotion failures, {} references "
-      "cleared, {} objects compared\n{}",
+  std::string text = fmt::format(
+      "{}: {} programs, {} young, {} mixed and {} full collections, {} pauses of cycles, {} "
+      "allocation failures, {} promotion failures, {} heaps filled, {} stalls, {} references "
+      "cleared, {} objects compared\n",
       report.passed() ? "passed" : "FAILED", report.programs, reached.young_collections,
-      reached.full_collections, reached.promotion_failures, reached.cleared_references,
-      reached.objects_compared, report.passed() ? "" : report.failure + "\n");
+      reached.mixed_collections, reached.full_collections, reached.cycle_pauses,
+      reached.allocation_failures, reached.promotion_failures, reached.heaps_filled, reached.stalls,
+      reached.cleared_references, reached.objects_compared);
+  for (const auto& [phase, done] : reached.by_phase) {
+    text += fmt::format("  in {}: {} allocations, {} stores, {} copies, {} weak loads\n", phase,
+                        done.allocations, done.stores, done.copies, done.weak_loads);
+  }
+  return report.passed() ? text : text + report.failure + "\n";
 }
 
 }  // namespace gclab::conformance

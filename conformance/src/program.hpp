@@ -32,6 +32,11 @@ struct Step {
     collect_young,
     collect_full,
     collect_maximal,
+    churn,          // allocates enough garbage to need a collection
+    fill,           // keeps objects alive until memory runs out, and drops them
+    begin_cycle,    // these three do nothing under a collector that has no cycles
+    advance_cycle,  // by one step, or to its next phase
+    hide,           // a = an object that was hidden from a cycle in its xth phase, in the yth way
   };
 
   Operation operation;
@@ -45,6 +50,7 @@ struct Program {
   std::vector<std::string> flags;
   unsigned mutators;  // step i runs on mutator i % mutators
   std::vector<Step> steps;
+  bool holds_cycles = false;  // so that only its steps advance them
 };
 
 std::string describe(const Program& program);

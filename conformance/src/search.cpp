@@ -16,7 +16,7 @@ struct OperationInfo {
 };
 
 // In the order of Step::Operation.
-constexpr std::array<OperationInfo, 17> operations{{{"drop", 2},
+constexpr std::array<OperationInfo, 22> operations{{{"drop", 2},
                                                     {"make_node", 6},
                                                     {"make_bytes", 3},
                                                     {"make_longs", 1},
@@ -32,7 +32,12 @@ constexpr std::array<OperationInfo, 17> operations{{{"drop", 2},
                                                     {"litter", 2},
                                                     {"collect_young", 6},
                                                     {"collect_full", 1},
-                                                    {"collect_maximal", 1}}};
+                                                    {"collect_maximal", 1},
+                                                    {"churn", 1},
+                                                    {"fill", 1},
+                                                    {"begin_cycle", 2},
+                                                    {"advance_cycle", 5},
+                                                    {"hide", 4}}};
 
 // A program takes one of each line. Shrinking tends to the first.
 const std::vector<std::vector<std::string>> flag_choices{
@@ -65,7 +70,7 @@ rc::Gen<Step> any_step() {
 }
 
 rc::Gen<Program> any_program() {
-  std::size_t setups = mutator_choices.size();
+  std::size_t setups = 3 * mutator_choices.size();
   for (const auto& choices : flag_choices) setups *= choices.size();
   const auto assemble = [](std::vector<Step> steps, std::size_t setup) {
     Program program{{}, 1, std::move(steps)};
@@ -74,7 +79,8 @@ rc::Gen<Program> any_program() {
       if (!flags.empty()) program.flags.push_back(flags);
       setup /= choices.size();
     }
-    program.mutators = mutator_choices[setup];
+    program.holds_cycles = setup % 3 != 2;
+    program.mutators = mutator_choices[setup / 3];
     return program;
   };
   return rc::gen::apply(assemble, rc::gen::container<std::vector<Step>>(any_step()), below(setups));
@@ -84,6 +90,7 @@ rc::Gen<Program> any_program() {
 
 std::string describe(const Program& program) {
   std::string text = fmt::format("mutators={}", program.mutators);
+  if (program.holds_cycles) text += " (cycles held)";
   for (const std::string& flag : program.flags) text += " " + flag;
   for (const Step& step : program.steps) {
     text += fmt::format("\n  {} a={} b={} x={} y={}",

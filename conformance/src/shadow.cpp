@@ -73,6 +73,8 @@ std::vector<Shadow::Cleared> Shadow::walk_in_step(std::span<const Pair> roots, C
       throw Mismatch(fmt::format("a reference to object {} leads to another object", id));
     }
     compare_contents(id, object);
+    const Object* before = std::exchange(twins_[id].place, object);
+    if (before != nullptr && before != object) has_seen_a_move_ = true;
     place_of[id] = object;
     pending.push_back(id);
   };

@@ -1,6 +1,7 @@
 // The graph that a heap should hold, in plain vectors that no collector touches.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -28,6 +29,7 @@ class Shadow {
     Header header;
     std::uint64_t payload;  // its seed
     std::vector<Id> slots;
+    const Object* place = nullptr;  // when last seen
   };
   using Pair = std::pair<Id, Object*>;
 
@@ -41,6 +43,7 @@ class Shadow {
   };
 
   Id add(Header header, std::uint64_t payload);
+  bool has_seen_a_move() const { return has_seen_a_move_; }
   Twin& operator[](Id id) { return twins_[id]; }
 
   // Walks both graphs in step, and takes over the clearing of references. Returns the bytes that
@@ -59,6 +62,7 @@ class Shadow {
   Strength hold_of(Id holder) const;
 
   std::vector<Twin> twins_{Twin{Header{0}, 0, {}}};
+  std::atomic<bool> has_seen_a_move_ = false;
 };
 
 }  // namespace gclab::conformance

@@ -15,8 +15,10 @@
 namespace gclab {
 namespace {
 
+using ::testing::Contains;
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
+using ::testing::Key;
 
 std::vector<std::string> collector_names() {
   std::vector<std::string> names;
@@ -35,12 +37,19 @@ TEST_P(Conformance, Holds) {
   const conformance::Report report = conformance::check(builtin_collectors(), GetParam(), settings);
   std::cout << describe(report);
   ASSERT_TRUE(report.passed());
-  EXPECT_GT(report.coverage.objects_compared, 100'000);
+  const conformance::Coverage& reached = report.coverage;
+  EXPECT_GT(reached.objects_compared, 100'000);
+  EXPECT_GT(reached.heaps_filled, 0);
   if (GetParam() == "epsilon") return;
-  EXPECT_GT(report.coverage.young_collections, 50);
-  EXPECT_GT(report.coverage.full_collections, 50);
-  EXPECT_GT(report.coverage.promotion_failures, 0);
-  EXPECT_GT(report.coverage.cleared_references, 10);
+  EXPECT_GT(reached.full_collections, 50);
+  EXPECT_GT(reached.allocation_failures, 10);
+  EXPECT_GT(reached.cleared_references, 10);
+  if (GetParam() == "immix") {
+    EXPECT_THAT(reached.pauses_by_name, Contains(Key("Pause Full (Compacting)")));
+    return;
+  }
+  EXPECT_GT(reached.young_collections, 50);
+  EXPECT_GT(reached.promotion_failures, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Builtin, Conformance, ::testing::ValuesIn(collector_names()),
@@ -49,6 +58,17 @@ INSTANTIATE_TEST_SUITE_P(Builtin, Conformance, ::testing::ValuesIn(collector_nam
                            std::ranges::replace(name, '-', '_');
                            return name;
                          });
+
+TEST(ImmixConformance, HoldsWhileItEvacuates) {
+  for (const std::string sizes : {"", "-XX:ImmixBlockSize=4k -XX:ImmixLineSize=32",
+                                  "-XX:ImmixBlockSize=256k -XX:ImmixLineSize=4k"}) {
+    const conformance::Report report = conformance::check(
+        builtin_collectors(), "immix",
+        {.programs = sanitized_build ? 8U : 25U, .flags = "-XX:ImmixDefragPercent=0 " + sizes});
+    ASSERT_TRUE(report.passed()) << describe(report);
+    EXPECT_GT(report.coverage.pauses_by_name.at("Pause Full (Evacuating)"), 10);
+  }
+}
 
 TEST(ConformanceSettings, AreCheckedLikeAnyInput) {
   EXPECT_THROW(conformance::check(builtin_collectors(), "shenandoah"), BadInput);
@@ -59,7 +79,7 @@ using Softness = Generations::SoftReferences;
 using Collect = std::function<void(Generations&, Collection&, Softness)>;
 
 // Does nothing but full collections, in whatever way the test plants.
-class PlantedCollector final : public GenerationalCollector {
+class PlantedCollector : public GenerationalCollector {
  public:
   PlantedCollector(const Options& options, Collect collect)
       : GenerationalCollector(options, Family::serial, generations_options(options, Family::serial),
@@ -113,6 +133,21 @@ TEST(PlantedCollector, MissedRootIsFoundAndShrunkToAFewSteps) {
   EXPECT_THAT(failure, ContainsRegex("in [1-3] steps"));
 }
 
+TEST(PlantedCollector, OneThatCannotServeAFailedAllocationIsFound) {
+  struct Helpless final : PlantedCollector {
+    using PlantedCollector::PlantedCollector;
+    std::byte* collect_and_allocate(Stop& /*stop*/, std::size_t /*bytes*/) override {
+      return nullptr;
+    }
+  };
+  CollectorRegistry registry;
+  registry.add({"helpless", "", [](const Options& options) {
+                  return std::make_unique<Helpless>(options, compact);
+                }});
+  EXPECT_THAT(conformance::check(registry, "helpless", planted_settings()).failure,
+              HasSubstr("out of memory with at most"));
+}
+
 // These leave a well-formed heap, so only the shadow can tell.
 
 TEST(PlantedCollector, WrongForwardingAddressIsFound) {
@@ -137,7 +172,7 @@ TEST(PlantedCollector, WrongRootIsFoundBeforeItIsFollowed) {
   settings.flags += " --collect-every=97";
   for (settings.seed = 1; settings.seed <= 40; ++settings.seed) {
     EXPECT_THAT(failure_of(empties_roots, settings),
-                ContainsRegex("leads to another object|has the header"));
+                ContainsRegex("leads to another object|has the header|is lost"));
   }
 }
 
