@@ -39,10 +39,17 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The gclab program, and the heap, collectors and workloads \
 as C++ libraries.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libfmt-dev, libtbb-dev") # to build on the heap
+  # To build on the heap, and to save figures from the command line.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libfmt-dev, libtbb-dev, nodejs")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS # for the other components, and for the Java peers
-      "liblua5.4-dev, libjemalloc-dev, libgc-dev, librapidcheck-dev, default-jdk-headless")
+      "libjemalloc-dev, libgc-dev, librapidcheck-dev, default-jdk-headless")
   set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/RefuseHostCpu.cmake)
   set(CPACK_GCLAB_HOST_CPU ${GCLAB_HOST_CPU})
+  set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/Copyright.cmake)
+  set(CPACK_GCLAB_BUNDLE ${PROJECT_BINARY_DIR}/page-bundle.json)
+  foreach(name IN LISTS libraries) # every library's headers have some code
+    get_property(headers TARGET gclab_${name} PROPERTY GCLAB_HEADERS)
+    list(APPEND CPACK_GCLAB_HEADERS ${headers})
+  endforeach()
   include(CPack)
 endif()
