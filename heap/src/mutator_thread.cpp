@@ -47,8 +47,8 @@ void MutatorThread::hand_over() {
 }
 
 void MutatorThread::retire_buffer() {
-  heap_.allocated_bytes_.fetch_sub(buffer_.free(), std::memory_order_relaxed);
-  counted_free_bytes_ = 0;
+  if (!std::exchange(is_refilling_, false)) uncounted_bytes_ -= buffer_.free();
+  count_allocated_bytes();
   allocator_->retire(buffer_);
   check(buffer_.free() == 0, "an allocator left room in a retired TLAB");
 }
@@ -105,24 +105,36 @@ void MutatorThread::inspect(const std::function<void(const HeapView&)>& look) {
 
 void MutatorThread::collect_if_due() {
   const std::uint64_t period = heap_.options().collect_every;
-  if (period == 0) return;
   if ((heap_.allocations_.fetch_add(1, std::memory_order_relaxed) + 1) % period != 0) return;
   collect({Request::Scope::young, "Collect Every",
            fmt::format("--collect-every asks for one every {} allocations", period)});
 }
 
+// An allocator that refills every few objects cannot afford an atomic addition each time.
 std::byte* MutatorThread::allocate_without_collecting(std::size_t bytes) {
-  counted_free_bytes_ = buffer_.free();
-  std::byte* room =
-      bytes <= buffer_.free() ? buffer_.take(bytes) : allocator_->allocate(buffer_, bytes);
-  heap_.allocated_bytes_.fetch_add(buffer_.free() - counted_free_bytes_, std::memory_order_relaxed);
+  if (bytes <= buffer_.free()) return buffer_.take(bytes);
+  uncounted_bytes_ -= buffer_.free();
+  is_refilling_ = true;
+  std::byte* room = allocator_->allocate(buffer_, bytes);
+  is_refilling_ = false;
+  uncounted_bytes_ += buffer_.free() + (room != nullptr ? bytes : 0);
+  if (static_cast<std::ptrdiff_t>(uncounted_bytes_) >= 32 * 1024) count_allocated_bytes();
   if (heap_.collector_thread_) heap_.collector_thread_->wake_if_due();
   return room;
 }
 
+void MutatorThread::count_allocated_bytes() {
+  heap_.allocated_bytes_.fetch_add(std::exchange(uncounted_bytes_, 0), std::memory_order_relaxed);
+}
+
 std::byte* MutatorThread::allocate_slowly(std::size_t bytes) {
   poll();
-  collect_if_due();
+  if (heap_.options().collect_every != 0) collect_if_due();
+  std::byte* room = allocate_without_collecting(bytes);
+  return room != nullptr ? room : collect_and_allocate(bytes);
+}
+
+[[gnu::noinline]] std::byte* MutatorThread::collect_and_allocate(std::size_t bytes) {
   std::byte* room = nullptr;
   std::string error = "Java heap space";
   const auto collect_for_room = [&](Stop& stop) {
@@ -135,17 +147,16 @@ std::byte* MutatorThread::allocate_slowly(std::size_t bytes) {
     }
     // In case a listener throws before the caller makes the object.
     if (room != nullptr) Object::create(room, Header::filler(bytes));
+    if (room != nullptr && !stop.has_allocated_) uncounted_bytes_ += bytes;
   };
   // If another mutator's stop comes first, it has probably made room for this one too.
-  do {
+  while (room == nullptr && !try_stop(std::ref(collect_for_room)))
     room = allocate_without_collecting(bytes);
-  } while (room == nullptr && !try_stop(std::ref(collect_for_room)));
 
   if (room == nullptr) {
     run_out_of_memory(fmt::format("{}: no room for {} ({} in use); raise -Xmx or keep less alive",
                                   error, format_size(bytes), describe_spaces(heap_.occupancy())));
   }
-  heap_.allocated_bytes_.fetch_add(bytes, std::memory_order_relaxed);
   return room;
 }
 

@@ -67,6 +67,7 @@ void Stop::run(const std::function<void(Stop&)>& work) noexcept {
 std::byte* Stop::allocate(std::size_t bytes) {
   MutatorThread& mutator = *requester_.mutator();
   std::byte* room = mutator.allocate_without_collecting(bytes);
+  has_allocated_ = room != nullptr;
   if (room == nullptr) mutator.retire_buffer();
   return room;
 }

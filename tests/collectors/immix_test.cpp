@@ -27,7 +27,9 @@ class Immix : public testing::Test {
     return mutator_.load(kept_->at(index)).object()->address();
   }
 
-  Rig rig_{"--collector=immix -Xms8m -Xmx8m -XX:ImmixLineSize=256 -XX:ParallelGCThreads=2"};
+  Rig rig_{
+      "--collector=immix -Xms8m -Xmx8m -XX:ImmixLineSize=256 -XX:ImmixDefragPercent=10 "
+      "-XX:ParallelGCThreads=2"};
   Mutator<> mutator_{rig_.heap};
   Root<Refs<>> kept_{mutator_};
 };
@@ -51,10 +53,10 @@ TEST_F(Immix, EvacuatesSparseBlocksButNoLargeObject) {
   scatter(6 * MB, 32);
   Object* const large = kept_.get().object();
   mutator_.collect();
-  EXPECT_GT(fragmentation(), 0.7);
+  EXPECT_GT(fragmentation(), 0.16);
   mutator_.collect();
   EXPECT_EQ(rig_.pauses.back().name, "Pause Full (Evacuating)");
-  EXPECT_LT(fragmentation(), 0.05);
+  EXPECT_LT(fragmentation(), 0.01);
   EXPECT_EQ(usage("blocks").used, 6144 * 32);
   EXPECT_EQ(kept_.get().object(), large);
   EXPECT_EQ(rig_.heap.collector().space_of(large), "large");
@@ -71,8 +73,15 @@ TEST_F(Immix, LeavesInPlaceWhatItHasNoRoomToEvacuate) {
   EXPECT_EQ(rig_.digest(kept_.get()), digest);
 }
 
-TEST_F(Immix, CompactsRatherThanRunOutOfMemory) {
+TEST_F(Immix, CompactsWhenMostOfItsRoomIsWasted) {
   scatter(7 * MB, 8);  // one object in every line
+  mutator_.collect();
+  EXPECT_EQ(rig_.pauses.back().name, "Pause Full (Compacting)");
+  EXPECT_LT(usage("blocks").wasted, line_bytes);
+}
+
+TEST_F(Immix, CompactsRatherThanRunOutOfMemory) {
+  scatter(7 * MB, 32);
   EXPECT_NO_THROW(mutator_.make_bytes(6 * MB));
   EXPECT_EQ(rig_.pauses.back().name, "Pause Full (Compacting)");
   EXPECT_LT(usage("blocks").wasted, line_bytes);
@@ -92,14 +101,9 @@ TEST(ImmixFlags, ALineIsAtMostAQuarterOfABlock) {
               testing::ThrowsMessage<BadInput>(testing::HasSubstr("over a quarter")));
 }
 
-TEST(Defragmentation, FollowsWhatLiesInPartlyUsedBlocks) {
-  EXPECT_FALSE(
-      should_evacuate({.live = 50, .wasted = 10, .free = 40, .in_free_blocks = 25}, 50).value);
-  EXPECT_TRUE(
-      should_evacuate({.live = 50, .wasted = 10, .free = 40, .in_free_blocks = 24}, 50).value);
-  EXPECT_TRUE(should_compact({.live = 100, .wasted = 51, .free = 9}).value);
-  EXPECT_FALSE(should_compact({.live = 100, .wasted = 50, .free = 10}).value);
-  EXPECT_FALSE(should_compact({.live = 150, .wasted = 6, .free = 4}).value);
+TEST(Defragmentation, FollowsWhatIsWasted) {
+  EXPECT_FALSE(is_fragmented({.live = 50, .wasted = 25, .free = 25}, 50).value);
+  EXPECT_TRUE(is_fragmented({.live = 50, .wasted = 26, .free = 24}, 50).value);
 }
 
 }  // namespace

@@ -5,13 +5,14 @@
 // is left, one pause traces the whole heap:
 //
 // 1. Clear the marks.
-// 2. Trace, in one of three ways:
+// 2. Trace, in one of two ways:
 //    - Mark in place. This is the usual way, and moves nothing.
 //    - Evacuate, if the last collection left the heap fragmented. The sparsest blocks become
 //      candidates. In one trace, their objects are copied to free blocks while those last, and all
 //      others are marked in place. Mutators leave a few free blocks as headroom for this.
-//    - Compact, when the alternative is to run out of memory: mark, and slide everything together.
 // 3. Count each block's live words and free lines. Allocators find the holes later.
+// 4. If marking found more waste than the headroom could soon cure, or if the alternative is to run
+//    out of memory, slide all objects together. The paper has no such step.
 //
 // Whichever way, the marked words are then exactly the live objects, so no hole holds one.
 #include <algorithm>
@@ -37,14 +38,19 @@ constexpr SizeFlag block_size{"ImmixBlockSize",
                               "The unit that a mutator takes, and that is evacuated. An object "
                               "over a quarter of it is large"};
 constexpr SizeFlag line_size{"ImmixLineSize",
-                             256,
+                             128,
                              {32, 4 * KB, power_of_two},
                              "The unit that is freed. At most a quarter of a block"};
 constexpr NumberFlag defrag_percent{
     "ImmixDefragPercent",
-    50,
+    40,
     {0, 100},
-    "Evacuate if more than this share of the unused room lies in partly used blocks"};
+    "Evacuate if more than this share of the unused room is wasted in partly used lines"};
+constexpr NumberFlag compact_percent{
+    "ImmixCompactPercent",
+    67,
+    {0, 100},
+    "Compact if more than this share of it is. At 100, compact only before running out of memory"};
 constexpr FractionFlag headroom_percent{"ImmixHeadroomPercent",
                                         2.5,
                                         {0, 25},
@@ -117,8 +123,6 @@ class Immix final : public Collector {
         fmt::format("no {} had room for {}",
                     blocks_.is_large(bytes) ? "run of free blocks" : "hole", format_size(bytes));
     collect_as_due(stop, {Request::Scope::full, cause, no_room}, bytes);
-    if (const Decision<bool> hopeless = should_compact(fragments_); hopeless.value)
-      run(stop, Way::compact, {Request::Scope::full, cause, hopeless.reason}, bytes);
     if (std::byte* room = allocate_even_in_headroom(stop, bytes)) return room;
     for (const Request::Scope scope : {Request::Scope::full, Request::Scope::maximal}) {
       run(stop, Way::compact, {scope, cause, "even after a collection " + no_room}, bytes);
@@ -133,14 +137,19 @@ class Immix final : public Collector {
  private:
   enum class Way : std::uint8_t { mark, evacuate, compact };
 
+  Decision<bool> needs_compacting(const Fragments& heap) const {
+    return is_fragmented(heap, options_.get(compact_percent));
+  }
+
   void collect_as_due(Stop& stop, const Request& request, std::size_t wanted_bytes) {
-    const Decision<bool> evacuates = should_evacuate(fragments_, options_.get(defrag_percent));
-    const std::size_t candidates = evacuates.value ? blocks_.choose_candidates() : 0;
+    const Decision<bool> fragmented = is_fragmented(fragments_, options_.get(defrag_percent));
+    const bool evacuates = fragmented.value && !needs_compacting(fragments_).value;
+    const std::size_t candidates = evacuates ? blocks_.choose_candidates() : 0;
     if (candidates != 0) {
       stop.notice(
           Notice::Kind::policy,
-          fmt::format("The {} sparsest blocks will be evacuated: after the last collection, {}.",
-                      candidates, evacuates.reason));
+          fmt::format("The {} sparsest blocks will be evacuated: as of the last collection, {}.",
+                      candidates, fragmented.reason));
     }
     run(stop, candidates != 0 ? Way::evacuate : Way::mark, request, wanted_bytes);
   }
@@ -149,20 +158,9 @@ class Immix final : public Collector {
     const auto soft =
         request.scope == Request::Scope::maximal ? SoftReferences::clear : SoftReferences::keep;
     stop.collect(PauseKind::full, request.cause, request.reason, [&](Collection& collection) {
-      Gang& gang = workers_.gang;
-      gang.begin_collection(collection.clock);
-      collection.phase("clear", [&] { blocks_.clear_marks(gang); });
-      if (way == Way::evacuate) {
-        evacuate(collection, soft);
-      } else {
-        collection.phase("mark", [&] { marker_.mark(collection.roots, soft); });
-      }
-      const std::span<Narrow> large_objects = blocks_.sweep_large_objects();
-      if (way == Way::compact) compact(collection, large_objects);
-      collection.phase("census", [&] { blocks_.census(gang); });
-      gang.end_collection(collection.pause);
-      collection.pause.name = std::array{"Pause Full", "Pause Full (Evacuating)",
-                                         "Pause Full (Compacting)"}[static_cast<std::size_t>(way)];
+      workers_.gang.begin_collection(collection.clock);
+      trace_and_count(collection, way, soft);
+      workers_.gang.end_collection(collection.pause);
       collection.pause.gauges = {
           {"fragmentation", blocks_.usage().fragmentation(), Gauge::Unit::share}};
     });
@@ -170,9 +168,27 @@ class Immix final : public Collector {
     keep_headroom();
   }
 
+  void trace_and_count(Collection& collection, Way way, SoftReferences soft) {
+    collection.phase("clear", [&] { blocks_.clear_marks(workers_.gang); });
+    if (way == Way::evacuate) {
+      evacuate(collection, soft);
+    } else {
+      collection.phase("mark", [&] { marker_.mark(collection.roots, soft); });
+    }
+    const std::span<Narrow> large_objects = blocks_.sweep_large_objects();
+    if (way != Way::compact) collection.phase("census", [&] { blocks_.census(workers_.gang); });
+    if (way == Way::mark) {
+      const Decision<bool> needed = needs_compacting(fragments());
+      if (needed.value) collection.pause.reason += "; " + needed.reason;
+      if (needed.value) way = Way::compact;
+    }
+    if (way == Way::compact) compact(collection, large_objects);
+  }
+
   void evacuate(Collection& collection, SoftReferences soft) {
     blocks_.set_headroom(0);
     FreeBlockDestination free_blocks(blocks_, marks_);
+    collection.pause.name = "Pause Full (Evacuating)";
     evacuator_.run(collection, {.old = &free_blocks, .soft = soft});
   }
 
@@ -181,11 +197,13 @@ class Immix final : public Collector {
     all.set_top(all.end());
     compactor_.run(collection, std::array{&all}, OverflowRule::next_space, large_objects);
     marks_.mark(all.extent());
+    collection.phase("recount", [&] { blocks_.census(workers_.gang); });
+    collection.pause.name = "Pause Full (Compacting)";
   }
 
   Fragments fragments() const {
     const BlockUsage usage = blocks_.usage();
-    return {usage.used, usage.wasted(), usage.free, usage.in_free_blocks};
+    return {usage.used, usage.wasted(), usage.free};
   }
 
   void grow(Stop& stop, std::size_t wanted_bytes) {
@@ -240,7 +258,8 @@ CollectorEntry immix_entry() {
   return {.name = "immix",
           .description = "Mark-region: bump allocation into holes, and opportunistic evacuation",
           .make = [](const Options& options) { return std::make_unique<Immix>(options); },
-          .flags = {block_size, line_size, defrag_percent, headroom_percent, free_percent},
+          .flags = {block_size, line_size, defrag_percent, compact_percent, headroom_percent,
+                    free_percent},
           .heeds = FlagGroups{FlagGroup::collections},
           .complete = check_sizes,
           .log = {.title = "Immix"}};

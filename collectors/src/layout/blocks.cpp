@@ -11,19 +11,19 @@ namespace {
 
 constexpr std::size_t cell_bytes = cell_words * word_bytes;
 
-// The lines of a cell in which any word is marked. A line has up to a cell's words.
-int lines_in_use(std::uint64_t cell, std::size_t line_words) {
-  for (std::size_t shift = 1; shift < line_words; shift *= 2) cell |= cell >> shift;
-  const std::uint64_t firsts =
-      line_words == cell_words ? 1 : ~std::uint64_t{0} / bits_below(line_words);
-  return std::popcount(cell & firsts);
+// The top bit of each line in a cell. A longer line is looked at a cell at a time.
+std::uint64_t line_tops(std::size_t line_words) {
+  std::uint64_t tops = 0;
+  for (std::size_t end = line_words; end <= cell_words; end += line_words)
+    tops |= std::uint64_t{1} << (end - 1);
+  return tops;
 }
 
 }  // namespace
 
 double BlockUsage::fragmentation() const {
-  if (used == capacity) return 0;
-  return 1 - static_cast<double>(in_free_blocks) / static_cast<double>(capacity - used);
+  return used == capacity ? 0
+                          : static_cast<double>(wasted()) / static_cast<double>(capacity - used);
 }
 
 Blocks::Blocks(Reservation& memory, MarkBitmap& marks, std::size_t block_bytes,
@@ -32,6 +32,8 @@ Blocks::Blocks(Reservation& memory, MarkBitmap& marks, std::size_t block_bytes,
       marks_(marks),
       block_shift_(static_cast<unsigned>(std::countr_zero(block_bytes))),
       line_bytes_(line_bytes),
+      line_words_in_cell_(static_cast<unsigned>(std::min(line_bytes / word_bytes, cell_words))),
+      line_tops_(line_tops(line_words_in_cell_)),
       is_candidate_(index_of(memory.end())) {
   // So that no collection asks for memory.
   blocks_.reserve(is_candidate_.size());
@@ -97,13 +99,21 @@ void Blocks::give_back(std::span<std::byte> block, bool is_spent) {
   if (now.free != 0) recyclable_.push_back(static_cast<std::uint32_t>(index));
 }
 
+// The sum carries into a line's top bit if any bit below it is set.
+std::uint64_t Blocks::lines_in_use(std::uint64_t cell) const {
+  const std::uint64_t tops = (((cell & ~line_tops_) + ~line_tops_) | cell) & line_tops_;
+  return (tops - (tops >> (line_words_in_cell_ - 1))) | tops;
+}
+
 std::span<std::byte> Blocks::next_hole(std::span<std::byte> rest) const {
   const Codec codec = memory_.codec();
   const std::size_t line_mask = line_bytes_ / word_bytes - 1;
   const std::size_t end = codec.encode(rest.data()) + rest.size() / word_bytes;
+  const auto in_use = [this](std::uint64_t cell) { return lines_in_use(cell); };
+  const auto is_free = [this](std::uint64_t cell) { return ~lines_in_use(cell); };
   for (std::size_t word = codec.encode(rest.data()); word < end;) {
-    const std::size_t first = (marks_.next_unmarked(word, end) + line_mask) & ~line_mask;
-    word = marks_.next_marked(first, end);
+    const std::size_t first = (marks_.find(word, end, is_free) + line_mask) & ~line_mask;
+    word = marks_.find(first, end, in_use);
     if (const std::size_t words = (word & ~line_mask) - first; words != 0)
       return {codec.base() + first * word_bytes, words * word_bytes};
   }
@@ -161,31 +171,43 @@ void Blocks::grow_to(std::size_t bytes) {
   high_ = blocks_.size();
 }
 
-// What has been allocated in a block since is left out: most of it has died.
+// A block is emptied only if all its objects find room, so the estimate errs high: all that
+// survived the last collection lives on, and as much again lives among what has been allocated
+// since.
 std::size_t Blocks::choose_candidates() {
+  std::size_t survived = 0;
+  for (const Block& block : blocks_) survived += block.survived;
+  const double survival = std::min(
+      1.0, static_cast<double>(survived) / static_cast<double>(usage_.used - survived + 1));
+  const auto expected_in = [survival](const Block& block) {
+    return block.survived + static_cast<std::size_t>(survival * (block.used - block.survived));
+  };
   for (const Narrow reference : large_objects_) {
     Object* object = memory_.codec().decode(reference);
     for (std::size_t block = index_of(object); block <= index_of(object->end() - 1); ++block)
       blocks_[block].survived = 0;
   }
-  constexpr std::size_t bins = 32;
-  constexpr std::size_t densest_bin = bins * 3 / 4;  // a fuller block is not worth moving
-  const auto bin_of = [this](const Block& block) { return block.survived * bins >> block_shift_; };
-  std::array<std::size_t, bins + 1> survived_by_bin = {};
-  for (const Block& block : blocks_) survived_by_bin[bin_of(block)] += block.survived;
 
+  constexpr std::size_t bins = 64;
+  const auto bin_of = [&](const Block& block) {
+    return block.survived == 0 ? bins : expected_in(block) * bins >> block_shift_;
+  };
+  std::array<std::size_t, bins + 1> expected_by_bin = {};
+  for (const Block& block : blocks_) expected_by_bin[bin_of(block)] += expected_in(block);
+
+  constexpr std::size_t densest_bin = bins * 3 / 4;  // a fuller block is not worth moving
   std::size_t room = usage_.in_free_blocks;
   std::size_t last_bin = 0;
-  for (; last_bin < densest_bin && survived_by_bin[last_bin] <= room; ++last_bin)
-    room -= survived_by_bin[last_bin];
+  for (; last_bin < densest_bin && expected_by_bin[last_bin] <= room; ++last_bin)
+    room -= expected_by_bin[last_bin];
 
   std::size_t chosen = 0;
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
     const Block& block = blocks_[index];
-    if (block.survived == 0 || bin_of(block) > last_bin) continue;
+    if (bin_of(block) > last_bin) continue;
     if (bin_of(block) == last_bin) {
-      if (block.survived > room) continue;
-      room -= block.survived;
+      if (expected_in(block) > room) continue;
+      room -= expected_in(block);
     }
     is_candidate_[index] = 1;
     ++chosen;
@@ -215,15 +237,14 @@ Blocks::Block Blocks::count(std::size_t block) const {
   const auto used = static_cast<std::uint32_t>(marks_.marked_bytes(bytes));
   if (used == 0) return {0, static_cast<std::uint32_t>(block_bytes())};
   const std::size_t line_cells = divide_up(line_bytes_, cell_bytes);
-  const std::size_t line_words = std::min(line_bytes_ / word_bytes, cell_words);
   const std::uint64_t* cell = marks_.cells() + memory_.codec().encode(bytes.data()) / cell_words;
-  std::size_t lines = 0;
+  std::size_t words = 0;
   for (const std::uint64_t* end = cell + block_bytes() / cell_bytes; cell != end;) {
-    std::uint64_t bits = 0;
-    for (std::size_t done = 0; done < line_cells; ++done) bits |= *cell++;
-    if (bits != 0) lines += static_cast<std::size_t>(lines_in_use(bits, line_words));
+    std::uint64_t bits = *cell++;
+    for (std::size_t done = 1; done < line_cells; ++done) bits |= *cell++;
+    words += static_cast<std::size_t>(std::popcount(lines_in_use(bits))) * line_cells;
   }
-  return {used, static_cast<std::uint32_t>(block_bytes() - lines * line_bytes_), used,
+  return {used, static_cast<std::uint32_t>(block_bytes() - words * word_bytes), used,
           State::in_use};
 }
 
@@ -302,7 +323,7 @@ void HoleAllocator::retire(AllocationBuffer& tlab) {
 }
 
 void HoleAllocator::close_hole(Cursor& cursor, AllocationBuffer& buffer) {
-  marks_.mark({cursor.hole, buffer.top});
+  marks_.mark_own({cursor.hole, buffer.top});
   cursor.hole = nullptr;
   buffer = {};
 }

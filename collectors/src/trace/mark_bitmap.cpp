@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 namespace gclab {
 
@@ -13,29 +12,19 @@ MarkBitmap::MarkBitmap(const Reservation& heap, PageOptions pages)
   cells_[0] = 1;
 }
 
-template <bool is_set>
-void MarkBitmap::fill(std::span<std::byte> range) {
-  if (range.empty()) return;
-  const auto update = [this](std::size_t index, std::uint64_t bits) {
-    const std::atomic_ref shared(cells_[index]);
-    if (bits == ~std::uint64_t{0}) {
-      shared.store(is_set ? bits : 0, std::memory_order_relaxed);
-    } else if (is_set) {
-      shared.fetch_or(bits, std::memory_order_relaxed);
-    } else {
-      shared.fetch_and(~bits, std::memory_order_relaxed);
-    }
-  };
-  const std::size_t first = codec_.encode(range.data());
-  const std::size_t last = first + range.size() / word_bytes - 1;
-  std::uint64_t bits = ~bits_below(first % cell_words);
-  for (std::size_t index = first / cell_words; index < last / cell_words; ++index)
-    update(index, std::exchange(bits, ~std::uint64_t{0}));
-  update(last / cell_words, bits & ~std::uint64_t{0} >> (63 - last % cell_words));
+void MarkBitmap::mark(std::span<std::byte> range) {
+  for_each_cell(range, [](std::uint64_t& cell, std::uint64_t bits) {
+    if (~bits == 0) return std::atomic_ref(cell).store(bits, std::memory_order_relaxed);
+    std::atomic_ref(cell).fetch_or(bits, std::memory_order_relaxed);
+  });
 }
 
-void MarkBitmap::mark(std::span<std::byte> range) { fill<true>(range); }
-void MarkBitmap::unmark(std::span<std::byte> range) { fill<false>(range); }
+void MarkBitmap::unmark(std::span<std::byte> range) {
+  for_each_cell(range, [](std::uint64_t& cell, std::uint64_t bits) {
+    if (~bits == 0) return std::atomic_ref(cell).store(0, std::memory_order_relaxed);
+    std::atomic_ref(cell).fetch_and(~bits, std::memory_order_relaxed);
+  });
+}
 
 bool MarkBitmap::try_mark(Object* object) {
   const Narrow first = codec_.encode(object);

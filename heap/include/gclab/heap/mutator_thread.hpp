@@ -76,6 +76,8 @@ class MutatorThread : public RootStack {
   void retire_buffer();
   void collect_if_due();
   std::byte* allocate_without_collecting(std::size_t bytes);
+  std::byte* collect_and_allocate(std::size_t bytes);
+  void count_allocated_bytes();
   bool try_stop(const std::function<void(Stop&)>& work);
   [[noreturn]] void run_out_of_memory(const std::string& message);
 
@@ -83,7 +85,9 @@ class MutatorThread : public RootStack {
   Participant participant_;
   AllocationBuffer slow_buffer_;
   AllocationBuffer& buffer_;  // the allocator's: `tlab_`, or without a fast path `slow_buffer_`
-  std::size_t counted_free_bytes_ = 0;  // of `buffer_`, which Heap::allocated_bytes() includes
+  // What Heap::allocated_bytes() lacks, modulo 2^64. All of `buffer_` counts, but during a refill.
+  std::size_t uncounted_bytes_ = 0;
+  bool is_refilling_ = false;
   std::unique_ptr<Allocator> allocator_;
   std::function<void()> before_stop_;
   bool is_stopping_ = false;

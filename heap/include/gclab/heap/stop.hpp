@@ -78,6 +78,7 @@ class Stop final : public Notices {
   CpuTime charged_cpu_;
   bool is_walkable_ = true;
   bool awaits_cycle_ = false;
+  bool has_allocated_ = false;
   std::exception_ptr error_;
   std::vector<std::variant<Pause, Notice>> events_;
 };

@@ -33,7 +33,7 @@ struct BlockUsage {
   std::size_t in_free_blocks = 0;
 
   std::size_t wasted() const { return capacity - used - free; }
-  // The share of the room outside objects that lies in no free block.
+  // The share of the room outside objects that is wasted.
   double fragmentation() const;
 };
 
@@ -98,6 +98,7 @@ class Blocks {
 
   std::span<std::byte> bytes_of(std::size_t block) const;
   std::size_t index_of(const void* address) const;
+  std::uint64_t lines_in_use(std::uint64_t cell) const;  // with all their bits set
   Block count(std::size_t block) const;
   std::span<std::byte> take(std::size_t block);
   bool extend_large_buffer(std::size_t bytes);
@@ -106,6 +107,8 @@ class Blocks {
   MarkBitmap& marks_;
   const unsigned block_shift_;
   const std::size_t line_bytes_;
+  const unsigned line_words_in_cell_;
+  const std::uint64_t line_tops_;
   std::vector<std::uint8_t> is_candidate_;
 
   mutable std::mutex mutex_;  // guards the rest, but for a taken block's bits in the bitmap

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <utility>
 
 #include <gclab/heap/object.hpp>
 #include <gclab/heap/virtual_memory.hpp>
@@ -51,15 +52,28 @@ class MarkBitmap {
   bool is_marked(std::size_t word) const {
     return (cell(word / cell_words) >> word % cell_words & 1) != 0;
   }
-  // The first such word from `word` on, or `end` if there is none before it.
-  std::size_t next_marked(std::size_t word, std::size_t end) const { return next(word, end, 0); }
+  // The first word from `word` on whose bit is set in `select(cell)`, or else `end`.
+  template <class Select>
+  std::size_t find(std::size_t word, std::size_t end, Select select) const {
+    if (word >= end) return end;
+    std::size_t index = word / cell_words;
+    std::uint64_t bits = select(cell(index)) & ~bits_below(word % cell_words);
+    while (bits == 0 && ++index * cell_words < end) bits = select(cell(index));
+    return std::min(index * cell_words + static_cast<std::size_t>(std::countr_zero(bits)), end);
+  }
+  std::size_t next_marked(std::size_t word, std::size_t end) const {
+    return find(word, end, std::identity{});
+  }
   std::size_t next_unmarked(std::size_t word, std::size_t end) const {
-    return next(word, end, ~std::uint64_t{0});
+    return find(word, end, std::bit_not{});
   }
 
   // For memory in words. A range that is marked in this way cannot be compacted.
   void mark(std::span<std::byte> range);
   void unmark(std::span<std::byte> range);
+  void mark_own(std::span<std::byte> range) {  // where no other thread touches its cells
+    for_each_cell(range, [](std::uint64_t& cell, std::uint64_t bits) { cell |= bits; });
+  }
   // Of threads that try at once, one gets true.
   bool try_mark(Object* object);
   // These take whole cells, which no other thread may be writing.
@@ -101,15 +115,17 @@ class MarkBitmap {
   }
 
  private:
-  std::size_t next(std::size_t word, std::size_t end, std::uint64_t inversion) const {
-    if (word >= end) return end;
-    std::size_t index = word / cell_words;
-    std::uint64_t bits = (cell(index) ^ inversion) & ~bits_below(word % cell_words);
-    while (bits == 0 && ++index * cell_words < end) bits = cell(index) ^ inversion;
-    return std::min(index * cell_words + static_cast<std::size_t>(std::countr_zero(bits)), end);
+  // Calls `update(cell, bits)` with the range's bits in each cell.
+  template <class Update>
+  void for_each_cell(std::span<std::byte> range, Update update) {
+    if (range.empty()) return;
+    const std::size_t first = codec_.encode(range.data());
+    const std::size_t last = first + range.size() / word_bytes - 1;
+    std::uint64_t bits = ~bits_below(first % cell_words);
+    for (std::size_t index = first / cell_words; index < last / cell_words; ++index)
+      update(cells_[index], std::exchange(bits, ~std::uint64_t{0}));
+    update(cells_[last / cell_words], bits & ~std::uint64_t{0} >> (63 - last % cell_words));
   }
-  template <bool is_set>
-  void fill(std::span<std::byte> range);
   std::span<std::byte> bytes_of(std::size_t first, std::size_t end) const;
   void note_overhangs(Narrow object, Header header);
 
