@@ -38,6 +38,12 @@ if(GCLAB_SANITIZE)
   add_link_options(-fsanitize=${GCLAB_SANITIZE})
 endif()
 
+# In other builds, hot code too is compiled a folder at a time.
+set(gclab_is_for_measuring OFF)
+if("${CMAKE_BUILD_TYPE};${CMAKE_CONFIGURATION_TYPES}" MATCHES "Rel" AND NOT (GCLAB_SANITIZE OR GCLAB_LINT))
+  set(gclab_is_for_measuring ON)
+endif()
+
 function(gclab_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE ${gclab_flags})
@@ -106,7 +112,7 @@ function(gclab_add_objects library heat)
       $<TARGET_GENEX_EVAL:${library},$<TARGET_PROPERTY:${library},LINK_LIBRARIES>>)
   endif()
   target_sources(${objects} PRIVATE ${ARGN})
-  if(NOT heat STREQUAL "hot" OR GCLAB_LINT) # clang-tidy, too, spends most of its time in headers
+  if(NOT heat STREQUAL "hot" OR NOT gclab_is_for_measuring)
     gclab_unite(${objects})
   endif()
 endfunction()
