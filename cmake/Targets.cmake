@@ -42,6 +42,8 @@ endif()
 set(gclab_is_for_measuring OFF)
 if("${CMAKE_BUILD_TYPE};${CMAKE_CONFIGURATION_TYPES}" MATCHES "Rel" AND NOT (GCLAB_SANITIZE OR GCLAB_LINT))
   set(gclab_is_for_measuring ON)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT GCLAB_LINT)
+  list(APPEND gclab_hot_flags -Wno-subobject-linkage) # it takes a united source for a header
 endif()
 
 function(gclab_compile_options target)
