@@ -1,7 +1,6 @@
 find_package(benchmark REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(gclab_micro EXCLUDE_FROM_ALL ${sources})
+add_executable(gclab_micro EXCLUDE_FROM_ALL micro.cpp)
 gclab_compile_options(gclab_micro)
 target_link_libraries(gclab_micro
   PRIVATE gclab::workloads gclab::collectors benchmark::benchmark_main)

@@ -7,7 +7,7 @@
 #include <gclab/bench/experiment.hpp>
 #include <gclab/heap/units.hpp>
 
-#include "analysis/baseline.hpp"
+#include "analysis/metrics.hpp"
 #include "output/tables/tables.hpp"
 
 namespace gclab {

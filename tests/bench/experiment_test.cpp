@@ -13,8 +13,8 @@
 
 #include "analysis/inputs.hpp"
 #include "bench/in_shell.hpp"
+#include "experiment/job.hpp"
 #include "experiment/matrix.hpp"
-#include "experiment/min_heap.hpp"
 #include "output/tables/tables.hpp"
 
 namespace gclab {

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <filesystem>
 #include <fstream>
 #include <string>
 
-#include <gtest/gtest.h>
+#include <gclab/bench/files.hpp>
 
 #include "system/process.hpp"
-#include "system/temporary_folder.hpp"
 
 namespace gclab {
 

@@ -1,8 +1,9 @@
 // Stored results: their JSON, and how their files are written and found.
+#include <gmock/gmock.h>
+
 #include <filesystem>
 #include <sstream>
 
-#include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include <gclab/bench/files.hpp>
@@ -10,7 +11,6 @@
 #include <gclab/bench/run_statistics.hpp>
 
 #include "analysis/inputs.hpp"
-#include "system/temporary_folder.hpp"
 
 namespace gclab {
 namespace {

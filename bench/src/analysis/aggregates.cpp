@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include "analysis/conclusions.hpp"
 #include "analysis/configuration.hpp"
 #include "analysis/metrics.hpp"
 

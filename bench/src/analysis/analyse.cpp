@@ -8,9 +8,7 @@
 
 #include <gclab/bench/experiment.hpp>
 
-#include "analysis/conclusions.hpp"
 #include "analysis/configuration.hpp"
-#include "analysis/labels.hpp"
 #include "analysis/metrics.hpp"
 
 namespace gclab {
@@ -56,16 +54,12 @@ std::vector<Cell> cells_of(std::span<const Run> runs, std::span<const Repetition
   std::vector<double> mutator_wall_ms;
   std::vector<double> mutator_cpu_ms;
   for (const Repetitions& group : groups) {
-    Measurements measured = measure(runs, group.runs);
-    Cell& cell = cells.emplace_back();
+    const Measurements measured = measure(runs, group.runs);
+    Cell& cell = cells.emplace_back(measured);
     cell.threads = std::max(group.configuration.threads, runs[measured.typical_run].gc_threads);
     cell.collects = !group.configuration.any_heap;
     cell.runs = group.runs;
-    cell.typical_run = measured.typical_run;
-    for (const std::size_t run : group.runs) cell.failures += runs[run].status != RunStatus::done;
     cell.failure = describe_failures(runs, group.runs);
-    cell.metrics = std::move(measured.metrics);
-    cell.gauges = std::move(measured.gauges);
     const bool sets_a_bound = cell.failures == 0 && !is_from_log(runs[cell.typical_run]);
     mutator_wall_ms.push_back(sets_a_bound ? measured.mutator_wall_ms : 0);
     mutator_cpu_ms.push_back(sets_a_bound ? measured.mutator_cpu_ms : 0);

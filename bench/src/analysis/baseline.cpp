@@ -1,12 +1,10 @@
-#include "analysis/baseline.hpp"
-
+// Whether today's runs are significantly worse than stored ones.
 #include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
 
 #include "analysis/configuration.hpp"
-#include "analysis/labels.hpp"
 #include "analysis/metrics.hpp"
 
 namespace gclab {
@@ -112,8 +110,7 @@ class BaselineChecker {
 
   // The k-th smallest of m p-values counts if it and all before it are under 5% / (m - k + 1).
   void apply_holm() {
-    std::stable_sort(tests_.begin(), tests_.end(),
-                     [](const WelchTest& a, const WelchTest& b) { return a.p_value < b.p_value; });
+    std::ranges::stable_sort(tests_, {}, &WelchTest::p_value);
     auto remaining = static_cast<double>(tests_.size());
     for (const WelchTest& test : tests_) {
       if (test.p_value > (1 - default_confidence) / remaining--) break;

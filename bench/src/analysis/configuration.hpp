@@ -1,4 +1,5 @@
-// What decides whether two runs are repetitions of one another.
+// What decides whether two runs are repetitions of one another, and names that say what sets them
+// apart and leave out what they share.
 #pragma once
 
 #include <compare>
@@ -9,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include <gclab/bench/experiment.hpp>
 #include <gclab/bench/run.hpp>
 
 namespace gclab {
@@ -62,5 +64,14 @@ std::string describe(const HeapSize& heap);
 
 // Whether a flag is one of HotSpot's -XX:+Use...GC.
 bool is_collector_switch(std::string_view flag);
+
+// Sets the `contender` and `label` of each cell, from the group at the same index.
+void name_cells(std::span<Cell> cells, std::span<const Repetitions> groups);
+
+// The workload, with the parameters that were asked for or in which `others` differ from it.
+std::string title_of(const Run& run, std::span<const Work> others);
+
+// Why runs of a cell failed, or nothing.
+std::string describe_failures(std::span<const Run> runs, std::span<const std::size_t> indexes);
 
 }  // namespace gclab

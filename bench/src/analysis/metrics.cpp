@@ -5,7 +5,6 @@
 #include <cmath>
 #include <limits>
 #include <utility>
-#include <vector>
 
 #include <fmt/format.h>
 
@@ -153,6 +152,7 @@ Measurements measure(std::span<const Run> runs, std::span<const std::size_t> ind
   std::vector<std::pair<double, std::size_t>> by_total_pause;
   for (const std::size_t index : indexes) {
     const Run& run = runs[index];
+    means.failures += run.status != RunStatus::done;
     if (run.status != RunStatus::done) continue;
     const Digest digest = digest_of(run);
     const RunSummary& summary = digest.summary;

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "analysis/conclusions.hpp"
 #include "analysis/metrics.hpp"
 
 namespace gclab {
@@ -34,9 +33,8 @@ std::vector<std::size_t> ranking(const std::vector<Cell>& cells, Metric metric) 
     if (competes && cells[i].metrics.contains(metric)) ranked.push_back(i);
   }
   const double sign = info(metric).unit == Unit::share ? -1 : 1;
-  std::stable_sort(ranked.begin(), ranked.end(), [&](std::size_t a, std::size_t b) {
-    return sign * cells[a].metrics.at(metric).value < sign * cells[b].metrics.at(metric).value;
-  });
+  const auto cost = [&](std::size_t i) { return sign * cells[i].metrics.at(metric).value; };
+  std::ranges::stable_sort(ranked, {}, cost);
   return ranked;
 }
 

@@ -1,7 +1,5 @@
 // The only user of CLI11. It cannot declare -Xmx20m and would split -verbose:gc into letters, so
 // JVM flags are taken out first and the rest is parsed strictly.
-#include "cli/commands.hpp"
-
 #include <algorithm>
 #include <array>
 #include <ranges>
@@ -16,8 +14,10 @@
 #include <gclab/heap/errors.hpp>
 #include <gclab/support/near_miss.hpp>
 
+#include "cli/commands.hpp"
+#include "run/peers/peers.hpp"
+#include "system/process.hpp"
 #include "system/values.hpp"
-#include "system/version.hpp"
 
 namespace gclab {
 namespace {
@@ -219,11 +219,47 @@ ExitStatus parse_min_heap_command(CLI::App& app, const Words& words, const Regis
   return min_heap_command(registry, std::move(matrix));
 }
 
+void list_collectors(const CollectorRegistry& registry) {
+  fmt::print("Collectors:\n");
+  for (const CollectorEntry& collector : registry.collectors()) {
+    fmt::print("  {:<20} {}\n", collector.name, collector.description);
+  }
+  fmt::print("\nPeers:\n");
+  for (const Peer& peer : all_peers()) fmt::print("  {:<20} {}\n", peer.name, peer.description);
+}
+
+void list_workloads(const WorkloadRegistry& registry) {
+  fmt::print("Workloads, with their parameters' defaults and the heap that goes with those:\n");
+  for (const Workload& workload : registry.workloads()) {
+    fmt::print("\n  {}: {}\n", workload.name, workload.description);
+    for (const Parameter& parameter : workload.parameters) {
+      fmt::print("    {:<24} {}\n", fmt::format("{}={}", parameter.name, parameter.fallback),
+                 parameter.description);
+    }
+    fmt::print("    default heap: {} MB\n",
+               workload.default_heap_bytes(workload.parse_arguments({})) / MB);
+  }
+}
+
 ExitStatus parse_list_command(CLI::App& app, const Words& words, const Registry& registry) {
   std::string what;
   app.add_option("WHAT", what, "collectors, workloads or flags")->type_name("");
   parse(app, words);
-  return list_command(registry, what);
+  if (what == "collectors") {
+    list_collectors(registry.collectors);
+  } else if (what == "workloads") {
+    list_workloads(registry.workloads);
+  } else if (what == "flags") {
+    fmt::print("{}", flag_listing(registry.collectors.collectors()));
+  } else if (what.empty()) {
+    list_collectors(registry.collectors);
+    fmt::print("\n");
+    list_workloads(registry.workloads);
+    fmt::print("\n`gclab list flags` shows the JVM flags.\n");
+  } else {
+    throw BadInput(fmt::format("cannot list '{}'; choose collectors, workloads or flags", what));
+  }
+  return ExitStatus::done;
 }
 
 struct Command {

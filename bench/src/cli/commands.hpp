@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <gclab/bench/experiment.hpp>
 #include <gclab/bench/files.hpp>
 #include <gclab/bench/registry.hpp>
 
@@ -49,11 +50,13 @@ inline void write_if_named(const std::string& path,
   if (!path.empty()) write_file(path, write);
 }
 
+// Throws if the runs of any work disagree on their checksum.
+void require_equal_checksums(const Experiment& experiment);
+
 ExitStatus run_command(const Registry& registry, RunOptions options);
 ExitStatus compare_command(const Registry& registry, CompareOptions options);
 ExitStatus report_command(const ReportOptions& options);
 ExitStatus min_heap_command(const Registry& registry, Matrix matrix);
-ExitStatus list_command(const Registry& registry, const std::string& what);
 
 // Carries out the command that the words name, or prints the help or version that they ask for.
 ExitStatus execute_command_line(const Registry& registry, std::vector<std::string> words);

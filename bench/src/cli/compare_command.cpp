@@ -1,6 +1,7 @@
 // The commands that run a matrix. `compare` runs what its folder lacks, and reports on it.
 // `min-heap` finds the smallest fixed heap in which a target finishes.
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <iostream>
 #include <set>
@@ -11,15 +12,14 @@
 #include <gclab/bench/html_report.hpp>
 #include <gclab/bench/run_json.hpp>
 
-#include "analysis/baseline.hpp"
 #include "analysis/inputs.hpp"
-#include "analysis/outcome.hpp"
+#include "analysis/metrics.hpp"
 #include "cli/commands.hpp"
-#include "experiment/min_heap.hpp"
-#include "experiment/progress.hpp"
+#include "experiment/job.hpp"
 #include "experiment/result_folder.hpp"
 #include "output/tables/tables.hpp"
-#include "system/interruption.hpp"
+#include "system/process.hpp"
+#include "system/text_table.hpp"
 #include "system/values.hpp"
 
 namespace gclab {
@@ -77,6 +77,56 @@ std::vector<Job> interleaved(const std::vector<Job>& cells, const CompareOptions
   return jobs;
 }
 
+std::string duration_in_words(double seconds) {
+  if (seconds < 100) return fmt::format("{} s", std::ceil(seconds));
+  if (seconds < 100 * 60) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.1f} h", seconds / 3600);
+}
+
+// Cells may differ a hundredfold in length, so the time left is estimated cell by cell.
+class Progress {
+ public:
+  explicit Progress(const std::vector<Job>& jobs) : all_{static_cast<unsigned>(jobs.size())} {
+    for (const Job& job : jobs) ++cells_[job.trial.position].wanted;
+  }
+
+  void begin_run(const Job& job) {
+    constexpr std::size_t bar_width = 24;
+    const std::string bar(bar_width * all_.done / all_.wanted, '#');
+    std::string text = line_.on_terminal() ? fmt::format("[{:.<{}}] ", bar, bar_width) : "";
+    text += fmt::format("run {} of {}", all_.done + 1, all_.wanted);
+    if (all_.done != 0) text += fmt::format(", {} left", duration_in_words(seconds_left()));
+    line_.show(fmt::format("{}: {} under {}", text, job.target.name, job.trial.contender));
+  }
+
+  void end_run(const Job& job, double seconds) {
+    for (CellTime* time : {&cells_[job.trial.position], &all_}) {
+      ++time->done;
+      time->seconds += seconds;
+    }
+  }
+
+ private:
+  struct CellTime {
+    unsigned wanted = 0;
+    unsigned done = 0;
+    double seconds = 0;
+  };
+
+  double seconds_left() const {
+    double seconds = 0;
+    for (const auto& [position, cell] : cells_) {
+      const CellTime& known = cell.done != 0 ? cell : all_;
+      seconds += (cell.wanted - cell.done) * known.seconds / known.done;
+    }
+    return seconds;
+  }
+
+  std::map<unsigned, CellTime> cells_;  // by position
+  CellTime all_;
+  StatusLine line_;
+};
+
 // Returns whether any was. Keeps no run in memory: a child's peak resident size starts from its
 // parent's.
 bool run_missing(const std::vector<Job>& jobs, const ResultFolder& folder) {
@@ -91,10 +141,11 @@ bool run_missing(const std::vector<Job>& jobs, const ResultFolder& folder) {
   Progress progress(missing);
   for (const Job& job : missing) {
     progress.begin_run(job);
+    const Clock clock;
     const Run run = perform(job, input_is_proven);
     write_file(folder.path_of(job), [&run](std::ostream& out) { write_json(out, run); });
     input_is_proven |= run.status == RunStatus::done;
-    progress.end_run(job);
+    progress.end_run(job, clock.now_ms() / 1000);
   }
   return true;
 }
@@ -175,6 +226,13 @@ ExitStatus compare_command(const Registry& registry, CompareOptions options) {
   const ExitStatus status = status_of_faults(results.runs);
   const bool regressed = !baseline.empty() && has_regressed(results.runs, baseline, options);
   return status == ExitStatus::done && regressed ? ExitStatus::failed : status;
+}
+
+void require_equal_checksums(const Experiment& experiment) {
+  if (experiment.checksum_conflicts.empty()) return;
+  print_messages(experiment.checksum_conflicts);
+  throw std::runtime_error(
+      "the comparison is void, since a contender computed a wrong result; run it with --verify");
 }
 
 ExitStatus min_heap_command(const Registry& registry, Matrix matrix) {

@@ -13,7 +13,7 @@
 #include <gclab/heap/errors.hpp>
 
 #include "cli/commands.hpp"
-#include "system/interruption.hpp"
+#include "system/process.hpp"
 
 // Under a cap on address space, jemalloc crashes in a new thread for which it cannot make an arena.
 // So a program's threads share the first. Those of the jemalloc peer each make their own. Weak, so

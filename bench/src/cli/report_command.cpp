@@ -11,7 +11,6 @@
 #include <gclab/bench/trace.hpp>
 
 #include "analysis/inputs.hpp"
-#include "analysis/outcome.hpp"
 #include "cli/commands.hpp"
 #include "output/tables/tables.hpp"
 #include "system/text_table.hpp"

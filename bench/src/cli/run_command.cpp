@@ -8,10 +8,10 @@
 #include <gclab/bench/trace.hpp>
 
 #include "cli/commands.hpp"
-#include "jvm_logs/writer/gc_logs.hpp"
-#include "run/perform.hpp"
+#include "jvm_logs/writer/log_writer.hpp"
+#include "run/request.hpp"
 #include "run/run_text.hpp"
-#include "system/interruption.hpp"
+#include "system/process.hpp"
 
 namespace gclab {
 namespace {
@@ -21,21 +21,6 @@ void write_results(const Run& run, const RunOptions& options) {
   write_if_named(options.json, [&](std::ostream& out) { write_json(out, run); });
   write_if_named(options.trace, [&](std::ostream& out) { write_trace(out, run); });
   write_if_named(options.html, [&](std::ostream& out) { write_html_report(out, {&run, 1}); });
-}
-
-ExitStatus status_after(const Run& run) {
-  switch (run.status) {
-    case RunStatus::done:
-      return ExitStatus::done;
-    case RunStatus::out_of_memory:
-      throw OutOfMemory(run.error);
-    case RunStatus::damaged:
-      throw HeapDamaged(run.error);
-    case RunStatus::unsupported:
-      throw BadInput(run.error);
-    default:
-      throw std::runtime_error(run.error);
-  }
 }
 
 }  // namespace
@@ -52,7 +37,11 @@ ExitStatus run_command(const Registry& registry, RunOptions options) {
   write_results(run, options);
   const bool began = run.wall_ms || !run.pauses.empty();
   if (began && !output_is_taken) request.console(run_text(run));
-  return status_after(run);
+  if (run.status == RunStatus::done) return ExitStatus::done;
+  if (run.status == RunStatus::out_of_memory) throw OutOfMemory(run.error);
+  if (run.status == RunStatus::damaged) throw HeapDamaged(run.error);
+  if (run.status == RunStatus::unsupported) throw BadInput(run.error);
+  throw std::runtime_error(run.error);
 }
 
 }  // namespace gclab

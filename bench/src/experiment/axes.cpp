@@ -1,5 +1,4 @@
-#include "experiment/axes.hpp"
-
+// Reads an experiment's dimensions from the values of options.
 #include <algorithm>
 #include <cctype>
 #include <limits>
@@ -9,6 +8,7 @@
 #include <gclab/collectors/options/options.hpp>
 #include <gclab/heap/errors.hpp>
 
+#include "experiment/matrix.hpp"
 #include "system/values.hpp"
 
 namespace gclab {

@@ -1,6 +1,8 @@
-// One run, in a process of its own.
+// One run, in a process of its own, and the smallest heap in which it finishes.
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,11 +10,14 @@
 
 #include <gclab/bench/registry.hpp>
 #include <gclab/bench/run.hpp>
+#include <gclab/heap/units.hpp>
 
 #include "run/peers/java.hpp"
-#include "run/target.hpp"
+#include "run/request.hpp"
 
 namespace gclab {
+
+inline constexpr std::size_t heap_grain_bytes = 2 * MB;  // heaps are rounded up to this
 
 struct Job {
   const Registry* registry = nullptr;
@@ -45,5 +50,14 @@ bool was_refused(const Run& run);
 // parallel or a Slurm job array. Like any `compare` it records a failure as a result, and skips a
 // run that is already there.
 std::string job_command(const Job& job, const std::string& out_folder);
+
+// The least multiple of 2 MB that `fits`, found by doubling from `guess` and then bisecting; or
+// nothing if `limit` does not fit. It fits, and 2 MB less does not.
+std::optional<std::size_t> bisect_heap(std::size_t guess, std::size_t limit,
+                                       const std::function<bool(std::size_t)>& fits);
+
+// Runs the job in heaps of fixed size. One that times out does not fit. Shows each try on a
+// terminal. Throws OutOfMemory if the machine has no heap that is large enough.
+std::size_t find_minimum_heap(Job job);
 
 }  // namespace gclab

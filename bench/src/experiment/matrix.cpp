@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <set>
 
 #include <fmt/format.h>
@@ -11,9 +10,8 @@
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 
-#include "analysis/outcome.hpp"
 #include "run/peers/peers.hpp"
-#include "run/perform.hpp"
+#include "system/text_table.hpp"
 
 namespace gclab {
 namespace {
@@ -36,8 +34,8 @@ std::vector<Target> combinations(const Target& base, const std::vector<Variation
 }
 
 std::vector<std::string> setting_of(const Target& target) {
-  std::vector<std::string> words = target.words();
-  words.erase(words.begin());
+  std::vector<std::string> words = target.assignments();
+  words.insert(words.end(), target.flags.begin(), target.flags.end());
   return words;
 }
 

@@ -10,7 +10,6 @@
 #include <gclab/bench/run_json.hpp>
 #include <gclab/collectors/options/flags.hpp>
 
-#include "experiment/min_heap.hpp"
 #include "system/process.hpp"
 #include "system/values.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <istream>
+#include <sstream>
 #include <utility>
 
 #include <fmt/format.h>
@@ -256,14 +256,6 @@ class RunReader {
   Run run_;
 };
 
-// Reads a text without copying it.
-struct TextBuffer : std::streambuf {
-  explicit TextBuffer(std::string_view text) {
-    char* start = const_cast<char*>(text.data());  // a get area is never written
-    setg(start, start, start + text.size());
-  }
-};
-
 }  // namespace
 
 Run read_run(std::istream& json, const std::string& source) {
@@ -275,13 +267,13 @@ Run read_digest(std::istream& json, const std::string& source) {
 }
 
 Run parse_run(std::string_view json, const std::string& source) {
-  TextBuffer bytes(json);
-  return RunReader(source, true).read(bytes);
+  std::istringstream in{std::string(json)};
+  return read_run(in, source);
 }
 
 Run parse_digest(std::string_view json, const std::string& source) {
-  TextBuffer bytes(json);
-  return RunReader(source, false).read(bytes);
+  std::istringstream in{std::string(json)};
+  return read_digest(in, source);
 }
 
 }  // namespace gclab

@@ -191,7 +191,8 @@ Digest Summariser::digest(const Run& run) && {
   summary.concurrent_cpu_ms = concurrent_cpu_ms(run);
   summary.wasted_bytes = wasted_bytes_ / std::max(1.0, static_cast<double>(summary.pauses));
   for (const auto& [name, gauge] : gauges_) {
-    summary.gauges.push_back({name, gauge.sum.value / gauge.count, gauge.sum.unit});
+    const auto& [sum, count] = gauge;
+    summary.gauges.push_back({name, sum.value / count, sum.unit});
   }
 
   const double elapsed = run.wall_ms.value_or(run.has_instants ? end_ms_ : 0);

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cctype>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -79,13 +80,11 @@ std::string outcome_of(const Pause& pause) {
 std::string wording_of(const std::string& sentence) {
   std::string wording;
   bool after_number = false;
-  for (std::size_t start = 0; start < sentence.size();) {
-    const std::size_t end = std::min(sentence.find(' ', start), sentence.size());
-    const std::string_view word = std::string_view(sentence).substr(start, end - start);
+  for (const auto letters : std::views::split(sentence, ' ')) {
+    const std::string_view word(letters.begin(), letters.end());
     const bool is_number = word.find_first_of("0123456789") != std::string_view::npos;
     if (!is_number && !after_number) wording += word;
     after_number = is_number;
-    start = end + 1;
   }
   return wording;
 }
@@ -97,8 +96,6 @@ const char* noun_for(Notice::Kind kind) {
 }
 
 }  // namespace
-
-Explainer::Explainer(TextSink sink) : sink_(std::move(sink)) {}
 
 void Explainer::start(const std::string& collector, const std::vector<IneffectiveFlag>& ineffective,
                       const Occupancy& spaces) {

@@ -19,7 +19,7 @@ class Explainer final : public Listener {
  public:
   static constexpr std::size_t shown_in_full = 40;
 
-  explicit Explainer(TextSink sink);
+  explicit Explainer(TextSink sink) : sink_(std::move(sink)) {}
 
   void start(const std::string& collector, const std::vector<IneffectiveFlag>& ineffective,
              const Occupancy& spaces);

@@ -1,8 +1,8 @@
-#include "run/perform.hpp"
-
+// One run of a workload or a scenario, in this process.
 #include <pthread.h>
 
 #include <future>
+#include <iostream>
 #include <optional>
 #include <utility>
 
@@ -10,15 +10,16 @@
 #include <fmt/ranges.h>
 
 #include <gclab/heap/errors.hpp>
+#include <gclab/heap/mutator_thread.hpp>
 #include <gclab/workloads/scenario.hpp>
 
-#include "analysis/outcome.hpp"
-#include "run/observed_heap.hpp"
+#include "run/explainer.hpp"
 #include "run/peers/java.hpp"
 #include "run/peers/peers.hpp"
-#include "system/interruption.hpp"
+#include "run/recorder.hpp"
+#include "run/request.hpp"
 #include "system/process.hpp"
-#include "system/version.hpp"
+#include "system/text_table.hpp"
 
 namespace gclab {
 namespace {
@@ -43,8 +44,14 @@ void cancel_if_interrupted(Heap& heap) {
   }
 }
 
-// A run on gclab's own heap.
-class HeapRun {
+// -XX:+ExitOnOutOfMemoryError. It is no OutOfMemory, so that nothing catches it.
+struct FatalOutOfMemory : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// A run on gclab's own heap, with all that watches it: the record, logs, explanations and
+// inspection.
+class HeapRun final : private Listener {
  public:
   HeapRun(const Registry& registry, const RunRequest& request, const Arguments& arguments)
       : registry_(registry), request_(request), arguments_(arguments) {}
@@ -61,7 +68,7 @@ class HeapRun {
     } catch (const HeapDamaged& error) {
       note_failure(RunStatus::damaged, error.what());
     }
-    if (observed_) observed_->finish();
+    if (recorder_) finish();
     return std::move(run_);
   }
 
@@ -72,7 +79,7 @@ class HeapRun {
     run_.out_of_memory |= status == RunStatus::out_of_memory;
   }
 
-  ObservedHeap& open_heap(const FlagDefaults& defaults) {
+  Heap& open_heap(const FlagDefaults& defaults) {
     ParsedFlags parsed = registry_.collectors.parse_flags(request_.target.flags, defaults);
     registry_.collectors.check(parsed.options);
     check_files(request_, log_files(parsed.options));
@@ -81,34 +88,83 @@ class HeapRun {
     run_.collector = parsed.options.collector;
     run_.flags = parsed.flags;
     run_.gc_threads = parsed.options.gc_threads;
-    std::unique_ptr<Heap> heap = registry_.collectors.make_heap(parsed.options);
-    return observed_.emplace(std::move(heap), std::move(parsed), request_, run_);
+    run_.max_heap_bytes = parsed.options.max_heap_bytes;
+    options_ = parsed.options;
+    heap_ = registry_.collectors.make_heap(options_);
+    add_listeners(parsed.ineffective);
+    return *heap_;
+  }
+
+  void add_listeners(const std::vector<IneffectiveFlag>& ineffective) {
+    logs_ = open_logs(options_, *heap_, request_.console);
+    inspector_.emplace(request_.inspection, options_, request_.console);
+    heap_->add_listener(recorder_.emplace(*heap_, run_, request_.keeps_pauses));
+    for (const auto& log : logs_) heap_->add_listener(*log);
+    if (request_.explain) {
+      explainer_.start(options_.collector, ineffective, heap_->occupancy());
+      heap_->add_listener(explainer_);
+    }
+    heap_->add_listener(*inspector_);
+    heap_->add_listener(*this);  // last, since it may end the run
+  }
+
+  void on_notice(const Notice& notice) override {
+    if (notice.kind == Notice::Kind::out_of_memory) out_of_memory_ = notice.text;
+    if (notice.kind == Notice::Kind::slow_safepoint) std::cerr << "gclab: " + notice.text + '\n';
+  }
+
+  void on_out_of_memory(const HeapView& /*heap*/) override {
+    if (!options_.exit_on_out_of_memory) return;
+    const auto fatal = std::make_exception_ptr(
+        FatalOutOfMemory(out_of_memory_ + " -XX:+ExitOnOutOfMemoryError ends the run here."));
+    heap_->cancel(fatal);
+    std::rethrow_exception(fatal);
+  }
+
+  // The workload is done, and still holds its data.
+  void at_end(MutatorThread& mutator) {
+    recorder_->stop_clocks();
+    if (!request_.inspection.is_wanted()) return;
+    mutator.inspect([this](const HeapView& view) {
+      inspector_->at_end(view);
+      if (request_.inspection.predict_speed_up) run_.predicted_speed_up = predict_speed_up(view);
+    });
+  }
+
+  // No mutator is left, and the run has its status.
+  void finish() {
+    recorder_->finish();
+    if (request_.explain) explainer_.finish(run_.final);
+    for (const auto& log : logs_) {
+      log->finish(heap_summary(*heap_, options_.log_dialect), heap_->clock().now_ms());
+    }
+    if (run_.status == RunStatus::out_of_memory) std::cerr << inspector_->out_of_memory_text();
   }
 
   void run_workload() {
     const Workload& workload = registry_.workloads.find(request_.target.name);
-    ObservedHeap& observed = open_heap({.heap_bytes = workload.default_heap_bytes(arguments_)});
-    const Interruption interruption([&observed] { cancel_if_interrupted(observed.heap()); });
-    WorkloadResult result = with_stacks_of(observed.options().thread_stack_bytes, [&] {
-      observed.start();
-      return registry_.workloads.run(workload, arguments_, observed.heap(),
-                                     [&observed](MutatorThread& first) { observed.at_end(first); });
+    Heap& heap = open_heap({.heap_bytes = workload.default_heap_bytes(arguments_)});
+    const Interruption interruption([&heap] { cancel_if_interrupted(heap); });
+    WorkloadResult result = with_stacks_of(options_.thread_stack_bytes, [&] {
+      recorder_->start();
+      return registry_.workloads.run(workload, arguments_, heap,
+                                     [this](MutatorThread& first) { at_end(first); });
     });
     record_result(run_, std::move(result));
   }
 
   void run_script() {
     ScenarioHost host{.open_heap = [this](const std::vector<std::string>& flags) -> Heap& {
-      ObservedHeap& observed = open_heap({.flags = flags});
-      observed.start();
-      return observed.heap();
+      Heap& heap = open_heap({.flags = flags});
+      recorder_->start();
+      return heap;
     }};
     host.print = request_.console;
     host.poll = Interruption::check;
     host.seed = arguments_.at("seed");
     if (request_.inspection.is_wanted()) {
       host.at_end = [this](MutatorThread& mutator) {
-        if (observed_) observed_->at_end(mutator);
+        if (recorder_) at_end(mutator);
       };
     }
     const Interruption interruption;
@@ -119,7 +175,13 @@ class HeapRun {
   const RunRequest& request_;
   const Arguments& arguments_;
   Run run_;
-  std::optional<ObservedHeap> observed_;
+  Options options_;
+  std::unique_ptr<Heap> heap_;
+  LogWriters logs_;
+  Explainer explainer_{request_.console};
+  std::optional<Inspector> inspector_;
+  std::optional<Recorder> recorder_;  // from when the heap is open
+  std::string out_of_memory_;         // the latest notice of it
 };
 
 Run run_on_peer(const Peer& peer, const Registry& registry, const RunRequest& request,
@@ -139,13 +201,6 @@ Run run_on_peer(const Peer& peer, const Registry& registry, const RunRequest& re
   Run run = peer.run(registry, request, workload, arguments);
   run.collector = peer.name;
   return run;
-}
-
-std::string command_for(const RunRequest& request) {
-  std::vector<std::string> words = request.target.words();
-  words.insert(words.begin(), {program_path(), "run"});
-  if (!request.java.empty()) words.insert(words.end(), {"--java", request.java});
-  return shell_command(words);
 }
 
 }  // namespace
@@ -186,7 +241,9 @@ Run perform_run(const Registry& registry, const RunRequest& request) {
   const Peer* peer = find_peer(collector);
   Run run = peer ? run_on_peer(*peer, registry, request, arguments)
                  : HeapRun(registry, request, arguments).perform();
-  identify(run, request.target, arguments, command_for(request));
+  std::vector<std::string> words = request.target.command("run");
+  if (!request.java.empty()) words.insert(words.end(), {"--java", request.java});
+  identify(run, request.target, arguments, shell_command(words));
   return run;
 }
 

@@ -4,7 +4,6 @@
 #include <fstream>
 #include <string>
 
-#include <gclab/bench/run_statistics.hpp>
 #include <gclab/heap/units.hpp>
 
 namespace gclab {

@@ -1,11 +1,14 @@
-// This process, and the programs that it runs.
+// This process, the signals that end it, and the programs that it runs.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 namespace gclab {
@@ -43,5 +46,38 @@ std::string program_path();
 
 // Removes each environment variable whose NAME=VALUE starts so. Returns whether there was any.
 bool unset_variables(std::string_view prefix);
+
+std::string version();            // "0.1.0"
+std::string build_description();  // "Release, GNU 12.2.0, AVX2"
+
+// Ctrl-C, SIGTERM and SIGHUP. Outside an Interruption they end the process at once, as usual. One
+// that the process was started to ignore stays ignored.
+
+// Ends the program, once the stack has unwound, by the signal that caused it.
+struct Interrupted : std::runtime_error {
+  explicit Interrupted(int number) : std::runtime_error("interrupted"), signal(number) {}
+  int signal;
+};
+
+// While one exists, a signal asks the work in hand to stop. Signals belong to the process, so there
+// is at most one at a time. Work that has not stopped a second later, as in the middle of a long
+// library call, ends with the process.
+class Interruption {
+ public:
+  // `stop_work` is called on a thread of its own. Work that polls `check` needs none.
+  explicit Interruption(std::function<void()> stop_work = [] {});
+  ~Interruption();
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+
+  // Throws Interrupted if a signal has come.
+  static void check();
+
+ private:
+  std::thread watcher_;
+};
+
+// Says so on standard error, and dies of the signal, so that a calling shell stops its loop too.
+[[noreturn]] void end_interrupted(int signal);
 
 }  // namespace gclab

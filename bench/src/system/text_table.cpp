@@ -1,9 +1,14 @@
 #include "system/text_table.hpp"
 
+#include <sys/ioctl.h>
+
 #include <algorithm>
+#include <iostream>
 #include <ostream>
 #include <sstream>
 #include <utility>
+
+#include <fmt/format.h>
 
 namespace gclab {
 namespace {
@@ -18,8 +23,14 @@ std::size_t count_characters(const std::string& utf8) {
 }
 
 std::string padding(const std::string& text, std::size_t width) {
-  std::string spaces(width - std::min(width, count_characters(text)), ' ');
-  return spaces;
+  return fmt::format("{:{}}", "", width - std::min(width, count_characters(text)));
+}
+
+constexpr const char* erase_line = "\r\x1b[K";
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
 }
 
 }  // namespace
@@ -80,6 +91,24 @@ void TextTable::print(std::ostream& out) const {
     }
     line.append(column_gap, ' ').append(row.remark);
     out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+  }
+}
+
+void print_messages(std::span<const std::string> messages) {
+  for (const std::string& message : messages) std::cerr << "gclab: " + printable(message) + '\n';
+}
+
+StatusLine::~StatusLine() {
+  if (on_terminal_) std::cerr << erase_line;
+}
+
+void StatusLine::show(const std::string& text) {
+  const auto now = std::chrono::steady_clock::now();
+  if (on_terminal_) {
+    std::cerr << erase_line + printable(text).substr(0, terminal_columns() - 1);
+  } else if (now - last_shown_ >= std::chrono::seconds(10)) {
+    std::cerr << printable(text) + '\n';
+    last_shown_ = now;
   }
 }
 

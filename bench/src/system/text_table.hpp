@@ -1,8 +1,12 @@
-// Columns of text for a terminal.
+// Text for a terminal: tables, paragraphs, messages and a status line.
 #pragma once
 
+#include <unistd.h>
+
+#include <chrono>
 #include <cstddef>
 #include <iosfwd>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,5 +36,25 @@ void print_paragraph(std::ostream& out, const std::string& lead, const std::stri
 
 // With control characters replaced, since names and messages come from files.
 std::string printable(std::string text);
+
+// Writes each to standard error, as a line of gclab's.
+void print_messages(std::span<const std::string> messages);
+
+// On standard error. On a terminal it is redrawn in place and erased at the end. Elsewhere, as in a
+// job's log, it is a plain line every ten seconds at most.
+class StatusLine {
+ public:
+  StatusLine() = default;
+  ~StatusLine();
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+
+  bool on_terminal() const { return on_terminal_; }
+  void show(const std::string& text);
+
+ private:
+  bool on_terminal_ = isatty(STDERR_FILENO) == 1;
+  std::chrono::steady_clock::time_point last_shown_ = std::chrono::steady_clock::now();
+};
 
 }  // namespace gclab

@@ -1,4 +1,5 @@
-#include "system/version.hpp"
+// Which gclab this is.
+#include "system/process.hpp"
 
 namespace gclab {
 

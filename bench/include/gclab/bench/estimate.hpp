@@ -1,7 +1,6 @@
 // Means and ratios of repeated measurements, with their confidence intervals.
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <span>
 

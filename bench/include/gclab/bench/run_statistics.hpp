@@ -81,11 +81,6 @@ class Summariser {
   Digest digest(const Run& run) &&;
 
  private:
-  struct GaugeSum {
-    Gauge sum;
-    double count = 0;
-  };
-
   void add_allocation(const Pause& pause);
   std::optional<double> bytes_allocated(const Run& run) const;
   void add_rates(RunSummary& summary, const Run& run, double elapsed_ms) const;
@@ -98,7 +93,7 @@ class Summariser {
   double cpu_ms_ = 0;
   double wasted_bytes_ = 0;
   std::optional<double> promoted_bytes_;
-  std::map<std::string, GaugeSum> gauges_;
+  std::map<std::string, std::pair<Gauge, double>> gauges_;  // each one's sum and count
 
   Occupancy left_;  // by the last pause that tells, which ended at left_at_ms_
   double left_at_ms_ = 0;

@@ -3,16 +3,16 @@
 
 #include <chrono>
 #include <functional>
+#include <iosfwd>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include <gclab/collectors/options/options.hpp>
 #include <gclab/heap/events.hpp>
+#include <gclab/heap/heap.hpp>
 
 namespace gclab {
-
-class Heap;
 
 // Takes whole lines, and throws if it cannot write them.
 using TextSink = std::function<void(const std::string&)>;
@@ -24,10 +24,6 @@ struct LogClock {
   std::chrono::nanoseconds since_epoch(double uptime_ms) const;
   std::string iso_time(double uptime_ms, bool utc = false) const;  // 2024-05-01T14:03:07.250+0200
 };
-
-// What one of the brackets that open a line of a unified log holds.
-std::string decoration(LogDecorator decorator, const LogClock& clock, double uptime_ms,
-                       LogLevel level, std::string_view tags);
 
 class LogWriter : public Listener {
  public:
@@ -53,5 +49,19 @@ std::unique_ptr<LogWriter> make_unified_log(const Options& options, const Unifie
 
 // The lines with which a detailed log ends. No mutator may be running.
 std::vector<std::string> heap_summary(const Heap& heap, const LogDialect& dialect);
+
+// Writes and flushes, so that a log can be followed, and is whole up to a crash.
+TextSink sink_to(std::ostream& out, std::string name);
+
+// With %p replaced by the process id and %t by the local time, as a JVM does.
+std::string expand_file_name(std::string pattern);
+
+// The files that the logs may write or overwrite, each once.
+std::vector<std::string> log_files(const Options& options);
+
+using LogWriters = std::vector<std::unique_ptr<LogWriter>>;
+
+// All the logs that the flags ask for. What a JVM would print on standard output goes to `console`.
+LogWriters open_logs(const Options& options, const Heap& heap, const TextSink& console);
 
 }  // namespace gclab

@@ -1,6 +1,10 @@
 // Unified logging as in JDK 17. Lines are written after their pause has ended, and carry the
 // instants at which what they tell happened.
+#include <sys/utsname.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
 #include <utility>
@@ -11,10 +15,45 @@
 #include <gclab/support/machine.hpp>
 
 #include "jvm_logs/writer/log_writer.hpp"
-#include "system/version.hpp"
+#include "system/process.hpp"
 
 namespace gclab {
 namespace {
+
+// What one of the brackets that open a line holds.
+std::string decoration(LogDecorator decorator, const LogClock& clock, double uptime_ms,
+                       LogLevel level, std::string_view tags) {
+  constexpr std::array levels{"trace", "debug", "info", "warning", "error"};
+  utsname system{};
+  switch (decorator) {
+    case LogDecorator::time:
+      return clock.iso_time(uptime_ms);
+    case LogDecorator::utctime:
+      return clock.iso_time(uptime_ms, /*utc=*/true);
+    case LogDecorator::uptime:
+      return fmt::format("{:.3f}s", uptime_ms / 1000);
+    case LogDecorator::timemillis:
+      return fmt::format("{}ms", clock.since_epoch(uptime_ms).count() / 1'000'000);
+    case LogDecorator::uptimemillis:
+      return fmt::format("{:.0f}ms", uptime_ms);
+    case LogDecorator::timenanos:
+      return fmt::format("{}ns", clock.since_epoch(uptime_ms).count());
+    case LogDecorator::uptimenanos:
+      return fmt::format("{:.0f}ns", uptime_ms * 1e6);
+    case LogDecorator::hostname:
+      uname(&system);
+      return system.nodename;
+    case LogDecorator::pid:
+      return std::to_string(getpid());
+    case LogDecorator::tid:
+      return std::to_string(gettid());
+    case LogDecorator::level:
+      return levels.at(static_cast<std::size_t>(level));
+    case LogDecorator::tags:
+      break;
+  }
+  return std::string(tags);
+}
 
 class UnifiedLogWriter final : public LogWriter {
  public:

@@ -12,7 +12,7 @@
 #include <fmt/format.h>
 
 #include "run/inspect/inspector.hpp"
-#include "system/interruption.hpp"
+#include "system/process.hpp"
 
 namespace gclab {
 namespace hprof {

@@ -10,11 +10,11 @@
 #include <string_view>
 #include <vector>
 
+#include <gclab/bench/files.hpp>
 #include <gclab/bench/run.hpp>
 #include <gclab/collectors/registry.hpp>
 
 #include "run/request.hpp"
-#include "system/temporary_folder.hpp"
 
 namespace gclab {
 

@@ -9,11 +9,10 @@
 #include <gclab/workloads/peers/boehm.hpp>
 #include <gclab/workloads/peers/jemalloc.hpp>
 
-#include "analysis/outcome.hpp"
 #include "run/peers/java.hpp"
 #include "run/recorder.hpp"
-#include "system/interruption.hpp"
 #include "system/process.hpp"
+#include "system/text_table.hpp"
 
 namespace gclab {
 namespace {
@@ -101,19 +100,19 @@ Run run_on_boehm(const Registry& registry, const RunRequest& request, const Work
   return run;
 }
 
-std::string why_not_compiled(const Program& program) {
-  return program ? "" : "it has not opted in; call compile_for_peers() where it is registered";
+// `missing` tells why the peer's library is not there, if so.
+std::string why_cannot_run(const std::string& missing, const Program& program) {
+  if (!missing.empty() || program) return missing;
+  return "it has not opted in; call compile_for_peers() where it is registered";
 }
 
 std::string why_jemalloc_cannot_run(const Workload& workload) {
   if (!workload.needs_collector.empty()) return workload.needs_collector;
-  const std::string missing = why_jemalloc_is_missing();
-  return missing.empty() ? why_not_compiled(workload.peer_programs.jemalloc) : missing;
+  return why_cannot_run(why_jemalloc_is_missing(), workload.peer_programs.jemalloc);
 }
 
 std::string why_boehm_cannot_run(const Workload& workload) {
-  const std::string missing = why_boehm_is_missing();
-  return missing.empty() ? why_not_compiled(workload.peer_programs.boehm) : missing;
+  return why_cannot_run(why_boehm_is_missing(), workload.peer_programs.boehm);
 }
 
 Run run_on_java(const Registry& registry, const RunRequest& request, const Workload& workload,
