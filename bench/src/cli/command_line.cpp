@@ -2,7 +2,6 @@
 // JVM flags are taken out first and the rest is parsed strictly.
 #include <algorithm>
 #include <array>
-#include <ranges>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -325,7 +324,9 @@ ExitStatus execute(const Command& command, const Words& words, const Registry& r
 }  // namespace
 
 ExitStatus execute_command_line(const Registry& registry, Words words) {
-  const auto name = std::ranges::find_if_not(words, looks_like_jvm_flag);
+  const auto name = std::ranges::find_if(words, [](Word word) {
+    return word == "--version" || !looks_like_jvm_flag(word);  // `java` has a --version too
+  });
   if (name == words.end()) throw BadInput("no command given; see `gclab --help`");
   std::rotate(words.begin(), name, name + 1);
   if (words.size() == 2 && words.front() == "help") words = {words.back(), "--help"};
@@ -338,8 +339,10 @@ ExitStatus execute_command_line(const Registry& registry, Words words) {
   } else if (first == "--version") {
     fmt::print("gclab {} ({})\n", version(), build_description());
   } else {
-    throw BadInput(fmt::format("unknown command '{}'; start with one of {}", first,
-                               fmt::join(commands | std::views::transform(&Command::name), ", ")));
+    Words names(commands.size());
+    std::ranges::transform(commands, names.begin(), &Command::name);
+    throw BadInput(
+        fmt::format("unknown command '{}'; start with one of {}", first, fmt::join(names, ", ")));
   }
   return ExitStatus::done;
 }

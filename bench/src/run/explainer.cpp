@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 #include <cctype>
-#include <ranges>
+#include <sstream>
 #include <utility>
 
 #include <fmt/format.h>
@@ -80,9 +80,9 @@ std::string outcome_of(const Pause& pause) {
 std::string wording_of(const std::string& sentence) {
   std::string wording;
   bool after_number = false;
-  for (const auto letters : std::views::split(sentence, ' ')) {
-    const std::string_view word(letters.begin(), letters.end());
-    const bool is_number = word.find_first_of("0123456789") != std::string_view::npos;
+  std::istringstream words(sentence);
+  for (std::string word; words >> word;) {
+    const bool is_number = word.find_first_of("0123456789") != std::string::npos;
     if (!is_number && !after_number) wording += word;
     after_number = is_number;
   }

@@ -1,7 +1,7 @@
 #include "system/values.hpp"
 
 #include <charconv>
-#include <ranges>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -37,12 +37,13 @@ double parse_real(std::string_view text, double min, double max) {
 }
 
 std::vector<std::string> parse_list(std::string_view text) {
+  if (text.empty()) throw BadInput("the list is empty");
   std::vector<std::string> items;
-  for (const auto item : std::views::split(text, ',')) {
+  std::istringstream list(std::string(text) + ',');
+  for (std::string item; std::getline(list, item, ',');) {
     if (item.empty()) throw BadInput(fmt::format("the list '{}' has an empty item", text));
-    items.emplace_back(item.begin(), item.end());
+    items.push_back(item);
   }
-  if (items.empty()) throw BadInput("the list is empty");
   return items;
 }
 
