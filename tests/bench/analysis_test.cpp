@@ -13,10 +13,13 @@
 namespace gclab {
 namespace {
 
+using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::IsSupersetOf;
 using testing::Not;
+using testing::Pair;
 using testing::SizeIs;
 
 class Analysis : public testing::Test {
@@ -323,6 +326,81 @@ TEST_F(Analysis, ShowsACollectorsOwnGaugesAndWaste) {
   }
   EXPECT_THAT(tables(), AllOf(HasSubstr("fragmentation"), HasSubstr("25.0%"), HasSubstr("2.0 MB")));
   EXPECT_EQ(last_csv_row().at("gauge_fragmentation"), "0.25");
+}
+
+TEST_F(Analysis, GivesTheReasonAsObjectsTimesCost) {
+  const auto trace = [this](const char* collector, unsigned threads, std::uint64_t objects,
+                            double ms) {
+    model.gc_threads = threads;
+    simulate(collector, ms, 0);
+    for (gclab::Run& run : std::span(runs).last(repetitions)) {
+      if (objects != 0) run.pauses[0].workers = {{objects, 7, 0.75 * ms, 0.25 * ms, {}}};
+    }
+  };
+  trace("boehm", 1, 0, 500);
+  trace("serial", 1, 1'000'000, 100);
+  trace("parallel", 2, 1'500'000, 90);
+  const std::string reason =
+      "parallel traced 1.50 times as many objects as serial, at 0.60 times the cost each with 2 "
+      "threads against 1, so it paused 0.90 times as long.";
+  EXPECT_THAT(comparison().reasons, ElementsAre(reason));
+  EXPECT_THAT(tables(), HasSubstr("parallel traced 1.50 times"));
+  EXPECT_THAT(last_csv_row(),
+              IsSupersetOf({Pair("objects_traced", "1500000"), Pair("ns_per_object", "60"),
+                            Pair("steals", "7"), Pair("worker_idle_share", "0.25")}));
+
+  for (gclab::Run& run : std::span(runs).last(repetitions)) run.concurrent = {{"Mark", 0, 50, 40}};
+  EXPECT_THAT(comparison().reasons,
+              ElementsAre(HasSubstr("leaves out the 40.0 ms of CPU time that parallel")));
+}
+
+// Two threads take 2 x 100 ms for what one did in 100 ms.
+TEST_F(Analysis, SplitsWhatIsLostFromAPerfectSpeedUp) {
+  using State = WorkerSpan::State;
+  for (const unsigned threads : {1U, 2U}) {
+    model.trial->threads = threads;
+    simulate("parallel", 100, 0);
+    for (gclab::Run& run : std::span(runs).last(repetitions)) {
+      Pause& pause = run.pauses[0];
+      pause.phases = {{"summary", 0, 20}, {"compact", 20, 80}};
+      pause.workers = {{1000, 0, 100, 0, {{State::busy, 0, 100}}}};
+      if (threads == 2)
+        pause.workers.push_back(
+            {100, 1, 40, 60, {{State::stealing, 20, 4}, {State::busy, 24, 40}}});
+    }
+  }
+  const SpeedUp point = sweep().speed_ups.at(0);
+  const Losses lost = point.losses.value();
+  EXPECT_NEAR(point.efficiency, 0.5, 1e-9);
+  EXPECT_NEAR(lost.serial_phases, 0.10, 1e-9);
+  EXPECT_NEAR(lost.idle_workers, 0.18, 1e-9);
+  EXPECT_NEAR(lost.stealing, 0.02, 1e-9);
+  EXPECT_NEAR(lost.slower_work, 0.15, 1e-9);
+  EXPECT_NEAR(lost.more_objects, 0.05, 1e-9);
+  EXPECT_THAT(tables(), ContainsRegex("1 to 2 +10% +18% +2% +15% +5%"));
+}
+
+TEST_F(Analysis, ShowsSimulatedSpeedUpBesideTheMeasuredAndTheIdeal) {
+  model.predicted_speed_up = {{1, 1}, {2, 2}, {32, 30}};
+  model.simulated_speed_up = {{2, 1.75}, {32, 20}};
+  for (const unsigned threads : {1U, 2U}) {
+    model.trial->threads = threads;
+    simulate("parallel", threads == 1 ? 90 : 60, 0);
+  }
+  EXPECT_EQ(sweep().speed_ups.at(0).simulated, 1.75);
+  EXPECT_THAT(tables(), ContainsRegex("Workers +2 +32\n"
+                                      "Measured speed-up of parallel +1.50x +-\n"
+                                      "Simulated speed-up of parallel +1.75x +20.0x\n"
+                                      "Predicted speed-up limit +2.00x +30.0x\n"));
+}
+
+TEST_F(Analysis, RunsThatStoppedAtAPrecisionGetWiderIntervals) {
+  simulate("serial", 100);
+  const double margin = relative_margin(comparison().cells[0].metrics[Metric::total_pause]).value();
+  EXPECT_TRUE(is_precise(comparison(), margin));
+  runs.back().trial->precision = margin;
+  EXPECT_FALSE(is_precise(comparison(), 1.28 * margin));
+  EXPECT_TRUE(is_precise(comparison(), 1.3 * margin));  // by the root of 5/3
 }
 
 TEST_F(Analysis, ChecksumsMustAgree) {

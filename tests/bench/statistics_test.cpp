@@ -1,5 +1,7 @@
 // The expected intervals come from integrating Student's density numerically, without Boost.
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <numeric>
 #include <random>
 
@@ -62,6 +64,31 @@ TEST(Estimates, RatioIntervalsCoverTheTruth19TimesIn20) {
     covered += ratio_of(measure(300, 30), measure(100, 3)).value().interval.value().contains(3);
   }
   EXPECT_NEAR(covered, 1900, 40);
+}
+
+// Two equal collectors are run until both margins are 5%, with the noise for which that is worst.
+TEST(Estimates, StoppingAtAPrecisionNamesNoMoreFalseWinners) {
+  constexpr int experiments = 6000;
+  const auto false_winners = [](const auto& correct) {
+    std::mt19937_64 random(1);
+    int winners = 0;
+    for (int i = 0; i < experiments; ++i) {
+      std::array<std::vector<double>, 2> samples;
+      const auto estimate = [&](std::size_t cell) -> Estimate {
+        return correct(mean(samples.at(cell)));
+      };
+      const auto is_narrow = [&](std::size_t cell) {
+        return relative_margin(estimate(cell)).value_or(1) <= 0.05;
+      };
+      while (samples[0].size() < 5 || (samples[0].size() < 50 && !(is_narrow(0) && is_narrow(1)))) {
+        for (auto& each : samples) each.push_back(std::normal_distribution(100.0, 6.5)(random));
+      }
+      winners += !ratio_of(estimate(0), estimate(1)).value().interval.value().contains(1);
+    }
+    return winners;
+  };
+  EXPECT_GT(false_winners(std::identity()), experiments / 20);
+  EXPECT_LE(false_winners(after_sequential_stopping), experiments / 20);
 }
 
 TEST(Percentile, IsTheNearestRank) {

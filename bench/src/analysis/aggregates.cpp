@@ -25,12 +25,51 @@ const Cell& with_fewest_threads(const Comparison& comparison, const Cell& like) 
   return *fewest;
 }
 
-std::optional<double> predicted_limit(const Sweep& sweep, unsigned base_threads, unsigned threads) {
-  const std::vector<PredictedSpeedUp>& points = sweep.predicted_speed_up;
+std::optional<double> gain_between(std::vector<PredictedSpeedUp> points, unsigned base_threads,
+                                   unsigned threads) {
+  points.push_back({1, 1});  // which a list need not say
   const auto from = std::ranges::find(points, base_threads, &PredictedSpeedUp::workers);
   const auto to = std::ranges::find(points, threads, &PredictedSpeedUp::workers);
-  if (from == points.end() || to == points.end()) return std::nullopt;
+  if (from == points.end() || to == points.end() || from->speed_up <= 0) return std::nullopt;
   return to->speed_up / from->speed_up;
+}
+
+// All that a cell's threads spent in pauses, which is their number times total pause.
+struct ThreadTime {
+  explicit ThreadTime(const Cell& cell)
+      : all_ms(cell.threads * cell.metrics.at(Metric::total_pause).value) {
+    const WorkerTotals& workers = cell.workers;
+    // Spans are coarser than the totals, so each part takes no more than is left.
+    double left_ms = all_ms;
+    const auto take = [&](double ms) {
+      const double taken_ms = std::min(ms, left_ms);
+      left_ms -= taken_ms;
+      return taken_ms;
+    };
+    work_ms = take(cell.threads == 1 ? all_ms : workers.busy_ms + workers.unphased_ms);
+    stealing_ms = take(workers.stealing_ms);
+    serial_ms = take((cell.threads - 1) * workers.serial_ms);
+    idle_ms = left_ms;
+  }
+
+  double all_ms;
+  double work_ms;
+  double stealing_ms;
+  double serial_ms;  // waiting for the one that runs a serial phase
+  double idle_ms;
+};
+
+// Under a perfect speed-up the threads' time would not grow, so its growth is what was lost.
+std::optional<Losses> losses_between(const Cell& base, const Cell& cell) {
+  if (base.workers.objects == 0 || cell.workers.objects == 0) return std::nullopt;
+  const ThreadTime from(base);
+  const ThreadTime to(cell);
+  const double unslowed_ms = from.work_ms * cell.workers.objects / base.workers.objects;
+  return Losses{.serial_phases = (to.serial_ms - from.serial_ms) / to.all_ms,
+                .idle_workers = (to.idle_ms - from.idle_ms) / to.all_ms,
+                .stealing = (to.stealing_ms - from.stealing_ms) / to.all_ms,
+                .slower_work = (to.work_ms - unslowed_ms) / to.all_ms,
+                .more_objects = (unslowed_ms - from.work_ms) / to.all_ms};
 }
 
 const Cell* finished_cell(const Comparison& comparison, const std::string& label) {
@@ -108,13 +147,39 @@ std::vector<SpeedUp> find_speed_ups(const Sweep& sweep, unsigned cores) {
       const std::optional<Estimate> ratio =
           ratio_of(base.metrics.at(Metric::total_pause), cell.metrics.at(Metric::total_pause));
       if (&base == &cell || !ratio) continue;
-      speed_ups.push_back({cell.contender, comparison.heap_label, base.threads, cell.threads,
-                           *ratio, ratio->value * base.threads / cell.threads,
-                           cores != 0 && cell.threads > cores,
-                           predicted_limit(sweep, base.threads, cell.threads)});
+      SpeedUp& point = speed_ups.emplace_back(
+          SpeedUp{cell.contender, comparison.heap_label, base.threads, cell.threads, *ratio,
+                  ratio->value * base.threads / cell.threads, cores != 0 && cell.threads > cores,
+                  gain_between(sweep.predicted_speed_up, base.threads, cell.threads), std::nullopt,
+                  losses_between(base, cell)});
+      for (const Simulation& each : sweep.simulations) {
+        if (each.contender != point.contender || each.heap_label != point.heap_label) continue;
+        point.simulated = gain_between(each.speed_ups, base.threads, cell.threads);
+      }
     }
   }
   return speed_ups;
+}
+
+// A simulation chooses its own numbers of workers, so cells that differ in threads share one.
+std::vector<Simulation> find_simulations(const Sweep& sweep, std::span<const Run> runs) {
+  std::vector<Simulation> simulations;
+  for (const Comparison& comparison : sweep.comparisons) {
+    std::map<std::string, std::map<unsigned, std::vector<double>>> samples;
+    for (const Cell& cell : comparison.cells) {
+      for (const std::size_t run : cell.runs) {
+        for (const auto& [workers, speed_up] : runs[run].simulated_speed_up)
+          samples[cell.contender][workers].push_back(speed_up);
+      }
+    }
+    for (const auto& [contender, by_workers] : samples) {
+      auto& points =
+          simulations.emplace_back(Simulation{contender, comparison.heap_label, {}}).speed_ups;
+      for (const auto& [workers, values] : by_workers)
+        points.push_back({workers, mean_of(values).value});
+    }
+  }
+  return simulations;
 }
 
 std::vector<SuiteMean> find_suite_means(std::span<const Sweep> sweeps) {

@@ -111,6 +111,7 @@ Sweep sweep_of(std::span<const Run> runs, std::span<const Repetitions> groups,
       if (sweep.predicted_speed_up.empty()) sweep.predicted_speed_up = runs[run].predicted_speed_up;
     }
   }
+  sweep.simulations = find_simulations(sweep, runs);
   sweep.speed_ups = find_speed_ups(sweep, first.machine.cores);
   return sweep;
 }

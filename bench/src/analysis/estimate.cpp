@@ -88,6 +88,19 @@ Estimate mean_of(std::span<const double> samples, double tick) {
   return with_interval(mean, std::sqrt(variance / count), count - 1);
 }
 
+Estimate after_sequential_stopping(const Estimate& mean) {
+  const double count = mean.degrees_of_freedom + 1;
+  if (count <= 2) return with_interval(mean.value, 0, 0);
+  return with_interval(mean.value, mean.standard_error * std::sqrt(count / (count - 2)),
+                       mean.degrees_of_freedom);
+}
+
+std::optional<double> relative_margin(const Estimate& estimate) {
+  const auto& [value, error, degrees, ends] = estimate;
+  if (!ends || value <= 0) return std::nullopt;
+  return std::max(ends->high - value, value - ends->low) / value;
+}
+
 Estimate bounded(Estimate estimate, Interval range) {
   if (auto& ends = estimate.interval) {
     ends->low = std::max(ends->low, std::min(range.low, estimate.value));

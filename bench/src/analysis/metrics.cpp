@@ -57,6 +57,10 @@ constexpr auto metric_table = std::to_array<MetricInfo>({
     {Metric::cycle_p50, "cycle_p50_ms", "Cycle p50", Unit::milliseconds},
     {Metric::cycle_p99, "cycle_p99_ms", "Cycle p99", Unit::milliseconds},
     {Metric::cycle_max, "cycle_max_ms", "Cycle max", Unit::milliseconds},
+    {Metric::objects_traced, "objects_traced", "Objects traced", Unit::count},
+    {Metric::time_per_object, "ns_per_object", "Pause per object", Unit::nanoseconds},
+    {Metric::steals, "steals", "Steals", Unit::count},
+    {Metric::worker_idle_share, "worker_idle_share", "Workers idle", Unit::share},
 });
 
 using Figures = std::map<Metric, double>;
@@ -81,6 +85,26 @@ void add_pauses(const RunSummary& summary, Figures& figures) {
            figures);
 }
 
+void add_workers(const RunSummary& summary, Figures& figures) {
+  const WorkerTotals& workers = summary.workers;
+  if (workers.busy_ms + workers.idle_ms <= 0 && workers.objects == 0) return;
+  figures[Metric::objects_traced] = workers.objects;
+  figures[Metric::steals] = workers.steals;
+  if (workers.objects > 0)
+    figures[Metric::time_per_object] = summary.stops.total_ms * 1e6 / workers.objects;
+  if (const double all_ms = workers.busy_ms + workers.idle_ms; all_ms > 0) {
+    figures[Metric::worker_idle_share] = workers.idle_ms / all_ms;
+  }
+}
+
+void add_to_mean(WorkerTotals& mean, const WorkerTotals& run, double count) {
+  using W = WorkerTotals;
+  for (const auto figure : {&W::objects, &W::steals, &W::busy_ms, &W::idle_ms, &W::stealing_ms,
+                            &W::serial_ms, &W::unphased_ms}) {
+    mean.*figure += (run.*figure - mean.*figure) / count;
+  }
+}
+
 Figures figures_with(const Digest& digest, const Run& run) {
   Figures figures;
   const auto add = [&](Metric metric, std::optional<double> value) {
@@ -89,6 +113,7 @@ Figures figures_with(const Digest& digest, const Run& run) {
   const RunSummary& summary = digest.summary;
   if (summary.pauses_logged) add_pauses(summary, figures);
   if (run.log) add(Metric::safepoint_wait, run.log->safepoint_wait_ms);
+  add_workers(summary, figures);
   add(Metric::throughput, summary.throughput);
   add(Metric::wall_time, run.wall_ms);
   add(Metric::cpu_time, run.cpu_ms);
@@ -136,6 +161,18 @@ bool is_shown(const Comparison& comparison, Metric metric) {
   });
 }
 
+bool is_precise(const Comparison& comparison, double precision) {
+  for (const Cell& cell : comparison.cells) {
+    for (const Metric metric : {Metric::total_pause, Metric::wall_time}) {
+      const auto mean = cell.metrics.find(metric);
+      if (cell.failures != 0 || mean == cell.metrics.end() || mean->second.value == 0) continue;
+      const std::optional<double> margin = relative_margin(mean->second);
+      if (!margin || *margin > precision) return false;
+    }
+  }
+  return true;
+}
+
 Interval range_of(Unit unit) {
   constexpr double unlimited = std::numeric_limits<double>::infinity();
   return {unit == Unit::multiple ? 1.0 : 0.0, unit == Unit::share ? 1 : unlimited};
@@ -165,15 +202,21 @@ Measurements measure(std::span<const Run> runs, std::span<const std::size_t> ind
     if (run.wall_ms) mutator_wall_ms.push_back(*run.wall_ms - summary.stops.total_ms);
     if (run.cpu_ms) mutator_cpu_ms.push_back(*run.cpu_ms - gc_cpu_ms);
     by_total_pause.emplace_back(summary.stops.total_ms, index);
+    add_to_mean(means.workers, summary.workers, static_cast<double>(by_total_pause.size()));
   }
 
+  const bool is_sequential = std::ranges::any_of(indexes, [runs](std::size_t index) {
+    return runs[index].trial && runs[index].trial->precision > 0;
+  });
+  const auto estimate = [is_sequential](std::span<const double> values, double tick, Unit unit) {
+    const Estimate mean = mean_of(values, tick);
+    return bounded(is_sequential ? after_sequential_stopping(mean) : mean, range_of(unit));
+  };
   for (const auto& [metric, values] : samples) {
-    means.metrics[metric] =
-        bounded(mean_of(values, tick_of(metric, values)), range_of(info(metric).unit));
+    means.metrics[metric] = estimate(values, tick_of(metric, values), info(metric).unit);
   }
-  for (auto& [name, gauge] : means.gauges) {
-    gauge.mean = bounded(mean_of(gauge_samples[name]), range_of(gauge.unit));
-  }
+  for (auto& [name, gauge] : means.gauges)
+    gauge.mean = estimate(gauge_samples[name], 0, gauge.unit);
   if (!mutator_wall_ms.empty()) means.mutator_wall_ms = mean_of(mutator_wall_ms).value;
   if (!mutator_cpu_ms.empty()) means.mutator_cpu_ms = mean_of(mutator_cpu_ms).value;
   std::ranges::sort(by_total_pause);
@@ -202,9 +245,11 @@ std::string format_ratio(const Estimate& ratio) {
 std::string format_value(double value, Unit unit) {
   switch (unit) {
     case Unit::count:
-      return fmt::format("{:.{}f}", value, value == std::floor(value) ? 0 : 1);
+      return fmt::format("{:.{}f}", value, value == std::floor(value) || value >= 1000 ? 0 : 1);
     case Unit::milliseconds:
       return format_number(value) + " ms";
+    case Unit::nanoseconds:
+      return format_number(value) + " ns";
     case Unit::share:
       return fmt::format("{:.1f}%", 100 * value);
     case Unit::bytes:

@@ -32,8 +32,8 @@ std::string format_number(double value);
 // "0.62x (0.58 to 0.66)".
 std::string format_ratio(const Estimate& ratio);
 
-// Fills in the ratios and the verdicts. A cell with a failed run takes no part: the runs that it
-// did finish are not a fair sample.
+// Fills in the ratios, the verdicts and the reasons. A cell with a failed run takes no part: the
+// runs that it did finish are not a fair sample.
 void judge(Comparison& comparison);
 
 std::vector<std::string> find_crossovers(std::span<const Comparison> by_growing_heap);
@@ -41,6 +41,9 @@ std::vector<std::string> find_crossovers(std::span<const Comparison> by_growing_
 // Only among means over the same workloads.
 std::vector<std::string> find_crossovers(std::span<const SuiteMean> by_growing_heap);
 
+std::vector<Simulation> find_simulations(const Sweep& sweep, std::span<const Run> runs);
+
+// The sweep has its simulations.
 std::vector<SpeedUp> find_speed_ups(const Sweep& sweep, unsigned cores);
 
 std::vector<SuiteMean> find_suite_means(std::span<const Sweep> sweeps);

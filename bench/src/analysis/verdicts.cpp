@@ -1,4 +1,4 @@
-// Who wins, and where that changes.
+// Who wins, why, and where that changes.
 #include <algorithm>
 #include <array>
 
@@ -17,7 +17,8 @@ constexpr std::array headline_metrics = {
 // Counts and rates describe a run, and so does the place of its work: no value is the better one.
 bool can_be_won(const MetricInfo& metric) {
   return metric.unit != Unit::count && metric.unit != Unit::bytes_per_second &&
-         metric.metric != Metric::concurrent_cpu && metric.metric != Metric::wasted;
+         metric.metric != Metric::concurrent_cpu && metric.metric != Metric::wasted &&
+         metric.metric < Metric::objects_traced;
 }
 
 bool is_about_pauses(Metric metric) {
@@ -101,6 +102,46 @@ void add_ratios(Comparison& comparison) {
   }
 }
 
+// Total pause is objects traced times the cost of each. That is true of any two collectors, but
+// leaves out what either does beside the program.
+std::string reason_for(const Cell& cell, const Cell& base) {
+  const auto ratio = [&](Metric metric) {
+    return cell.metrics.at(metric).value / base.metrics.at(metric).value;
+  };
+  const double objects = ratio(Metric::objects_traced);
+  const double pause = ratio(Metric::total_pause);
+  const auto text = [](double times) { return fmt::format("{:.{}f}", times, times < 0.1 ? 3 : 2); };
+  std::string threads;
+  if (cell.threads != base.threads && cell.threads != 0 && base.threads != 0) {
+    threads = fmt::format(" with {} thread{} against {}", cell.threads,
+                          cell.threads == 1 ? "" : "s", base.threads);
+  }
+  std::string sentence = fmt::format(
+      "{} traced {} times as many objects as {}, at {} times the cost each{}, so it paused {} "
+      "times as long.",
+      cell.label, text(objects), base.label, text(pause / objects), threads, text(pause));
+  for (const Cell* each : {&cell, &base}) {
+    const auto cpu = each->metrics.find(Metric::concurrent_cpu);
+    if (cpu == each->metrics.end() || cpu->second.value == 0) continue;
+    sentence += fmt::format(" That leaves out the {} of CPU time that {} spent beside the program.",
+                            format_value(cpu->second.value, Unit::milliseconds), each->label);
+  }
+  return sentence;
+}
+
+void add_reasons(Comparison& comparison) {
+  const Cell* base = nullptr;
+  for (const Cell& cell : comparison.cells) {
+    const auto has_some = [&](Metric metric) {
+      return cell.metrics.contains(metric) && cell.metrics.at(metric).value > 0;
+    };
+    if (cell.failures != 0 || !has_some(Metric::objects_traced) || !has_some(Metric::total_pause))
+      continue;
+    if (base) comparison.reasons.push_back(reason_for(cell, *base));
+    if (!base) base = &cell;
+  }
+}
+
 const std::string* winner_of(const Comparison& comparison, Metric metric) {
   for (const Verdict& verdict : comparison.verdicts) {
     if (verdict.metric == metric && verdict.winner) return &comparison.cells[*verdict.winner].label;
@@ -112,6 +153,7 @@ const std::string* winner_of(const Comparison& comparison, Metric metric) {
 
 void judge(Comparison& comparison) {
   add_ratios(comparison);
+  add_reasons(comparison);
   for (const MetricInfo& about : all_metrics()) {
     const std::vector<std::size_t> ranked = ranking(comparison.cells, about.metric);
     if (ranked.size() < 2 || !can_be_won(about) || !is_shown(comparison, about.metric)) continue;

@@ -85,6 +85,12 @@ CLI::Option* add_parsed(CLI::App& app, const std::string& name, const char* type
   });
 }
 
+// As a share, from "5" or "5%".
+double parse_percent(std::string text, double least, double most) {
+  if (text.ends_with('%')) text.pop_back();
+  return parse_real(text, least, most) / 100;
+}
+
 void add_file(CLI::App& app, const char* name, std::string& path, const char* help) {
   app.add_option(name, path, help)->type_name("FILE");
 }
@@ -171,6 +177,11 @@ ExitStatus parse_compare_command(CLI::App& app, const Words& words, const Regist
              [&](Word size) { options.minimum_heap_bytes = parse_heap_bytes(size); });
   add_parsed(app, "--runs", "N", "Runs of each cell (default 5)",
              [&](Word n) { options.runs = static_cast<unsigned>(parse_integer(n, 1, 10'000)); });
+  add_parsed(app, "--precision", "PERCENT", "Add runs until pause and run time are this precise",
+             [&](Word percent) { options.precision = parse_percent(percent, 0.01, 100); });
+  add_parsed(
+      app, "--max-runs", "N", "The limit for --precision, in each cell (default 50)",
+      [&](Word n) { options.max_runs = static_cast<unsigned>(parse_integer(n, 1, 10'000)); });
   add_parsed(app, "--timeout", "SECONDS", "Stop a run that takes longer, and go on",
              [&](Word seconds) { options.matrix.timeout = parse_timeout(seconds); });
   app.add_option("--out", options.out, "The folder for results and report (default gclab-out)")
@@ -179,7 +190,7 @@ ExitStatus parse_compare_command(CLI::App& app, const Words& words, const Regist
              "End with status 1 if significantly worse than these results",
              [&](Word folder) { options.baseline = {folder}; });
   add_parsed(app, "--tolerance", "PERCENT", "The loss that --baseline lets pass (default 5)",
-             [&](Word percent) { options.tolerance = parse_real(percent, 0, 1000) / 100; });
+             [&](Word percent) { options.tolerance = parse_percent(percent, 0, 1000); });
   add_parsed(app, "--job", "CELL.RUN", "Make one run and no report; --print-jobs uses it",
              [&](Word text) { options.only_job = parse_job_number(text); });
   app.add_flag("--print-jobs", options.print_jobs,
@@ -198,6 +209,10 @@ ExitStatus parse_report_command(CLI::App& app, const Words& words, const Registr
       ->required();
   add_file(app, "--json", options.json, "Write the run, or for several runs the cells");
   add_file(app, "--csv", options.csv, "Write a row for each cell");
+  app.add_option("--csv-per", options.csv_per, "Or a row for each run, or for each pause")
+      ->check(CLI::IsMember({"cell", "run", "pause"}))
+      ->type_name("")
+      ->needs("--csv");
   add_file(app, "--html", options.html, "Write a page with charts");
   add_file(app, "--trace", options.trace, "Write one run as a trace for Perfetto");
   app.add_flag("--details", options.details, "Show every table and verdict");

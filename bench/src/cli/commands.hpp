@@ -27,6 +27,8 @@ struct CompareOptions {
   Matrix matrix;
   std::size_t minimum_heap_bytes = 0;
   unsigned runs = 5;
+  double precision = 0;  // the margin until which runs are added, or 0
+  std::optional<unsigned> max_runs;
   std::string out = "gclab-out";
   std::vector<std::string> baseline;
   double tolerance = 0.05;
@@ -40,6 +42,7 @@ struct ReportOptions {
   std::vector<std::string> paths;
   std::string json;
   std::string csv;
+  std::string csv_per;  // "cell", "run" or "pause"
   std::string html;
   std::string trace;
   bool details = false;

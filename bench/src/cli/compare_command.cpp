@@ -4,6 +4,7 @@
 #include <cmath>
 #include <filesystem>
 #include <iostream>
+#include <iterator>
 #include <set>
 
 #include <fmt/format.h>
@@ -28,6 +29,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_runs = 1'000'000;
+
+unsigned most_runs_of_a_cell(const CompareOptions& options) {
+  constexpr unsigned by_default = 50;
+  return options.precision == 0 ? options.runs
+                                : options.max_runs.value_or(std::max(options.runs, by_default));
+}
 
 // Running out of memory or time is a finding about a configuration; these are faults.
 ExitStatus status_of_faults(std::span<const Run> runs) {
@@ -62,16 +69,19 @@ std::string unused_folder(const CompareOptions& options, const std::vector<Job>&
 
 // Every cell runs once before any runs again, so that a drifting machine affects all alike.
 std::vector<Job> interleaved(const std::vector<Job>& cells, const CompareOptions& options) {
-  if (cells.size() * options.runs > max_runs) {
+  if (cells.size() * most_runs_of_a_cell(options) > max_runs) {
     throw BadInput(fmt::format("the experiment has over {} runs; make it in parts", max_runs));
   }
   const JobNumber first = options.only_job.value_or(JobNumber{0, 1});
   std::vector<Job> jobs;
-  for (unsigned round = 0; round < (options.only_job ? 1 : options.runs); ++round) {
+  for (unsigned round = 0;
+       round < (options.only_job ? 1 : std::min(options.runs, most_runs_of_a_cell(options)));
+       ++round) {
     for (const Job& cell : cells) {
       Trial& trial = jobs.emplace_back(cell).trial;
       trial.repetition = first.repetition + round;
       trial.position += first.position;
+      trial.precision = options.precision;
     }
   }
   return jobs;
@@ -129,12 +139,13 @@ class Progress {
 
 // Returns whether any was. Keeps no run in memory: a child's peak resident size starts from its
 // parent's.
-bool run_missing(const std::vector<Job>& jobs, const ResultFolder& folder) {
+bool run_missing(const std::vector<Job>& jobs, const ResultFolder& folder,
+                 bool input_is_proven = false) {
   std::vector<Job> missing = jobs;
-  bool input_is_proven =
-      std::erase_if(missing, [&](auto& job) { return folder.has_result(job); }) != 0;
+  std::erase_if(missing, [&](auto& job) { return folder.has_result(job); });
   if (missing.empty()) return false;
-  if (input_is_proven) {
+  if (missing.size() != jobs.size()) {
+    input_is_proven = true;
     print_messages({{fmt::format("resuming with the {} of {} runs that are already in '{}'",
                                  jobs.size() - missing.size(), jobs.size(), folder.path())}});
   }
@@ -158,6 +169,50 @@ Inputs read_results(const std::vector<Job>& jobs, const ResultFolder& folder) {
   // The stored positions are those of the matrix in which each run was made.
   for (std::size_t i = 0; i < jobs.size(); ++i) results.runs[i].trial = jobs[i].trial;
   return results;
+}
+
+// The last run of each cell of a comparison that is not precise enough. The cells of a comparison
+// go on together, so that a drifting machine affects all alike.
+std::set<std::size_t> last_runs_of_imprecise(std::span<const Run> runs, double precision) {
+  std::set<std::size_t> last_runs;
+  for (const Study& study : analyse(runs).studies) {
+    for (const Sweep& sweep : study.sweeps) {
+      for (const Comparison& comparison : sweep.comparisons) {
+        if (is_precise(comparison, precision)) continue;
+        for (const Cell& cell : comparison.cells) {
+          if (cell.failures == 0) last_runs.insert(cell.runs.back());
+        }
+      }
+    }
+  }
+  return last_runs;
+}
+
+// Adds rounds to `jobs` and `results`, and returns whether any had to be run. It never looks at who
+// is winning: stopping on a verdict would make false ones.
+bool repeat_until_precise(std::vector<Job>& jobs, Inputs& results, const ResultFolder& folder,
+                          const CompareOptions& options) {
+  const unsigned limit = most_runs_of_a_cell(options);
+  for (bool measured = false;;) {
+    const std::set<std::size_t> imprecise = last_runs_of_imprecise(results.runs, options.precision);
+    std::vector<Job> round;
+    for (const std::size_t last : imprecise) {
+      if (jobs[last].trial.repetition < limit) ++round.emplace_back(jobs[last]).trial.repetition;
+    }
+    if (round.empty()) {
+      if (imprecise.empty()) return measured;
+      print_messages({{fmt::format(
+          "some margins are still wider than {:g}% after {} runs each; raise --max-runs to go on, "
+          "or use a quieter machine or a longer workload",
+          100 * options.precision, limit)}});
+      return measured;
+    }
+    measured |= run_missing(round, folder, true);
+    Inputs more = read_results(round, folder);
+    std::ranges::move(more.runs, std::back_inserter(results.runs));
+    std::ranges::move(more.paths, std::back_inserter(results.paths));
+    std::ranges::move(round, std::back_inserter(jobs));
+  }
 }
 
 void report(Inputs& results, const std::string& page, const CompareOptions& options) {
@@ -202,21 +257,28 @@ ExitStatus compare_command(const Registry& registry, CompareOptions options) {
   if (!options.baseline.empty() && options.print_jobs) {
     throw BadInput("--baseline cannot go with --print-jobs");
   }
+  if (options.precision > 0 && (options.print_jobs || options.only_job)) {
+    throw BadInput("--precision cannot go with --print-jobs or --job: it decides as the runs end");
+  }
+  if (options.max_runs && options.precision == 0) {
+    throw BadInput("--max-runs is the limit of --precision; for a fixed number use --runs");
+  }
   const std::vector<InputFile> baseline = find_inputs(options.baseline);
   const std::vector<Job> cells = plan_experiment(registry, matrix, [&options](const Job& job) {
     const std::size_t given = options.minimum_heap_bytes;
     return given != 0 ? given : ResultFolder(options.out).minimum_heap(job);
   });
-  const std::vector<Job> jobs = interleaved(cells, options);
+  std::vector<Job> jobs = interleaved(cells, options);
   const std::string out = unused_folder(options, jobs, baseline);
   if (options.print_jobs) {
     for (const Job& job : jobs) std::cout << job_command(job, out) << '\n';
     return ExitStatus::done;
   }
   const ResultFolder folder(out);
-  const bool measured = run_missing(jobs, folder);
+  bool measured = run_missing(jobs, folder);
   Inputs results = read_results(jobs, folder);
   if (options.only_job) return status_of_faults(results.runs);
+  if (options.precision > 0) measured |= repeat_until_precise(jobs, results, folder, options);
 
   report(results, folder.report_path(jobs), options);
   if (!measured) {

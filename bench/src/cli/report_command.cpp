@@ -33,6 +33,16 @@ void print_sweep_findings(const Sweep& sweep, std::span<const Run> runs) {
   }
 }
 
+void write_rows(std::ostream& out, const std::string& per, const Experiment& experiment,
+                const Inputs& inputs) {
+  if (per == "run") return write_runs_csv(out, experiment, inputs.runs);
+  if (per != "pause") return write_csv(out, experiment);
+  write_pauses_csv(out, experiment, inputs.runs, [&inputs](std::size_t index) {
+    if (!inputs.runs[index].digest) return inputs.runs[index];
+    return std::move(read_inputs({{inputs.paths[index]}}).runs.front());
+  });
+}
+
 }  // namespace
 
 ExitStatus report_command(const ReportOptions& options) {
@@ -54,7 +64,8 @@ ExitStatus report_command(const ReportOptions& options) {
   write_if_named(options.json, [&](std::ostream& out) {
     runs.size() == 1 ? write_json(out, runs.front()) : write_cells_json(out, experiment);
   });
-  write_if_named(options.csv, [&](std::ostream& out) { write_csv(out, experiment); });
+  write_if_named(options.csv,
+                 [&](std::ostream& out) { write_rows(out, options.csv_per, experiment, inputs); });
   write_if_named(options.html,
                  [&](std::ostream& out) { write_html_report(out, runs, inputs.notes); });
   write_if_named(options.trace, [&](std::ostream& out) { write_trace(out, runs.front()); });

@@ -67,6 +67,13 @@ class StoppedTime {
   double passed_ms_ = 0;
 };
 
+bool takes_part(const WorkerRecord& worker, const Phase& phase) {
+  return std::ranges::any_of(worker.spans, [&](const WorkerSpan& span) {
+    return span.start_ms < phase.start_ms + phase.duration_ms &&
+           phase.start_ms < span.start_ms + span.duration_ms;
+  });
+}
+
 template <class T>
 std::vector<double> durations_of(const std::vector<T>& times) {
   std::vector<double> durations(times.size());
@@ -120,7 +127,30 @@ Digest digest_of(const Run& run) {
   return std::move(summariser).digest(run);
 }
 
+void WorkerTotals::add(const Pause& pause) {
+  for (const WorkerRecord& worker : pause.workers) {
+    objects += static_cast<double>(worker.objects);
+    steals += static_cast<double>(worker.steals);
+    busy_ms += worker.busy_ms;
+    idle_ms += worker.idle_ms;
+    for (const WorkerSpan& span : worker.spans) {
+      if (span.state == WorkerSpan::State::stealing) stealing_ms += span.duration_ms;
+    }
+  }
+  double phases_ms = 0;
+  double parallel_ms = 0;
+  for (const Phase& phase : pause.phases) {
+    const auto in_phase = [&](const WorkerRecord& worker) { return takes_part(worker, phase); };
+    phases_ms += phase.duration_ms;
+    if (std::ranges::count_if(pause.workers, in_phase) > 1) parallel_ms += phase.duration_ms;
+  }
+  serial_ms += std::max(0.0, pause.duration_ms - parallel_ms);
+  unphased_ms +=
+      pause.workers.empty() ? pause.duration_ms : std::max(0.0, pause.duration_ms - phases_ms);
+}
+
 void Summariser::add(const Pause& pause) {
+  workers_.add(pause);
   add_to_stops(stops_, last_stop_, pause);
   durations_ms_[pause.kind].push_back(pause.duration_ms);
   if (pause.kind == PauseKind::cycle) ++cycle_by_name_[pause.name];
@@ -189,6 +219,7 @@ Digest Summariser::digest(const Run& run) && {
   }
   if (cpu_ms_ > 0 || run.cpu_ms) summary.gc_cpu_ms = cpu_ms_;
   summary.concurrent_cpu_ms = concurrent_cpu_ms(run);
+  summary.workers = workers_;
   summary.wasted_bytes = wasted_bytes_ / std::max(1.0, static_cast<double>(summary.pauses));
   for (const auto& [name, gauge] : gauges_) {
     const auto& [sum, count] = gauge;

@@ -61,6 +61,7 @@ void fields(auto& io, Is<Trial> auto& trial) {
   io.always("position", trial.position);
   io.always("repetition", trial.repetition);
   io.always("fingerprint", trial.fingerprint);
+  io.if_set("precision", trial.precision);
 }
 
 void fields(auto& io, Is<RequestLatency> auto& latency) {
@@ -230,6 +231,7 @@ void fields(auto& io, Is<Run> auto& run) {
   io.if_set("side_table_bytes", run.side_table_bytes);
   io.if_set("latency", run.latency);
   io.if_set("predicted_speed_up", run.predicted_speed_up);
+  io.if_set("simulated_speed_up", run.simulated_speed_up);
   io.by_name_if_set("initial_capacity", run.initial, &SpaceUsage::capacity);
   io.by_name("initial_used", run.initial, &SpaceUsage::used);
   io.by_name("final_used", run.final, &SpaceUsage::used);

@@ -88,15 +88,18 @@ std::string latency_row(const RequestLatency& latency) {
                   time_text(latency.p9999_ms), time_text(latency.max_ms)));
 }
 
-std::string prediction_rows(const std::vector<PredictedSpeedUp>& points) {
+// Each row ends with its remark.
+std::string speed_up_rows(const std::vector<PredictedSpeedUp>& points, const char* label,
+                          const char* of_workers, const char* of_speed_ups) {
+  if (points.empty()) return "";
   std::string workers;
-  std::string limits;
+  std::string speed_ups;
   for (const PredictedSpeedUp& point : points) {
     workers += fmt::format("{:<7}", point.workers);
-    limits += fmt::format("{:<7.1f}", point.speed_up);
+    speed_ups += fmt::format("{:<7.1f}", point.speed_up);
   }
-  return summary_row("Tracers", workers + "ideal workers, at the end of the run") +
-         summary_row("Speed-up", limits + "at most: a model of the heap's shape");
+  return summary_row(label, workers + of_workers) +
+         summary_row("Speed-up", speed_ups + of_speed_ups);
 }
 
 }  // namespace
@@ -107,7 +110,10 @@ std::string run_text(const Run& run) {
   text << headline_of(run) << pause_rows(run, summary) << time_row(run, summary)
        << memory_rows(run);
   if (run.latency) text << latency_row(*run.latency);
-  if (!run.predicted_speed_up.empty()) text << prediction_rows(run.predicted_speed_up);
+  text << speed_up_rows(run.simulated_speed_up, "Simulated", "workers, under a virtual clock",
+                        "simulated, of total pause")
+       << speed_up_rows(run.predicted_speed_up, "Tracers", "ideal workers, at the end of the run",
+                        "at most: a model of the heap's shape");
   if (run.checksum) text << summary_row("Checksum", fmt::format("{:016x}", *run.checksum));
   print_findings(text, diagnose(run));
   return text.str();

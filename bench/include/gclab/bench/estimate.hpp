@@ -26,6 +26,13 @@ struct Estimate {
 // may hide a spread of half a tick, so they are given no less.
 Estimate mean_of(std::span<const double> samples, double tick = 0);
 
+// A mean whose samples were taken until its interval was narrow. That favours samples that vary
+// little by chance, and an error as of two samples fewer makes up for it.
+Estimate after_sequential_stopping(const Estimate& mean);
+
+// The longer side of the interval, over the value. Empty if the spread is unknown or the value 0.
+std::optional<double> relative_margin(const Estimate& estimate);
+
 // With its interval cut to the values that the figure can take.
 Estimate bounded(Estimate estimate, Interval range);
 

@@ -12,6 +12,7 @@
 
 #include <gclab/bench/estimate.hpp>
 #include <gclab/bench/run.hpp>
+#include <gclab/bench/run_statistics.hpp>
 
 namespace gclab {
 
@@ -58,9 +59,21 @@ enum class Metric : std::uint8_t {
   cycle_p50,
   cycle_p99,
   cycle_max,
+  objects_traced,  // from here on, why the pauses took as long as they did
+  time_per_object,
+  steals,
+  worker_idle_share,
 };
 
-enum class Unit : std::uint8_t { count, milliseconds, share, bytes, bytes_per_second, multiple };
+enum class Unit : std::uint8_t {
+  count,
+  milliseconds,
+  share,
+  bytes,
+  bytes_per_second,
+  multiple,
+  nanoseconds
+};
 
 struct MetricInfo {
   Metric metric;
@@ -93,6 +106,7 @@ struct Cell {
   std::map<Metric, Estimate> metrics;  // over the finished runs; only what they tell
   std::map<Metric, Estimate> ratios;   // to its comparison's first cell without a failure
   std::map<std::string, MeanGauge> gauges;
+  WorkerTotals workers;  // the mean of a run
 };
 
 struct Verdict {
@@ -111,10 +125,25 @@ struct Comparison {
   std::optional<std::size_t> reference;   // the cell that the ratios divide by
   std::vector<Verdict> verdicts;          // on the headline metrics
   std::vector<Verdict> further_verdicts;  // on the others in which one value is better than another
+  std::vector<std::string> reasons = {};  // sentences: total pause as objects times their cost
 };
 
 // Whether any cell tells the metric and, if only some collectors have it, has any of it.
 bool is_shown(const Comparison& comparison, Metric metric);
+
+// Whether each cell's total pause and run time have margins of at most `precision` (0.05 is 5%).
+// More runs would not help a cell that has failed.
+bool is_precise(const Comparison& comparison, double precision);
+
+// Where the threads' time in pauses went that a perfect speed-up would have saved. Each is a share
+// of all their time, and with the efficiency they add up to 1. A negative one is a gain.
+struct Losses {
+  double serial_phases = 0;
+  double idle_workers = 0;
+  double stealing = 0;
+  double slower_work = 0;   // for each object
+  double more_objects = 0;  // a policy may decide otherwise with more threads
+};
 
 // Total pause at a contender's fewest threads over total pause at `threads`.
 struct SpeedUp {
@@ -126,6 +155,15 @@ struct SpeedUp {
   double efficiency = 0;        // speed-up over the growth in threads
   bool oversubscribed = false;  // more threads than cores
   std::optional<double> limit;  // what the model of the heap's shape predicts between these threads
+  std::optional<double> simulated;  // likewise, by the simulator
+  std::optional<Losses> losses;
+};
+
+// What the simulator made of one cell: means over its runs, by growing number of workers.
+struct Simulation {
+  std::string contender;
+  std::string heap_label;
+  std::vector<PredictedSpeedUp> speed_ups;  // of total pause, over one worker
 };
 
 // One workload with one set of parameters.
@@ -136,6 +174,7 @@ struct Sweep {
   std::vector<std::string> crossovers;  // sentences on where the winner changes
   std::vector<SpeedUp> speed_ups;
   std::vector<PredictedSpeedUp> predicted_speed_up;
+  std::vector<Simulation> simulations;
 };
 
 // Geometric means over the workloads that every one of its contenders finished.

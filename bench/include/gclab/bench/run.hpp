@@ -49,7 +49,7 @@ struct RequestLatency {
   double max_ms = 0;
 };
 
-// The most that `workers` ideal tracers could gain over one: a model of the live graph's shape.
+// What `workers` gain over one, by a model or a simulation. It is never a measurement.
 struct PredictedSpeedUp {
   unsigned workers = 0;
   double speed_up = 0;
@@ -66,6 +66,7 @@ struct Trial {
   unsigned position = 0;             // of its cell in the matrix, which orders the tables
   unsigned repetition = 0;           // from 1
   std::string fingerprint;           // of the program and the scenario that were run
+  double precision = 0;  // the margin at which repetitions stop, or 0 if their number is fixed
 };
 
 // What one cycle of a collector that frees memory beside the program left in the heap.
@@ -118,7 +119,8 @@ struct Run {
   std::optional<std::size_t> peak_resident_bytes;
   std::optional<std::size_t> side_table_bytes;  // the collector's tables and work stacks
   std::optional<RequestLatency> latency;
-  std::vector<PredictedSpeedUp> predicted_speed_up;
+  std::vector<PredictedSpeedUp> predicted_speed_up;  // the most that the live graph's shape allows
+  std::vector<PredictedSpeedUp> simulated_speed_up;  // of total pause, under a virtual clock
   bool has_instants = true;  // false for a log without time stamps, whose start_ms mean nothing
   Occupancy initial;
   Occupancy final;

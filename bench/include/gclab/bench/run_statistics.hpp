@@ -34,6 +34,19 @@ struct Distribution {
   double max_ms = 0;
 };
 
+// What the GC workers did in some pauses. Times are sums over the workers, but for `serial_ms`.
+struct WorkerTotals {
+  double objects = 0;  // copied or marked
+  double steals = 0;
+  double busy_ms = 0;
+  double idle_ms = 0;  // all the rest, stealing too
+  double stealing_ms = 0;
+  double serial_ms = 0;    // of the pauses, outside the phases in which a second worker took part
+  double unphased_ms = 0;  // the part of that which is in no phase, and so in no worker's busy time
+
+  void add(const Pause& pause);
+};
+
 // What the run's source does not tell is empty.
 struct RunSummary {
   std::size_t pauses = 0;     // of every kind
@@ -50,6 +63,7 @@ struct RunSummary {
   std::optional<double> concurrent_cpu_ms;  // of the phases that ran beside the program
   std::optional<double> allocation_rate;    // bytes per second of the run
   std::optional<double> promotion_rate;
+  WorkerTotals workers;
   double wasted_bytes = 0;    // the mean of what the pauses left
   std::vector<Gauge> gauges;  // each one's mean over the pauses that have it
 };
@@ -91,6 +105,7 @@ class Summariser {
   std::map<std::string, std::size_t> cycle_by_name_;
   double end_ms_ = 0;  // of the last pause
   double cpu_ms_ = 0;
+  WorkerTotals workers_;
   double wasted_bytes_ = 0;
   std::optional<double> promoted_bytes_;
   std::map<std::string, std::pair<Gauge, double>> gauges_;  // each one's sum and count

@@ -20,7 +20,7 @@ constexpr std::size_t most_runs_in_detail = 300;
 constexpr std::size_t all_pauses_bytes = 5'000'000;
 
 Json metric_data(const MetricInfo& about) {
-  constexpr const char* unit_names[] = {"count", "ms", "share", "bytes", "rate", "multiple"};
+  constexpr const char* unit_names[] = {"count", "ms", "share", "bytes", "rate", "multiple", "ns"};
   return {{"key", about.key},
           {"label", about.label},
           {"unit", unit_names[static_cast<std::size_t>(about.unit)]}};

@@ -1,7 +1,8 @@
-// An experiment's cells as flat records, for spreadsheets and scripts.
+// An experiment's cells, runs and pauses as flat records, for spreadsheets and scripts.
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <ostream>
 #include <set>
 
@@ -10,11 +11,15 @@
 
 #include <gclab/bench/run_json.hpp>
 
+#include "analysis/metrics.hpp"
 #include "output/json_document.hpp"
 #include "output/tables/tables.hpp"
+#include "record/schema.hpp"
 
 namespace gclab {
 namespace {
+
+constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
 // A row's columns, by name. All rows of a file have the same, and an unknown value is null.
 class Record {
@@ -149,35 +154,153 @@ Record cell_record(const PlacedCell& placed, const std::set<std::string>& gauges
   const SpeedUp* point = speed_up_of(placed);
   record.add("speed_up", point ? &point->speed_up : nullptr);
   add_metrics(all_metrics().subspan(common_metrics));
+  const bool has_losses = point != nullptr && point->losses;
+  const Losses lost = point ? point->losses.value_or(Losses{}) : Losses{};
+  record.add("lost_to_serial_phases", lost.serial_phases, has_losses);
+  record.add("lost_to_idle_workers", lost.idle_workers, has_losses);
+  record.add("lost_to_stealing", lost.stealing, has_losses);
+  record.add("lost_to_slower_work", lost.slower_work, has_losses);
+  record.add("lost_to_more_objects", lost.more_objects, has_losses);
+  record.add("simulated_speed_up", point ? point->simulated.value_or(unknown) : unknown);
   for (const std::string& name : gauges) {
     record.add("gauge_" + name, cell.gauges.contains(name) ? &cell.gauges.at(name).mean : nullptr);
   }
   return record;
 }
 
-void for_each_cell_record(const Experiment& experiment,
-                          const std::function<void(const Record&)>& visit) {
-  std::set<std::string> gauges;
+std::set<std::string> gauges_in(const Experiment& experiment) {
+  std::set<std::string> names;
   for_each_cell(experiment, [&](const PlacedCell& placed) {
-    for (const auto& [name, gauge] : placed.cell.gauges) gauges.insert(name);
+    for (const auto& [name, gauge] : placed.cell.gauges) names.insert(name);
   });
-  for_each_cell(experiment, [&](const PlacedCell& placed) { visit(cell_record(placed, gauges)); });
+  return names;
+}
+
+// Gives each run once, with the columns that say which it is. A cell without a heap size stands in
+// several comparisons.
+void for_each_run(const Experiment& experiment, std::span<const Run> runs,
+                  const std::function<void(const Record&, std::size_t)>& visit) {
+  std::vector<bool> visited(runs.size());
+  for_each_cell(experiment, [&](const PlacedCell& placed) {
+    for (std::size_t number = 1; const std::size_t index : placed.cell.runs) {
+      if (visited[index]) continue;
+      visited[index] = true;
+      const Comparison no_heap_size;
+      Record record =
+          start_record({placed.study, placed.sweep,
+                        placed.cell.collects ? placed.comparison : no_heap_size, placed.cell});
+      record.add("run", static_cast<double>(number++));
+      visit(record, index);
+    }
+  });
+}
+
+void add_gauges(Record& record, const std::set<std::string>& names, std::span<const Gauge> gauges) {
+  for (const std::string& name : names) {
+    const auto gauge = std::ranges::find(gauges, name, &Gauge::name);
+    record.add("gauge_" + name, gauge == gauges.end() ? unknown : gauge->value);
+  }
+}
+
+void add_run(Record& record, const Run& run) {
+  record.add("status",
+             std::string(schema::names_of(run.status).at(static_cast<std::size_t>(run.status))));
+  const std::map<Metric, double> figures = figures_of(run);
+  for (const MetricInfo& each : all_metrics()) {
+    if (each.unit == Unit::multiple) continue;  // an overhead belongs to a cell
+    record.add(std::string(each.key),
+               figures.contains(each.metric) ? figures.at(each.metric) : unknown);
+  }
+}
+
+void add_pause(Record& record, const Pause& pause, bool has_instants) {
+  record.add("stop", static_cast<double>(pause.stop));
+  record.add("kind", std::string(name_of(pause.kind)));
+  record.add("name", pause.name);
+  record.add("cause", pause.cause);
+  record.add("start_ms", pause.start_ms, has_instants);
+  record.add("duration_ms", pause.duration_ms);
+  record.add_unless_zero("safepoint_ms", pause.safepoint_ms);
+  record.add_unless_zero("cpu_ms", pause.user_ms + pause.system_ms);
+  record.add("promoted_bytes", static_cast<double>(pause.promoted_bytes));
+  record.add("before_bytes", static_cast<double>(total_used(pause.before)), !pause.before.empty());
+  record.add("after_bytes", static_cast<double>(total_used(pause.after)), !pause.after.empty());
+  record.add_unless_zero("capacity_bytes", total_capacity(pause.after));
+  WorkerTotals workers;
+  workers.add(pause);
+  record.add("objects_traced", workers.objects, !pause.workers.empty());
+  record.add("ns_per_object", pause.duration_ms * 1e6 / workers.objects);
+  record.add("steals", workers.steals, !pause.workers.empty());
+  record.add("worker_idle_share", workers.idle_ms / (workers.busy_ms + workers.idle_ms));
+}
+
+void add_spaces(Record& record, const std::set<std::string>& names, const Pause& pause) {
+  const auto used = [](const SpaceUsage* space) {
+    return space ? static_cast<double>(space->used) : unknown;
+  };
+  for (const std::string& name : names) {
+    record.add("before_" + name + "_bytes", used(find_space(pause.before, name)));
+    record.add("after_" + name + "_bytes", used(find_space(pause.after, name)));
+  }
+}
+
+// Writes the header before the first row.
+auto csv_to(std::ostream& out) {
+  return [&out, has_header = false](const Record& record) mutable {
+    if (!std::exchange(has_header, true)) out << record.csv_header();
+    out << record.csv_row();
+  };
 }
 
 }  // namespace
 
 void write_csv(std::ostream& out, const Experiment& experiment) {
-  bool has_header = false;
-  for_each_cell_record(experiment, [&](const Record& record) {
-    if (!std::exchange(has_header, true)) out << record.csv_header();
-    out << record.csv_row();
-  });
+  const std::set<std::string> gauges = gauges_in(experiment);
+  auto write = csv_to(out);
+  for_each_cell(experiment, [&](const PlacedCell& placed) { write(cell_record(placed, gauges)); });
 }
 
 void write_cells_json(std::ostream& out, const Experiment& experiment) {
+  const std::set<std::string> gauges = gauges_in(experiment);
   JsonDocument document(out, {{"format", result_format}}, "cells");
-  for_each_cell_record(experiment, [&](const Record& record) { document.add(record.json()); });
+  for_each_cell(experiment, [&](const PlacedCell& placed) {
+    document.add(cell_record(placed, gauges).json());
+  });
   document.finish();
+}
+
+void write_runs_csv(std::ostream& out, const Experiment& experiment, std::span<const Run> runs) {
+  const std::set<std::string> gauges = gauges_in(experiment);
+  auto write = csv_to(out);
+  for_each_run(experiment, runs, [&](Record record, std::size_t index) {
+    add_run(record, runs[index]);
+    add_gauges(record, gauges, summarise(runs[index]).gauges);
+    write(record);
+  });
+}
+
+void write_pauses_csv(std::ostream& out, const Experiment& experiment, std::span<const Run> runs,
+                      const std::function<Run(std::size_t)>& whole_run) {
+  const std::set<std::string> gauges = gauges_in(experiment);
+  std::set<std::string> spaces;
+  for (const Run& run : runs) {
+    for (const SpaceUsage& space : run.initial) spaces.insert(space.name);
+  }
+  const auto pause_record = [&](Record record, const Pause& pause, bool has_instants) {
+    add_pause(record, pause, has_instants);
+    add_spaces(record, spaces, pause);
+    add_gauges(record, gauges, pause.gauges);
+    return record;
+  };
+  bool has_header = false;
+  for_each_run(experiment, runs, [&](const Record& start, std::size_t index) {
+    // From no pause of the run's, since it may have none.
+    if (!std::exchange(has_header, true)) out << pause_record(start, {}, false).csv_header();
+    if (!out) return;  // as when a pipe has closed: the other runs need not be read
+    const Run run = whole_run(index);
+    for (const Pause& pause : run.pauses)
+      out << pause_record(start, pause, run.has_instants).csv_row();
+  });
 }
 
 }  // namespace gclab

@@ -1,6 +1,5 @@
 // An analysed experiment as tables for a terminal.
 #include <algorithm>
-#include <bit>
 #include <ostream>
 #include <set>
 #include <utility>
@@ -27,6 +26,7 @@ std::vector<MetricGroup> metric_groups() {
        M::p99_pause, M::max_pause, M::throughput, M::wall_time},
       {M::concurrent_cpu, M::stall_time, M::safepoint_wait},
       {M::request_p50, M::request_p90, M::request_p99, M::request_p999, M::request_p9999},
+      {M::objects_traced, M::time_per_object, M::steals, M::worker_idle_share},
       {M::cpu_time, M::peak_resident, M::allocation_rate, M::promotion_rate, M::wall_overhead,
        M::cpu_overhead},
       {M::young_p50, M::young_p99, M::young_max, M::full_p50, M::full_p99, M::full_max},
@@ -46,13 +46,10 @@ std::string value_text(const Cell& cell, Metric metric) {
   return format_value(cell.metrics.at(metric).value, info(metric).unit);
 }
 
-// The longer side of the confidence interval, relative to the mean.
 std::string margin_text(const Cell& cell, Metric metric) {
   if (!cell.metrics.contains(metric) || info(metric).unit == Unit::count) return "";
-  const Estimate& mean = cell.metrics.at(metric);
-  if (!mean.interval || mean.value <= 0) return "";
-  const double margin = std::max(mean.interval->high - mean.value, mean.value - mean.interval->low);
-  return fmt::format("±{:.0f}%", 100 * margin / mean.value);
+  const std::optional<double> margin = relative_margin(cell.metrics.at(metric));
+  return margin ? fmt::format("±{:.0f}%", 100 * *margin) : "";
 }
 
 std::string ratio_text(const Cell& cell, Metric metric) {
@@ -75,8 +72,9 @@ const Verdict* verdict_for(const Comparison& comparison, Metric metric) {
 
 std::vector<std::string> side_by_side_row(const Comparison& comparison, Metric metric) {
   std::vector<std::string> row{std::string(info(metric).label)};
-  if (info(metric).unit == Unit::count)
+  if (info(metric).unit == Unit::count && metric < Metric::objects_traced) {
     row.front() += metric == Metric::cycle_count ? " pauses" : " collections";
+  }
   for (const Cell& cell : comparison.cells) {
     row.push_back(fmt::format("{} {:<5}", value_text(cell, metric), margin_text(cell, metric)));
   }
@@ -136,6 +134,15 @@ void print_gauges(std::ostream& out, const Comparison& comparison) {
   table.print(out);
 }
 
+void print_reasons(std::ostream& out, const Comparison& comparison) {
+  if (comparison.reasons.empty()) return;
+  out << '\n';
+  for (const std::string& reason : comparison.reasons) {
+    print_paragraph(out, fmt::format("{:<16}", &reason == comparison.reasons.data() ? "Why" : ""),
+                    reason);
+  }
+}
+
 // With two cells the verdicts already give the ratios.
 void print_ratios(std::ostream& out, const Comparison& comparison) {
   const auto has_ratios = [](const Cell& cell) { return !cell.ratios.empty(); };
@@ -171,12 +178,14 @@ void print_side_by_side(std::ostream& out, const Comparison& comparison) {
     for (const Metric metric : metrics) {
       std::vector<std::string> row = side_by_side_row(comparison, metric);
       const Verdict* verdict = verdict_for(comparison, metric);
-      if (verdict) row.push_back(ratio_text(comparison.cells.back(), metric));
+      if (verdict || metric == Metric::objects_traced || metric == Metric::time_per_object)
+        row.push_back(ratio_text(comparison.cells.back(), metric));
       table.add_row(row, verdict ? verdict->outcome : "");
     }
   }
   table.print(out);
   print_gauges(out, comparison);
+  print_reasons(out, comparison);
 }
 
 void print_verdicts(std::ostream& out, std::span<const Verdict> verdicts) {
@@ -195,6 +204,7 @@ void print_in_rows(std::ostream& out, const Comparison& comparison, bool details
   print_failures(out, comparison);
   print_ratios(out, comparison);
   print_verdicts(out, comparison.verdicts);
+  print_reasons(out, comparison);
   for (const MetricGroup& group : std::span(groups).subspan(1, details ? std::dynamic_extent : 2)) {
     const MetricGroup metrics = shown_of(comparison, group);
     if (metrics.empty()) continue;
@@ -224,39 +234,6 @@ void print_crossovers(std::ostream& out, const std::vector<std::string>& sentenc
   if (!sentences.empty()) out << '\n';
 }
 
-void print_speed_ups(std::ostream& out, const Sweep& sweep) {
-  if (sweep.speed_ups.empty()) return;
-  TextTable table;
-  table.add_row({"Speed-up of total pause", "Threads", "Speed-up", "Efficiency",
-                 sweep.predicted_speed_up.empty() ? "" : "Limit"});
-  for (const SpeedUp& point : sweep.speed_ups) {
-    const std::string heap = point.heap_label.empty() ? "" : ", heap " + point.heap_label;
-    table.add_row(
-        {point.contender + heap, fmt::format("{} to {}", point.base_threads, point.threads),
-         format_ratio(point.speed_up), fmt::format("{:.0f}%", 100 * point.efficiency),
-         point.limit ? format_number(*point.limit) + 'x' : ""},
-        point.oversubscribed ? "more threads than cores" : "");
-  }
-  table.print(out);
-  out << '\n';
-}
-
-void print_prediction(std::ostream& out, const Sweep& sweep) {
-  std::vector<std::string> workers{"Ideal tracing workers"};
-  std::vector<std::string> limits{"Predicted speed-up limit"};
-  for (const PredictedSpeedUp& point : sweep.predicted_speed_up) {
-    if (!std::has_single_bit(point.workers)) continue;
-    workers.push_back(std::to_string(point.workers));
-    limits.push_back(format_number(point.speed_up) + 'x');
-  }
-  if (workers.size() == 1) return;
-  TextTable table;
-  table.add_row(workers);
-  table.add_row(limits);
-  table.print(out);
-  out << "The limit is a model of the live heap's shape, not a measurement.\n\n";
-}
-
 bool fits_side_by_side(const Study& study) {
   constexpr std::size_t widest_label = 16;
   if (study.sweeps.size() != 1 || study.sweeps[0].comparisons.size() != 1) return false;
@@ -279,8 +256,7 @@ void print_study(std::ostream& out, const Study& study, bool details) {
       out << '\n';
     }
     print_crossovers(out, sweep.crossovers);
-    print_speed_ups(out, sweep);
-    print_prediction(out, sweep);
+    print_scaling(out, sweep);
   }
   for (const SuiteMean& mean : study.means) {
     print_heading(out, fmt::format("Geometric mean of {}", fmt::join(mean.workloads, ", ")),
@@ -309,7 +285,8 @@ void print_tables(std::ostream& out, const Experiment& experiment, bool details)
   }
   if (on_a_machine) {
     out << "Means, with 95% confidence intervals after ± and in brackets. MMU is minimum mutator "
-           "utilisation;\nan overhead is a lower bound.\n";
+           "utilisation;\nan overhead is a lower bound. A collector's rules decide how many "
+           "objects it traces;\nits threads and its way of tracing decide the cost of each.\n";
   }
 }
 
