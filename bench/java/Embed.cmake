@@ -18,4 +18,5 @@ namespace gclab::embedded {
 ${declarations}inline constexpr std::array java_sources{\n${entries}};
 }  // namespace gclab::embedded
 ")
-target_include_directories(gclab_bench SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+set_property(SOURCE src/run/peers/java.cpp APPEND PROPERTY
+             INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/embedded)

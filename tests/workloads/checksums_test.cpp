@@ -9,8 +9,8 @@ namespace gclab {
 namespace {
 
 // The table has a small and a middling run of each workload, and then two with several mutators.
-bool is_small(std::size_t row) { return row < 12 && row % 2 == 0; }
-bool has_several_mutators(std::size_t row) { return row == 12 || row == 13; }
+bool is_small(std::size_t row) { return row < 18 && row % 2 == 0; }
+bool has_several_mutators(std::size_t row) { return row == 18 || row == 19; }
 
 class Checksums : public ::testing::TestWithParam<std::string> {};
 
@@ -23,7 +23,7 @@ INSTANTIATE_TEST_SUITE_P(Workloads, Checksums,
 
 TEST_P(Checksums, HoldInTheDefaultHeap) {
   const std::vector<KnownRun> runs = known_runs();
-  ASSERT_EQ(runs.size(), 20);
+  ASSERT_EQ(runs.size(), 29);
   std::size_t pauses = 0;
   for (std::size_t row = 0; row < runs.size(); ++row) {
     if (runs[row].words.empty() || (sanitized_build && !is_small(row))) continue;
@@ -49,6 +49,17 @@ TEST_P(Checksums, HoldUnderTheVerifierInATightHeapWithEitherBarrier) {
       promotion_failures += replay.promotion_failures;
     }
     EXPECT_GT(promotion_failures, 0);
+  }
+}
+
+TEST(ChecksumsOfThePrograms, HoldWhenEveryAllocationMovesTheHeap) {
+  const std::vector<KnownRun> runs{{"", 0, "dictionary", {"words=20", "ops=200"}},
+                                   {"", 0, "compiler", {"functions=2", "ops=8"}},
+                                   {"", 0, "index", {"documents=2", "ops=4"}}};
+  for (const KnownRun& run : runs) {
+    const Replay moved(run, "--collector=serial --collect-every=1 -XX:+VerifyBeforeGC");
+    EXPECT_EQ(moved.checksum, Replay(run, "--collector=serial").checksum) << run.workload;
+    EXPECT_GT(moved.pauses, 1000);
   }
 }
 

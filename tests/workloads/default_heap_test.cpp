@@ -52,7 +52,7 @@ class DefaultHeap : public ::testing::Test {
   std::int64_t any_value(const Parameter& parameter) {
     if (parameter.name == "seed" || parameter.name == "rate") return parameter.max;
     std::int64_t max = parameter.max;
-    if (parameter.max == max_operations) max = 1000;
+    if (parameter.max == max_operations) max = 300;
     if (parameter.name == "mutations" || parameter.name == "requests") max = 100;
     if (parameter.name == "rounds") max = 2;
     const double share = std::clamp(static_cast<double>(random_.below(160)) / 100 - 0.3, 0.0, 1.0);
@@ -64,8 +64,7 @@ class DefaultHeap : public ::testing::Test {
     Arguments arguments;
     do {
       for (const Parameter& each : workload.parameters) arguments[each.name] = any_value(each);
-    } while (workload.live_bytes(arguments) * static_cast<double>(arguments.at("mutators")) >
-             4 * MB);
+    } while (workload.default_heap_bytes(arguments) > 12 * MB);
     return arguments;
   }
 

@@ -13,16 +13,12 @@
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 
+#include "java_sources.hpp"
+#include "run/recorder.hpp"
 #include "system/process.hpp"
 #include "system/values.hpp"
 
 namespace gclab {
-namespace embedded {
-extern const std::string_view workloads_java;
-extern const std::string_view peer_java;
-extern const std::string_view shapes_java;
-}  // namespace embedded
-
 namespace {
 
 constexpr std::string_view how_to_get_java =
@@ -85,6 +81,16 @@ bool read_peer_line(Run& run, const std::string& output) {
   run.wall_ms = wall_us / 1000;
   run.cpu_ms = cpu_us / 1000;
   return true;
+}
+
+// Peer.java writes them as this machine's doubles.
+void read_latencies(Run& run, const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  WorkloadResult result;
+  result.checksum = run.checksum.value_or(0);
+  for (double ms = 0; file.read(reinterpret_cast<char*>(&ms), sizeof ms);)
+    result.latencies_ms.push_back(ms);
+  record_result(run, std::move(result));
 }
 
 bool says_any(const ProcessResult& process, std::initializer_list<const char*> phrases) {
@@ -201,14 +207,14 @@ void Jvm::check_files_of(RunRequest request) const {
 
 // In a process of its own: the launcher's source mode would leave the compiler in the heap.
 void Jvm::compile() const {
-  write_file(classes_ / "Workloads.java",
-             [](std::ostream& out) { out << embedded::workloads_java; });
-  write_file(classes_ / "Peer.java", [](std::ostream& out) { out << embedded::peer_java; });
-  write_file(classes_ / "Shapes.java", [](std::ostream& out) { out << embedded::shapes_java; });
-  const ProcessResult javac =
-      run_process({program_, no_shared_counters, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
-                   "-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", classes_.path(),
-                   classes_ / "Workloads.java", classes_ / "Shapes.java", classes_ / "Peer.java"});
+  std::vector<std::string> words{program_, no_shared_counters, "-XX:+UseSerialGC",
+                                 "-XX:TieredStopAtLevel=1"};
+  words.insert(words.end(), {"-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", classes_.path()});
+  for (const auto& source : embedded::java_sources) {
+    words.push_back(classes_ / source.first);
+    write_file(words.back(), [&source](std::ostream& out) { out << *source.second; });
+  }
+  const ProcessResult javac = run_process(words);
   if (javac.exit_status != 0) {
     throw BadInput(fmt::format("'{}' cannot compile the Java workloads; {}\n{}", program_,
                                how_to_get_java, javac.describe_end()));
@@ -223,7 +229,10 @@ Run Jvm::run(const CollectorRegistry& collectors, const JavaRequest& request) co
   run.runtime = name_;
 
   const std::string log = classes_ / "gc.log";
-  std::vector<std::string> words{program_, no_shared_counters};
+  const std::string latencies = classes_ / "latencies";
+  // The latencies lie outside the heap, and may well be larger.
+  std::vector<std::string> words{program_, no_shared_counters, "-XX:MaxDirectMemorySize=1g",
+                                 "-Dlatencies=" + latencies};
   words.insert(words.end(), run.flags.begin(), run.flags.end());
   words.insert(
       words.end(),
@@ -241,6 +250,7 @@ Run Jvm::run(const CollectorRegistry& collectors, const JavaRequest& request) co
     run.error = timeout_message(request.timeout_seconds.value_or(0));
   } else if (process.exit_status == 0 && read_peer_line(run, process.output)) {
     read_timed_pauses(run, log);
+    read_latencies(run, latencies);
   } else {
     note_failure(run, process);
   }

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <gclab/workloads/programs/cache.hpp>
+#include <gclab/workloads/programs/compiler.hpp>
+#include <gclab/workloads/programs/dictionary.hpp>
 #include <gclab/workloads/programs/gcbench.hpp>
 #include <gclab/workloads/programs/graph.hpp>
+#include <gclab/workloads/programs/index.hpp>
 #include <gclab/workloads/programs/queue.hpp>
 #include <gclab/workloads/programs/server.hpp>
 #include <gclab/workloads/programs/shapes.hpp>
@@ -25,6 +28,9 @@ void for_each(Visit visit) {
   visit(Tag<Trie>{});
   visit(Tag<Graph>{});
   visit(Tag<Queue>{});
+  visit(Tag<Dictionary>{});
+  visit(Tag<Compiler>{});
+  visit(Tag<Index>{});
   visit(Tag<Synthetic>{});
   visit(Tag<Server>{});
   visit(Tag<Shapes>{});
