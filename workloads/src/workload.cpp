@@ -67,8 +67,9 @@ std::size_t Workload::default_heap_bytes(const Arguments& arguments) const {
   constexpr double headroom = 3;
   // However little a mutator keeps, it has allocation buffers and some objects in hand.
   constexpr double least_per_mutator = 128 * KB;
-  const double live = std::max(live_bytes(arguments), least_per_mutator) *
-                      static_cast<double>(arguments.at("mutators"));
+  const auto mutators = arguments.contains("mutators") ? arguments.at("mutators") : 1;
+  const double live =
+      std::max(live_bytes(arguments), least_per_mutator) * static_cast<double>(mutators);
   const double bytes = std::clamp(live * headroom, double{8 * MB}, double{1024 * 1024 * GB});
   return round_up(static_cast<std::size_t>(bytes), 2 * MB);
 }

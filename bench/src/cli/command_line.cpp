@@ -126,7 +126,7 @@ void add_target(CLI::App& app, Target& target, const char* help) {
 }
 
 constexpr const char* target_or_suite =
-    "A workload's name, a .lua scenario, or `all` for the whole suite";
+    "A workload's name, a .lua scenario, a .hprof dump, or `all` for the whole suite";
 
 ExitStatus parse_run_command(CLI::App& app, const Words& words, const Registry& registry) {
   RunOptions options;
@@ -146,9 +146,9 @@ ExitStatus parse_run_command(CLI::App& app, const Words& words, const Registry& 
   app.add_flag("--histogram", inspection.histogram, "Count objects and bytes by type");
   app.add_flag("--predict-speed-up", inspection.predict_speed_up,
                "Model how far the live heap's shape lets tracing scale");
-  add_target(app, target, "A workload's name, or a .lua scenario");
+  add_target(app, target, "A workload's name, a .lua scenario, or a .hprof heap dump");
   parse(app, words, &target);
-  target.read_scenario(text_file.empty() ? target.name : text_file);
+  target.read_file(text_file);
   return run_command(registry, std::move(options));
 }
 

@@ -251,7 +251,7 @@ bool has_regressed(std::span<const Run> runs, const std::vector<InputFile>& file
 
 ExitStatus compare_command(const Registry& registry, CompareOptions options) {
   Matrix& matrix = options.matrix;
-  matrix.target.read_scenario(matrix.target.name);
+  matrix.target.read_file();
   if (matrix.contenders.empty()) matrix.contenders = {"serial", "parallel"};
   const Interruption interruption;
   if (!options.baseline.empty() && options.print_jobs) {
@@ -298,7 +298,7 @@ void require_equal_checksums(const Experiment& experiment) {
 }
 
 ExitStatus min_heap_command(const Registry& registry, Matrix matrix) {
-  matrix.target.read_scenario(matrix.target.name);
+  matrix.target.read_file();
   const Interruption interruption;
   if (matrix.contenders.empty()) {
     matrix.contenders = {registry.collectors.parse_flags(matrix.target.flags).options.collector};

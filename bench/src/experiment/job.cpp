@@ -132,7 +132,7 @@ bool was_refused(const Run& run) {
 
 std::string job_command(const Job& job, const std::string& out_folder) {
   Target target = job.target;
-  if (target.is_scenario()) target.name = std::filesystem::absolute(target.name);
+  if (target.is_file()) target.name = std::filesystem::absolute(target.name);
   std::vector<std::string> words = target.command("compare");
   const auto add = [&words](const char* option, const std::string& value) {
     words.insert(words.end(), {option, value});

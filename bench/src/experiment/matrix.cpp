@@ -118,11 +118,11 @@ class Planner {
     const Peer* peer = find_peer(job.collector);
     job.trial.any_heap = peer != nullptr && !peer->has_heap_size;
     if (!target.is_scenario()) {
-      const Workload& workload = registry_.workloads.find(target.name);
-      job.default_heap_bytes = workload.default_heap_bytes(job.parameters);
-      if (peer != nullptr) job.cannot_run = peer->why_cannot_run(workload);
-    } else if (peer != nullptr) {
-      job.cannot_run = "a peer runs only workloads, not scenarios";
+      job.default_heap_bytes = workload_of(registry_, target).default_heap_bytes(job.parameters);
+    }
+    if (peer != nullptr) {
+      job.cannot_run = target.is_file() ? "a peer runs only workloads, not scenarios or heap dumps"
+                                        : peer->why_cannot_run(workload_of(registry_, target));
     }
     return job;
   }

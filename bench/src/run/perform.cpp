@@ -11,6 +11,7 @@
 
 #include <gclab/heap/errors.hpp>
 #include <gclab/heap/mutator_thread.hpp>
+#include <gclab/workloads/heap_dump.hpp>
 #include <gclab/workloads/scenario.hpp>
 
 #include "run/explainer.hpp"
@@ -58,7 +59,11 @@ class HeapRun final : private Listener {
 
   Run perform() && {
     try {
-      request_.target.is_scenario() ? run_script() : run_workload();
+      if (request_.target.dump) {
+        run_dump(*request_.target.dump);
+      } else {
+        request_.target.is_scenario() ? run_script() : run_workload();
+      }
     } catch (const SystemRefusal&) {
       throw;  // it says nothing of the heap's size, so it is no result
     } catch (const OutOfMemory& error) {
@@ -84,6 +89,10 @@ class HeapRun final : private Listener {
     registry_.collectors.check(parsed.options);
     check_files(request_, log_files(parsed.options));
     print_messages(parsed.warnings);
+    if (request_.target.dump) {  // the user did not give it
+      std::erase_if(parsed.ineffective,
+                    [](const auto& each) { return each.flag == heap_dump_flag; });
+    }
     if (!parsed.ineffective.empty()) print_messages({{describe(parsed.ineffective)}});
     run_.collector = parsed.options.collector;
     run_.flags = parsed.flags;
@@ -153,6 +162,21 @@ class HeapRun final : private Listener {
     record_result(run_, std::move(result));
   }
 
+  void run_dump(const HeapGraph& graph) {
+    const std::size_t heap_bytes = heap_dump_workload(graph).default_heap_bytes(arguments_);
+    Heap& heap = open_heap({.flags = {heap_dump_flag}, .heap_bytes = heap_bytes});
+    const Interruption interruption([&heap] { cancel_if_interrupted(heap); });
+    const auto measure = [this](const std::function<void()>& collect) {
+      recorder_->resume();
+      collect();
+      recorder_->suspend();
+    };
+    recorder_->start();
+    recorder_->suspend();
+    run_.checksum = run_heap_dump(graph, arguments_, heap,
+                                  {measure, [this](MutatorThread& mutator) { at_end(mutator); }});
+  }
+
   void run_script() {
     ScenarioHost host{.open_heap = [this](const std::vector<std::string>& flags) -> Heap& {
       Heap& heap = open_heap({.flags = flags});
@@ -186,8 +210,9 @@ class HeapRun final : private Listener {
 
 Run run_on_peer(const Peer& peer, const Registry& registry, const RunRequest& request,
                 const Arguments& arguments) {
-  if (request.target.is_scenario()) {
-    throw BadInput(peer.name + " is a peer and runs only workloads; a scenario needs a collector");
+  if (request.target.is_file()) {
+    throw BadInput(fmt::format("{} is a peer and runs only workloads; a {} needs a collector",
+                               peer.name, request.target.dump ? "heap dump" : "scenario"));
   }
   if (request.explain || request.inspection.is_wanted()) {
     throw BadInput(
@@ -205,13 +230,15 @@ Run run_on_peer(const Peer& peer, const Registry& registry, const RunRequest& re
 
 }  // namespace
 
-Arguments arguments_of(const Registry& registry, const Target& target) {
-  if (!target.is_scenario()) {
-    return registry.workloads.find(target.name).parse_arguments(target.assignments());
-  }
+Workload workload_of(const Registry& registry, const Target& target) {
+  if (target.dump) return heap_dump_workload(*target.dump);
+  if (!target.is_scenario()) return registry.workloads.find(target.name);
   using Limits = std::numeric_limits<std::int64_t>;
-  const Workload script{"a scenario", "", {{"seed", 1, Limits::min(), Limits::max(), ""}}, {}};
-  return script.parse_arguments(target.assignments());
+  return {"a scenario", "", {{"seed", 1, Limits::min(), Limits::max(), ""}}, {}};
+}
+
+Arguments arguments_of(const Registry& registry, const Target& target) {
+  return workload_of(registry, target).parse_arguments(target.assignments());
 }
 
 void require_contender(const Registry& registry, const std::string& name) {

@@ -15,6 +15,7 @@
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/support/text_file.hpp>
+#include <gclab/workloads/heap_dump.hpp>
 #include <gclab/workloads/registry.hpp>
 #include <gclab/workloads/scenario.hpp>
 
@@ -23,6 +24,11 @@
 
 namespace gclab {
 namespace {
+
+bool has_ending(const std::string& name, const std::string& ending) {
+  return name.size() > ending.size() &&
+         strcasecmp(name.c_str() + name.size() - ending.size(), ending.c_str()) == 0;
+}
 
 std::int64_t parameter_number(const std::string& key, const std::string& value) {
   try {
@@ -102,15 +108,23 @@ void Target::resolve_choices(const WorkloadRegistry& registry) {
   }
 }
 
-void Target::read_scenario(const std::string& path) {
-  if (!is_scenario()) return;
-  source = std::make_shared<std::string>(read_text_file(path, "scenario", max_scenario_bytes));
-  source_hash = fingerprint_of(*source);
+void Target::read_file(const std::string& text_file) {
+  if (!is_file()) return;
+  if (is_scenario()) {
+    source = std::make_shared<std::string>(
+        read_text_file(text_file.empty() ? name : text_file, "scenario", max_scenario_bytes));
+    source_hash = fingerprint_of(*source);
+  } else {
+    dump = std::make_shared<HeapGraph>(read_heap_dump(name));
+    source_hash = fingerprint_of(std::to_string(dump->fingerprint()));
+  }
   files.push_back(name);
 }
 
-bool Target::is_scenario() const {
-  return strcasecmp(std::filesystem::path(name).extension().c_str(), ".lua") == 0;
+bool Target::is_scenario() const { return has_ending(name, ".lua"); }
+
+bool Target::is_file() const {
+  return is_scenario() || has_ending(name, ".hprof") || has_ending(name, ".hprof.gz");
 }
 
 std::string Target::collector() const {

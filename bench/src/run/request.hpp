@@ -16,16 +16,18 @@
 
 namespace gclab {
 
+struct HeapGraph;
 class WorkloadRegistry;
 
 // Each of its files is read once, so no later edit reaches any run of the command.
 struct Target {
-  std::string name;                                // a workload's, or the path of a scenario
+  std::string name;                                // a workload's, or a scenario's or dump's path
   std::map<std::string, std::int64_t> parameters;  // those given, not yet checked against it
   std::map<std::string, std::string> choices;      // parameters given by name, until resolved
   std::vector<std::string> flags;                  // with @files read
   std::shared_ptr<const std::string> source;       // a scenario's text
-  std::string source_hash;
+  std::shared_ptr<const HeapGraph> dump;
+  std::string source_hash;         // of either
   std::vector<std::string> files;  // that all this came from
 
   void set_parameter(const std::string& key, const std::string& value);
@@ -34,10 +36,12 @@ struct Target {
   // Turns `choices` into `parameters`. Throws BadInput for a name that is no option.
   void resolve_choices(const WorkloadRegistry& registry);
 
-  // If this is a scenario, takes its text from `path`.
-  void read_scenario(const std::string& path);
+  // Reads the scenario or dump that it names, if any. A scenario's text is in `text_file`, if
+  // given.
+  void read_file(const std::string& text_file = {});
 
   bool is_scenario() const;
+  bool is_file() const;           // a scenario or a dump
   std::string collector() const;  // as the last --collector names it, or empty
   std::vector<std::string> assignments() const;
 
@@ -67,6 +71,9 @@ std::vector<std::string> with_own_files(std::vector<std::string> flags, const st
 // Throws BadInput if a log, a result or the dump of -XX:HeapDumpPath would replace an input or
 // another of them.
 void check_files(const RunRequest& request, std::vector<std::string> logs);
+
+// A scenario's has only its parameters.
+Workload workload_of(const Registry& registry, const Target& target);
 
 // The target's parameters, with the defaults. Throws BadInput for an unknown workload or
 // parameter, or a value out of range.

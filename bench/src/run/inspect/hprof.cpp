@@ -1,5 +1,4 @@
-// A dump is a header and then records, each with a tag and a length. Numbers are big-endian. The
-// heap itself is a series of segment records, which hold entries: classes, roots and objects.
+// Writes a heap as HPROF, in segments.
 #include <algorithm>
 #include <chrono>
 #include <cstring>
@@ -11,29 +10,14 @@
 
 #include <fmt/format.h>
 
+#include <gclab/workloads/hprof.hpp>
+
 #include "run/inspect/inspector.hpp"
 #include "system/process.hpp"
 
 namespace gclab {
 namespace hprof {
 namespace {
-
-using U1 = std::uint8_t;
-using U2 = std::uint16_t;
-using U4 = std::uint32_t;
-using Id = std::uint64_t;
-
-enum class Record : U1 { name = 1, load_class = 2, stack_trace = 5, segment = 0x1C, end = 0x2C };
-enum class Entry : U1 {
-  global_root = 0x01,
-  class_root = 0x05,
-  class_layout = 0x20,
-  instance = 0x21,
-  object_array = 0x22,
-  primitive_array = 0x23,
-  other_root = 0xFF,
-};
-enum class Basic : U1 { object = 2, int8 = 8, int32 = 10, int64 = 11 };
 
 constexpr U4 empty_trace = 1;  // the serial number of the only stack trace
 
@@ -55,11 +39,8 @@ enum Extra : std::size_t {
 
 constexpr Id class_id(std::size_t type) { return first_class_id + type * word_bytes; }
 
-// A class has at most 65,535 fields, so data past this is left out.
-constexpr std::size_t max_data_fields = 16 * KB;
-
 std::size_t data_fields(const TypeDescription& type) {
-  return std::min(divide_up(type.data_bytes, sizeof(U4)), max_data_fields);
+  return divide_up(std::min(type.data_bytes, max_data_bytes), sizeof(U4));
 }
 
 template <class... Numbers>
