@@ -1,129 +1,97 @@
-// Joins the parts: what is chosen, and what is drawn again when a choice changes.
-// The address holds the choices: report.html#view=2&metric=wall_ms&only=heap-sizes
+// Draws the page from its address, at first and whenever that changes.
+import { groups } from "d3-array";
+import { choose, readChoices } from "./address.js";
+import { find, showParagraphs } from "./dom.js";
+import { showExperiment } from "./experiment.js";
+import { comparisonFigures } from "./figures/comparison.js";
+import { costs } from "./figures/sweeps.js";
+import { data, distinct, metricNamed } from "./format.js";
+import { drawPlots, showFigures } from "./plots.js";
+import { showRun } from "./run.js";
+import { showSummary, showWinners } from "./summary.js";
 
-const asked = new URLSearchParams(location.hash.slice(1));
-let timeline;
-
-function offer(select, options, first, onChoose) {
-  select.replaceChildren(...options.map(([value, text]) => new Option(text, value)));
-  select.parentElement.hidden = options.length < 2;
-  if (options.some(([value]) => `${value}` === `${first}`)) select.value = first;
-  select.onchange = () => {
-    onChoose();
-    for (const { id, value } of document.querySelectorAll("select")) asked.set(id, value);
-    history.replaceState(null, "", `#${asked}`);
-  };
+// A narrow list shows only the start of an entry, so what sets the entry apart comes first.
+function entriesOf(items, briefOf) {
+  const works = groups(items.entries(), ([, { work }]) => work);
+  return works.flatMap(([work, own]) => {
+    const folder = /.*\//.exec(briefOf(own[0][1]))?.[0];
+    const from = own.every(([, item]) => briefOf(item).startsWith(folder)) ? folder.length : 0;
+    const textOf = (item) =>
+      [briefOf(item).slice(from), (works.length > 1 || !briefOf(item)) && work]
+        .filter(Boolean)
+        .join(" · ");
+    return own.map(([i, item]) => [i, textOf(item)]);
+  });
 }
 
-function choosePause(pause) {
-  timeline.mark(pause);
-  showPause(timeline.run, pause);
-}
-
-function chooseLongestPause() {
-  const { pauses } = timeline.run;
-  choosePause(pauses.reduce((a, b) => (b.duration > a.duration ? b : a), pauses[0]));
-}
-
-function stepPause(step) {
-  const { pauses } = timeline.run;
-  choosePause(pauses[pauses.indexOf(timeline.chosen) + step]);
-}
-
-function showAbout(run) {
-  const facts = {
-    Run: run.name,
-    Collector: run.collector,
-    "GC threads": run.threads && `${run.threads}`,
-    Runtime: run.runtime,
-    Flags: run.flags?.join(" "),
-    Machine: run.machine,
-    gclab: run.version && [run.version, run.build].filter(Boolean).join(", "),
-    "To repeat": run.command,
-  };
-  const told = Object.entries(facts).filter(([, value]) => value);
-  find("#about dl").replaceChildren(
-    ...told.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]),
-  );
-}
-
-function showRun() {
-  const run = data.runs[find("#run").value];
-  timeline = new Timeline(run, choosePause);
-  chooseLongestPause();
-  showAbout(run);
-}
-
-function showView() {
-  const index = Number(find("#view").value);
-  const view = data.views[index];
-  showSummary(view);
-  showCosts(index, find("#metric").value || costMetrics[0]);
-  showSpeedUps(index);
-  fitCharts();
-  showCurves(view);
-  const row = view.rows.find((each) => each.run !== null && !each.failure) ?? view.rows[0];
-  find("#run").value = row.run ?? find("#run").value;
-  showRun();
+function offer(key, entries) {
+  const select = document.getElementById(key);
+  select.replaceChildren(...entries.map(([value, text]) => new Option(text, value)));
+  select.parentElement.hidden = entries.length < 2;
+  select.onchange = () => choose({ [key]: select.value });
 }
 
 function pageTitle() {
-  if (data.views.length === 1 && data.runs.length === 1) return data.runs[0].name;
-  if (data.views.length === 1) return data.views[0].title;
-  const titles = [...new Set(data.sweeps.map((sweep) => sweep.title))];
+  if (data.views.length === 1)
+    return data.runs.length === 1 ? data.runs[0].name : data.views[0].title;
+  const titles = distinct(data.sweeps.map(({ title }) => title));
   return titles.length <= 6 ? titles.join(", ") : `${titles.length} workloads and settings`;
 }
 
-// Hides all but the parts with these ids.
+// Hides all but the parts with these ids. Returns the ids of no part.
 function isolate(ids) {
-  const parts = ids.map((id) => document.getElementById(id)).filter((part) => part && !part.hidden);
-  document.body.classList.add("picture");
-  for (const part of parts) {
-    part.classList.add("only");
-    for (let node = part; node !== find("main"); node = node.parentElement) {
-      for (const sibling of node.parentElement.children) {
-        if (!parts.some((other) => sibling.contains(other))) sibling.hidden = true;
-      }
-    }
-  }
-  fitCharts();
-  return parts.length === ids.length;
+  for (const part of document.querySelectorAll(".only")) part.classList.remove("only");
+  const partOf = (id) => document.getElementById(id)?.closest("main *:not([hidden], [hidden] *)");
+  const present = ids.filter((id) => partOf(id)?.id === id);
+  for (const id of present) partOf(id).classList.add("only");
+  document.body.classList.toggle("picture", present.length > 0);
+  return ids.filter((id) => !present.includes(id));
 }
 
-function start() {
-  for (const view of data.views) view.rows.forEach((row) => contenderStyle(row.label));
-  find("#title").textContent = pageTitle();
-  document.title = `${pageTitle()} – gclab`;
-  for (const id of ["warnings", "failures", "notes"]) showParagraphs(find(`#${id}`), data[id]);
-  showParagraphs(find("#overall"), data.answers);
+let shownView;
 
-  const measured = (key) => data.views.some((view) => view.rows.some((row) => figureOf(row, key)));
-  const firstWhole = data.views.findIndex((view) => view.rows.every((row) => !row.failure));
-  const metrics = costMetrics.filter(measured).map((key) => [key, metricNamed(key).label]);
-  const [titles, names] = [data.views.map(({ title }) => title), data.runs.map(({ name }) => name)];
-  offer(find("#view"), [...titles.entries()], asked.get("view") ?? firstWhole, showView);
-  offer(find("#run"), [...names.entries()], 0, showRun);
-  offer(find("#metric"), metrics, asked.get("metric"), () =>
-    showCosts(Number(find("#view").value), find("#metric").value),
+function show() {
+  const choices = readChoices();
+  const view = data.views[choices.view];
+  for (const key of ["view", "metric", "run"]) document.getElementById(key).value = choices[key];
+  if (view !== shownView) {
+    showSummary((shownView = view));
+    showFigures(find("#pauses-compared"), comparisonFigures(view));
+    for (const link of document.querySelectorAll("#winners a"))
+      link.ariaCurrent = link.hash === `#view=${choices.view}`;
+  }
+  showExperiment(choices);
+  showRun(choices, data.runs[choices.run]);
+
+  const unknown = [...choices.unknown, ...isolate(choices.only).map((id) => `only=${id}`)];
+  showParagraphs(
+    find("#unknown"),
+    unknown.map((choice) => `The address asks for ${choice}, which this report does not have.`),
   );
-  find("#zoom-in").onclick = () => timeline.zoomIn();
-  find("#zoom-reset").onclick = () => timeline.zoomTo(timeline.whole);
-  find("#previous").onclick = () => stepPause(-1);
-  find("#next").onclick = () => stepPause(1);
-  find("#longest").onclick = chooseLongestPause;
-  addEventListener("resize", fitCharts);
-  // With nothing to compare, the run's own story comes first.
-  if (data.runs.length === 1) find("#pause").after(find("#pauses-compared"));
-  showView();
-  if (asked.get("run") in data.runs) {
-    find("#run").value = asked.get("run");
-    showRun();
-  }
-
+  drawPlots(choices.hidden);
   // scripts/screenshot sizes its window by this.
-  if (!asked.has("only") || isolate(asked.get("only").split(","))) {
-    document.body.dataset.height = Math.ceil(find("main").getBoundingClientRect().height);
-  }
+  document.body.dataset.height = unknown.length > 0 ? "" : Math.ceil(find("main").offsetHeight);
 }
 
-start();
+Object.assign(data, JSON.parse(find("#data").textContent));
+find("#title").textContent = pageTitle();
+document.title = `${pageTitle()} – gclab`;
+for (const id of ["warnings", "failures", "notes"]) showParagraphs(find(`#${id}`), data[id]);
+showWinners();
+offer(
+  "view",
+  entriesOf(data.views, ({ heap }) => (heap ? `Heap ${heap}` : "")),
+);
+offer(
+  "run",
+  entriesOf(data.runs, ({ brief }) => brief),
+);
+offer(
+  "metric",
+  costs().map((key) => [key, metricNamed(key).label]),
+);
+// With nothing to compare, the run's own story comes first.
+if (data.runs.length === 1) find("#pause").after(find("#pauses-compared"));
+addEventListener("hashchange", show);
+addEventListener("resize", () => drawPlots(readChoices().hidden));
+show();

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include <gclab/heap/units.hpp>
@@ -137,6 +138,40 @@ TEST(Page, OfALongRunStaysSmallAndKeepsItsWorstPauses) {
     at = page.find("{\"number\":" + std::to_string(i) + ',', at);
     ASSERT_NE(at, std::string::npos) << i;
   }
+}
+
+TEST(Page, KeepsTheLongestStopThoughItsCollectionsAreShort) {
+  gclab::Run run = run_with_pauses(20'000);
+  for (std::size_t i = 12'000; i < 12'003; ++i) {
+    run.pauses[i].stop = 12'000;
+    run.pauses[i].duration_ms = 1;
+  }
+  const std::string page = page_of({&run, 1});
+  EXPECT_NE(page.find(R"("longest":12000,)"), std::string::npos);
+  EXPECT_NE(page.find(R"("stop":{"count":3,"start":120005.0,"duration":3.0})"), std::string::npos);
+}
+
+TEST(Figures, HaveTheirTitlesUnitsAndAllTheirData) {
+  const gclab::Run run = run_with_pauses(1000);
+  const auto files = figure_files({&run, 1});
+  const std::string& figure = files.at("trees-under-parallel-pauses.svg");
+  for (const char* text : {">Pauses<", ">trees under parallel<", ">Duration (ms)<", ">Time (s)<"}) {
+    EXPECT_NE(figure.find(text), std::string::npos) << text;
+  }
+  const std::string& data = files.at("trees-under-parallel-pauses.csv");
+  EXPECT_EQ(std::ranges::count(data, '\n'), 1 + 1000);
+  EXPECT_THAT(data, testing::StartsWith("Series,Name,Time (s),\"Time (s), end\",Duration (ms)\n"
+                                        "young,GC(0) Pause Young,0.005,0.007,2\n"));
+}
+
+TEST(Figures, KeepNamesAsText) {
+  gclab::Run run = run_with_pauses(2);
+  run.workload = "../<a>\x01\xff";
+  for (Pause& pause : run.pauses) pause.before[0].name = pause.after[0].name = "=1+1";
+  const auto files = figure_files({&run, 1});
+  EXPECT_THAT(files.at("a-under-parallel-occupancy-of-each-space.svg"),
+              HasSubstr("&lt;a&gt;\uFFFD\uFFFD under"));
+  EXPECT_THAT(files.at("a-under-parallel-occupancy-of-each-space.csv"), HasSubstr("\n'=1+1,"));
 }
 
 TEST(Page, OfManyConfigurationsStaysSmall) {

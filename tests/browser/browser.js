@@ -12,10 +12,24 @@ const launchers = {
       --disable-background-networking --disable-component-update`.split(/\s+/);
     args.push("--host-resolver-rules=MAP * ~NOTFOUND", `--user-data-dir=${profile}`);
     if (process.getuid() === 0) args.push("--no-sandbox"); // or it will not start
-    return [spawn("chromedriver", ["--port=0"]), { "goog:chromeOptions": { args } }];
+    const prefs = {
+      "download.default_directory": `${profile}/Downloads`,
+      "profile.default_content_setting_values.automatic_downloads": 1,
+    };
+    return [spawn("chromedriver", ["--port=0"]), { "goog:chromeOptions": { args, prefs } }];
   },
   firefox(profile) {
-    fs.writeFileSync(`${profile}/user.js`, 'user_pref("network.dns.disabled", true);');
+    const prefs = {
+      "network.dns.disabled": true,
+      "browser.download.folderList": 2,
+      "browser.download.dir": `${profile}/Downloads`,
+      "browser.download.viewableInternally.enabledTypes": "",
+      "browser.download.alwaysOpenPanel": false,
+    };
+    const lines = Object.entries(prefs).map(
+      (pref) => `user_pref(${JSON.stringify(pref).slice(1, -1)});`,
+    );
+    fs.writeFileSync(`${profile}/user.js`, lines.join("\n"));
     const args = ["--headless", "--profile", profile, "--remote-debugging-port=0"];
     return [spawn("firefox-esr", args, { env: { ...process.env, HOME: profile } }), {}];
   },
@@ -33,6 +47,20 @@ const portOf = (child) =>
     child.on("error", reject).on("exit", () => reject(new Error(output)));
   });
 
+async function eventually(attempt) {
+  for (let tries = 0; tries < 1200; tries++) {
+    const value = await attempt();
+    if (value) return value;
+    await setTimeout(50);
+  }
+  throw new Error(`waited in vain for ${attempt}`);
+}
+
+const helpers = {
+  $: (selector) => document.querySelector(selector),
+  $$: (selector) => [...document.querySelectorAll(selector)],
+};
+
 class Browser {
   errors = []; // all that pages have thrown or written to the console
   #replies = new EventEmitter();
@@ -40,7 +68,10 @@ class Browser {
 
   static async start(name) {
     const browser = new Browser();
-    const [child, alwaysMatch] = launchers[name](fs.mkdtempSync(`${process.cwd()}/${name}-`));
+    const profile = fs.mkdtempSync(`${process.cwd()}/${name}-`);
+    browser.downloads = `${profile}/Downloads`;
+    fs.mkdirSync(browser.downloads);
+    const [child, alwaysMatch] = launchers[name](profile);
     browser.child = child;
     browser.socket = new WebSocket(`ws://127.0.0.1:${await portOf(child)}/session`);
     browser.socket.on("message", (text) => {
@@ -95,19 +126,25 @@ class Browser {
     await this.until((left) => location.href !== left && document.readyState === "complete", left);
   }
 
-  // Waits for a function to return something in the page, and fails if it never does.
-  async until(code, ...args) {
-    for (let tries = 0; tries < 1200; tries++) {
-      const value = await this.call(code, ...args).catch(() => undefined);
-      if (value) return value;
-      await setTimeout(50);
-    }
-    throw new Error(`waited in vain for ${code}`);
+  // Waits for a function to return something in the page.
+  until(code, ...args) {
+    return eventually(() => this.call(code, ...args).catch(() => undefined));
   }
 
-  // Calls a function in the page. Its arguments and its result travel as JSON.
+  // Waits for a file that the page saves, and takes it away.
+  async saved(name) {
+    const path = `${this.downloads}/${name}`;
+    const isWhole = () => `${fs.readdirSync(this.downloads)}` === name && fs.statSync(path).size;
+    await eventually(isWhole);
+    const text = fs.readFileSync(path, "utf8");
+    fs.rmSync(path);
+    return text;
+  }
+
+  // Calls a function in the page. It may use `helpers`. Arguments and result travel as JSON.
   async call(code, ...args) {
-    const expression = `(async () => JSON.stringify(await (${code})(...${JSON.stringify(args)})))()`;
+    const call = `JSON.stringify(await (${code})(...${JSON.stringify(args)}))`;
+    const expression = `(async (${Object.keys(helpers)}) => ${call})(${Object.values(helpers)})`;
     const target = { context: this.context };
     const reply = await this.send("script.evaluate", { expression, target, awaitPromise: true });
     if (reply.exceptionDetails) throw new Error(reply.exceptionDetails.text);
@@ -122,6 +159,25 @@ class Browser {
     return this.#command("input.performActions", {
       actions: [{ type: "pointer", id: "mouse", actions }],
     });
+  }
+
+  // Scrolls to an element, and gives its place in the window. `text` picks one of several.
+  box(selector, text = "") {
+    const locate = (selector, text) => {
+      const node = $$(selector).find(({ textContent }) => textContent.includes(text));
+      node.scrollIntoView({ block: "center" });
+      return node.getBoundingClientRect();
+    };
+    return this.call(locate, selector, text);
+  }
+
+  async click(selector, text) {
+    const { x, y, width, height } = await this.box(selector, text);
+    await this.drag({ x: x + width / 2, y: y + height / 2 });
+  }
+
+  text(selector) {
+    return this.call((selector) => $(selector).innerText.replaceAll("\u00a0", " "), selector);
   }
 
   press(...keys) {

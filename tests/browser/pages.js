@@ -14,6 +14,9 @@ function writeLogs() {
   const young = (i) => `GC(${i}) Pause Young (Allocation Failure) 20M->9M(64M) 2.500ms\n`;
   const full = "GC(100000) Pause Full (Ergonomics) 60M->9M(64M) 80.000ms\n";
   fs.writeFileSync("long.log", times(100000, young).join("") + full);
+  const leaking = (i) =>
+    `[${i + 1}.000s][info][gc] GC(${i}) Pause Full (Ergonomics) 60M->${20 + 2 * i}M(64M) ${9 + i}.0ms\n`;
+  fs.writeFileSync("leak.log", times(20, leaking).join(""));
   fs.writeFileSync("idle.log", "Using Serial\n");
 }
 
@@ -64,6 +67,62 @@ function regional() {
   });
 }
 
+// The longest stop is of pauses 2 and 3. The longest collection is pause 6, just before pause 7.
+function backToBack() {
+  const special = {
+    2: { duration_ms: 50 },
+    3: { kind: "full", stop: 2, start_ms: 300, duration_ms: 60 },
+    6: { kind: "full", duration_ms: 95 },
+  };
+  const pauseAt = (i) => ({
+    kind: "young",
+    cause: "=1+1",
+    duration_ms: 2,
+    before: { constructor: 9 * MB, "=old": 4 * MB },
+    after: { constructor: 0, "=old": 5 * MB },
+    ...special[i],
+  });
+  return result("back-to-back", pauseAt);
+}
+
+// Twelve collectors in five heaps, twice each. One of them runs on several threads.
+function writeSweep(folder) {
+  const names = `serial parallel immix g1 cms tempo boehm java-serial java-parallel java-g1 java-zgc
+    java-shenandoah`.split(/\s+/);
+  const cells = names.flatMap((name, place) =>
+    (name === "parallel" ? [1, 2, 4] : [2]).map((threads) => ({ name, place, threads })),
+  );
+  fs.mkdirSync(folder);
+  for (const [position, { name, place, threads }] of cells.entries()) {
+    for (const heap of [16, 24, 32, 48, 64]) {
+      for (const repetition of [1, 2]) {
+        const cost =
+          ((1 + repetition / 300) * (6 + place) * (name === "g1" ? 6e4 / heap ** 3 : 24 / heap)) /
+          threads ** 0.7;
+        const pauseAt = (i) => ({ kind: "young", duration_ms: cost * (0.5 + i / 12) });
+        const percentiles = ["p50", "p90", "p99", "p999", "p9999", "max"];
+        const latency = Object.fromEntries(
+          percentiles.map((key, i) => [`${key}_ms`, (cost * 3 ** i) / 100]),
+        );
+        const trial = {
+          contender: name,
+          setting: [],
+          threads,
+          heap_bytes: heap * MB,
+          position,
+          repetition,
+        };
+        const run = result(name, pauseAt, {
+          ...{ parameters: { entries: 200000, operations: 4000000 }, gc_threads: threads, trial },
+          ...{ latency: { requests: 1e5, ...latency }, wall_ms: 1300 + 12 * cost },
+          ...(name === "cms" && heap === 16 && { status: "out_of_memory", out_of_memory: true }),
+        });
+        fs.writeFileSync(`${folder}/${position}-${heap}-${repetition}.json`, JSON.stringify(run));
+      }
+    }
+  }
+}
+
 function makePages(program) {
   const gclab = (words, ...more) =>
     execFileSync(program, [...words.split(" "), ...more], { stdio: "pipe" });
@@ -75,11 +134,13 @@ function makePages(program) {
   writeLogs();
   gclab("report --html markup.html", `./${markup}.log`);
   gclab("report --html mixed.html run.json", `./${markup}.log`);
-  for (const log of ["long", "idle"]) gclab(`report ${log}.log --html ${log}.html`);
-  for (const run of [markRegion(), regional()]) {
+  for (const log of ["long", "idle", "leak"]) gclab(`report ${log}.log --html ${log}.html`);
+  for (const run of [markRegion(), regional(), backToBack()]) {
     fs.writeFileSync(`${run.collector}.json`, JSON.stringify(run));
     gclab(`report ${run.collector}.json --html ${run.collector}.html`);
   }
+  writeSweep("sweep");
+  gclab("report sweep --html sweep.html");
   fs.writeFileSync("elsewhere.html", "<!DOCTYPE html><meta charset=utf-8><title>Elsewhere</title>");
 }
 

@@ -1,80 +1,100 @@
 // Uses the reports as a reader would, in each browser.
 const assert = require("node:assert/strict");
+const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const { test } = require("node:test");
 const { Browser } = require("./browser.js");
-const { makePages } = require("./pages.js");
+const { makePages, markup } = require("./pages.js");
+const { uses } = require("./uses.js");
 
 const oneRun = "occupancy pauses ages threshold lanes phases percentiles utilisation";
-const curves = "occupancy pauses percentiles utilisation";
+const curves = "pauses percentiles utilisation";
 const figuresOfPages = [
   ["run.html", 1200, oneRun],
-  ["run.html", 500, oneRun],
+  ["run.html", 390, oneRun],
   ["experiment/report.html", 1200, `cost-0 speed-up-0 total-pause-ms ${oneRun}`],
+  ["sweep.html", 390, `${curves} cost-0 speed-up-0 total-pause-ms latency`],
   ["mixed.html", 1200, oneRun],
-  ["markup.html", 1200, `${curves} lanes phases`],
+  ["markup.html", 1200, `${curves} occupancy lanes phases`],
   ["long.html", 1200, "occupancy pauses percentiles"],
   ["idle.html", 1200, ""],
-  ["mark-region.html", 1200, `${curves} wasted gauge-fragmentation gauge-largest-free-block`],
-  ["regional.html", 1200, `${curves} regions concurrent`],
+  ["back-to-back.html", 1200, `${curves} occupancy`],
+  [
+    "mark-region.html",
+    1200,
+    `${curves} occupancy wasted gauge-fragmentation gauge-largest-free-block`,
+  ],
+  ["regional.html", 1200, `${curves} occupancy regions concurrent`],
 ];
-const checks = fs.readFileSync(`${__dirname}/checks.js`, "utf8");
 
-async function backShowsTheDataOfTheChosenHeap(browser) {
-  const shown = () =>
-    browser.call(() =>
-      ["#view", "#run"].map((id) => find(id).value).concat(find("#headline").textContent),
+// Runs in the page, and says what is wrong with it, also under the last entry of each list.
+async function faults() {
+  const found = [];
+  for (const select of [undefined, ...$$("select")]) {
+    if (select?.length > 1) {
+      select.selectedIndex = select.length - 1;
+      select.dispatchEvent(new Event("change"));
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+    for (const figure of $$("figure")) {
+      if (!figure.querySelector(".role-mark path")) found.push(`no data in ${figure.id}`);
+      if (/NaN|undefined/.test(figure.querySelector("svg").innerHTML))
+        found.push(`NaN in ${figure.id}`);
+    }
+    if (/NaN|undefined|null|\[object/.test($("main").innerText)) found.push("a gap in the text");
+    if (!$("#answer").innerText || !$("#headline td, #headline .failure")) found.push("no answer");
+    if ($("img")) found.push("markup from a name");
+    if (document.documentElement.scrollWidth > innerWidth) found.push("sideways scrolling");
+  }
+  return found.concat(performance.getEntriesByType("resource").map(({ name }) => name));
+}
+
+async function showsItsFigures(browser, [page, width, figures]) {
+  await browser.open(page, width);
+  const present = await browser.call(() => $$("figure").map(({ id }) => id));
+  assert.deepEqual(present.sort(), figures.split(" ").filter(Boolean).sort());
+  if (page === "markup.html") assert.ok((await browser.text("#summary")).includes(markup));
+  assert.deepEqual(await browser.call(faults), []);
+}
+
+async function theCommandLinesFiguresAreWellFormed(browser) {
+  const folder = fs.mkdtempSync("figures-");
+  const inputs = ["run.json", "regional.json", "back-to-back.json", `./${markup}.log`];
+  execFileSync(process.env.GCLAB, ["report", ...inputs, "--figures", folder], { stdio: "pipe" });
+  const names = fs.readdirSync(`${folder}/runs`).filter((name) => name.endsWith(".svg"));
+  assert.ok(names.length > 15);
+  await browser.open("elsewhere.html");
+  const isBad = (svg) =>
+    !!new DOMParser()
+      .parseFromString(svg, "image/svg+xml")
+      .querySelector("parsererror, img, script");
+  for (const name of names) {
+    assert.equal(
+      await browser.call(isBad, fs.readFileSync(`${folder}/runs/${name}`, "utf8")),
+      false,
+      name,
     );
-  await browser.open("experiment/report.html");
-  const first = await shown();
-  await browser.call(() => find("#view").focus());
-  await browser.press("\uE015"); // the down arrow
-  const chosen = await shown();
-  assert.notDeepEqual(chosen, first);
-  await browser.go("elsewhere.html");
-  await browser.back();
-  assert.deepEqual(await shown(), chosen);
-  await browser.reload();
-  assert.deepEqual(await shown(), chosen);
-}
-
-async function aHiddenLayerLeavesItsStack(browser) {
-  await browser.open("mark-region.html");
-  const top = await browser.call(() => {
-    const chart = Chart.getChart(find("#occupancy canvas"));
-    chart.hide(chart.data.datasets.findIndex(({ label }) => label === "large"));
-    return chart.getDatasetMeta(1).controller.getParsed(0).y;
-  });
-  assert.equal(top, 24);
-}
-
-async function anExperimentOpensWithItsFailures(browser) {
-  await browser.open("experiment/report.html");
-  assert.match(
-    await browser.call(() => find("#failures").innerText),
-    /serial in 2.0 MB: out of memory/,
-  );
+  }
 }
 
 makePages(process.env.GCLAB);
-for (const name of ["chromium", "firefox"]) {
+for (const name of (process.env.BROWSERS ?? "chromium firefox").split(" ")) {
   test(name, async (t) => {
     const browser = await Browser.start(name);
+    const check = (title, use) =>
+      t.test(title, async () => {
+        await use(browser);
+        assert.deepEqual(browser.errors.splice(0), []);
+      });
     try {
-      for (const [page, width, figures] of figuresOfPages) {
-        await t.test(`${page}, ${width} pixels wide`, async () => {
-          await browser.open(page, width);
-          await browser.call(`(expectedFigures) => {${checks}}`, figures);
-        });
+      for (const page of figuresOfPages) {
+        await check(`${page[0]}, ${page[1]} pixels wide`, () => showsItsFigures(browser, page));
       }
-      for (const use of [
-        backShowsTheDataOfTheChosenHeap,
-        aHiddenLayerLeavesItsStack,
-        anExperimentOpensWithItsFailures,
-      ]) {
-        await t.test(use.name, () => use(browser));
-      }
-      assert.deepEqual(browser.errors, []);
+      for (const [title, use] of Object.entries(uses)) await check(title, use);
+      await check(
+        "the command line's figures are well formed",
+        theCommandLinesFiguresAreWellFormed,
+      );
     } finally {
       await browser.stop();
     }

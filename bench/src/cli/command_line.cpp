@@ -215,6 +215,8 @@ ExitStatus parse_report_command(CLI::App& app, const Words& words, const Registr
       ->needs("--csv");
   add_file(app, "--html", options.html, "Write a page with charts");
   add_file(app, "--trace", options.trace, "Write one run as a trace for Perfetto");
+  app.add_option("--figures", options.figures, "Write each chart as SVG, and its data as CSV")
+      ->type_name("DIR");
   app.add_flag("--details", options.details, "Show every table and verdict");
   parse(app, words);
   return report_command(options);

@@ -45,6 +45,7 @@ struct ReportOptions {
   std::string csv_per;  // "cell", "run" or "pause"
   std::string html;
   std::string trace;
+  std::string figures;
   bool details = false;
 };
 

@@ -1,5 +1,6 @@
 // gclab report: tables, findings and files from stored results and GC logs.
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 
 #include <fmt/format.h>
@@ -43,6 +44,22 @@ void write_rows(std::ostream& out, const std::string& per, const Experiment& exp
   });
 }
 
+// None is written unless all can be, and none replaces an input.
+void write_figures(const std::filesystem::path& folder, std::span<const Run> runs,
+                   const std::vector<std::string>& inputs) {
+  const std::map<std::string, std::string> files = figure_files(runs);
+  for (const auto& [name, text] : files) {
+    std::error_code error;
+    std::filesystem::create_directories((folder / name).parent_path(), error);
+    if (error)
+      throw BadInput(
+          fmt::format("cannot make the folder '{}': {}", folder.string(), error.message()));
+    check_outputs({folder / name}, inputs);
+  }
+  for (const auto& file : files)
+    write_file(folder / file.first, [&](std::ostream& out) { out << file.second; });
+}
+
 }  // namespace
 
 ExitStatus report_command(const ReportOptions& options) {
@@ -69,6 +86,7 @@ ExitStatus report_command(const ReportOptions& options) {
   write_if_named(options.html,
                  [&](std::ostream& out) { write_html_report(out, runs, inputs.notes); });
   write_if_named(options.trace, [&](std::ostream& out) { write_trace(out, runs.front()); });
+  if (!options.figures.empty()) write_figures(options.figures, runs, sources);
   if (prints_tables) {
     print_tables(std::cout, experiment, options.details);
     for (const Study& study : experiment.studies) {

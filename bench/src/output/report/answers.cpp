@@ -35,30 +35,6 @@ const Verdict* verdict_in(const Comparison& comparison, Metric metric) {
   return found == comparison.verdicts.end() ? nullptr : &*found;
 }
 
-// Empty unless the metric was judged more than once.
-std::string tally_of_wins(const Experiment& experiment, Metric metric) {
-  std::map<std::string, std::size_t> wins;
-  std::size_t judged = 0;
-  std::size_t undecided = 0;
-  for (const Study& study : experiment.studies) {
-    for (const Sweep& sweep : study.sweeps) {
-      for (const Comparison& comparison : sweep.comparisons) {
-        const Verdict* verdict = verdict_in(comparison, metric);
-        if (verdict == nullptr) continue;
-        ++judged;
-        ++(verdict->winner ? wins[comparison.cells[*verdict->winner].label] : undecided);
-      }
-    }
-  }
-  if (judged < 2) return "";
-  std::vector<std::string> parts;
-  parts.reserve(wins.size() + 1);
-  for (const auto& [label, count] : wins) parts.push_back(fmt::format("{} wins {}", label, count));
-  if (undecided > 0) parts.push_back(fmt::format("no clear winner in {}", undecided));
-  return fmt::format("{}, in {} comparisons: {}.", info(metric).label, judged,
-                     fmt::join(parts, "; "));
-}
-
 void add_failures(std::vector<std::string>& sentences, const Sweep& sweep,
                   std::span<const Run> runs) {
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> heaps_by_failure;
@@ -95,11 +71,14 @@ std::string answer_for(const Run& run, const std::string& name) {
                           time_in_words(elapsed_ms(run).value_or(0)));
     }
     text += stops == 1 ? "." : ". " + longest_stop(run);
+    if (run.pauses.size() > stops) {
+      text += fmt::format(" There were {} collections, since some ran back to back in one stop.",
+                          run.pauses.size());
+    }
   }
   if (!run.stalls.empty()) {
-    double stalled_ms = 0;
-    for (const Stall& stall : run.stalls) stalled_ms += stall.duration_ms;
-    text += fmt::format(" Outside pauses, its threads stalled for {}.", time_in_words(stalled_ms));
+    text += fmt::format(" Outside pauses, its threads stalled for {}.",
+                        time_in_words(summary.stalls.total_ms));
   }
   if (run.status == RunStatus::out_of_memory || run.out_of_memory) {
     return text + " It ran out of memory.";
@@ -113,15 +92,6 @@ std::vector<std::string> answers_for(const Comparison& comparison) {
     if (const Verdict* verdict = verdict_in(comparison, metric)) {
       sentences.push_back(fmt::format("{}: {}.", info(metric).label, verdict->text));
     }
-  }
-  return sentences;
-}
-
-std::vector<std::string> answers_for(const Experiment& experiment) {
-  std::vector<std::string> sentences;
-  for (const Metric metric : headline_metrics) {
-    std::string tally = tally_of_wins(experiment, metric);
-    if (!tally.empty()) sentences.push_back(std::move(tally));
   }
   return sentences;
 }

@@ -15,9 +15,6 @@ std::string answer_for(const Run& run, const std::string& name);
 // The verdicts that matter most.
 std::vector<std::string> answers_for(const Comparison& comparison);
 
-// How often each contender wins, if there are several comparisons.
-std::vector<std::string> answers_for(const Experiment& experiment);
-
 // Who ran out of memory or failed otherwise, and in which heaps. One run's own answer tells that.
 std::vector<std::string> failures_in(const Experiment& experiment, std::span<const Run> runs);
 

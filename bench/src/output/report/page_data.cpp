@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gclab/bench/experiment.hpp>
+#include <gclab/heap/errors.hpp>
 
 #include "analysis/metrics.hpp"
 #include "output/report/answers.hpp"
@@ -19,11 +20,16 @@ namespace {
 constexpr std::size_t most_runs_in_detail = 300;
 constexpr std::size_t all_pauses_bytes = 5'000'000;
 
+const char* unit_name(Unit unit) {
+  constexpr const char* names[] = {"count", "ms", "share", "bytes", "rate", "multiple", "ns"};
+  return names[static_cast<std::size_t>(unit)];
+}
+
 Json metric_data(const MetricInfo& about) {
-  constexpr const char* unit_names[] = {"count", "ms", "share", "bytes", "rate", "multiple", "ns"};
   return {{"key", about.key},
           {"label", about.label},
-          {"unit", unit_names[static_cast<std::size_t>(about.unit)]}};
+          {"unit", unit_name(about.unit)},
+          {"optional", about.metric >= Metric::mixed_count}};
 }
 
 Json estimate_data(const Estimate& estimate) {
@@ -59,8 +65,7 @@ class PageBuilder {
           "the others.",
           most_runs_in_detail));
     }
-    return {{"answers", answers_for(experiment_)},
-            {"warnings", experiment_.checksum_conflicts},
+    return {{"warnings", experiment_.checksum_conflicts},
             {"failures", failures_in(experiment_, runs_)},
             {"notes", all_notes},
             {"metrics", array_of(all_metrics(), metric_data)},
@@ -89,11 +94,14 @@ class PageBuilder {
     if (comparisons < 2) return;
     std::vector<std::string> answers;
     for (const auto& [cell, name] : cells) {
-      rows.push_back(row(*cell, name, name));
+      rows.push_back(row(*cell, name));
       if (cells.size() <= 4) answers.push_back(answer_for(runs_[cell->typical_run], name));
     }
     if (answers.empty()) answers.push_back(count_of_runs(cells.size()));
-    views_.push_back({{"title", "Side by side"}, {"answers", answers}, {"rows", rows}});
+    views_.push_back({{"title", "Side by side"},
+                      {"work", "Side by side"},
+                      {"answers", answers},
+                      {"rows", rows}});
   }
 
   static std::string count_of_runs(std::size_t rows) {
@@ -105,14 +113,15 @@ class PageBuilder {
     Json view = comparison_view(mean.comparison, "Geometric mean", where);
     view["answers"] = answers_for(mean.comparison);
     view["meanOf"] = mean.workloads;
-    view["rows"] = array_of(mean.comparison.cells,
-                            [&](const Cell& cell) { return row(cell, cell.label, ""); });
+    view["rows"] =
+        array_of(mean.comparison.cells, [&](const Cell& cell) { return row(cell, cell.label); });
     views_.push_back(view);
   }
 
   void add_sweep(const Sweep& sweep, const std::string& where) {
     Json views = Json::array();
     for (const Comparison& comparison : sweep.comparisons) {
+      Json view = comparison_view(comparison, sweep.title, where);
       Json rows = Json::array();
       std::vector<std::string> answers = answers_for(comparison);
       const bool judged = !answers.empty();
@@ -120,13 +129,15 @@ class PageBuilder {
         const std::string name = full_name(sweep, comparison, cell);
         const Run& run = runs_[cell.typical_run];
         const bool titles_page = runs_.size() == 1 && is_from_log(run);
-        rows.push_back(row(cell, titles_page ? run.collector : cell.label, name));
+        rows.push_back(row(cell, titles_page ? run.collector : cell.label));
+        names_.try_emplace(
+            cell.typical_run,
+            Json{{"name", name}, {"brief", brief_name(comparison, cell)}, {"work", view["work"]}});
         if (!judged && comparison.cells.size() <= 4) {
           answers.push_back(answer_for(run, runs_.size() == 1 ? "The program" : name));
         }
       }
       if (answers.empty()) answers.push_back(count_of_runs(comparison.cells.size()));
-      Json view = comparison_view(comparison, sweep.title, where);
       view["answers"] = answers;
       view["rows"] = rows;
       views.push_back(views_.size());
@@ -149,18 +160,22 @@ class PageBuilder {
             {"oversubscribed", point.oversubscribed}};
   }
 
-  static Json comparison_view(const Comparison& comparison, std::string title,
+  static Json comparison_view(const Comparison& comparison, const std::string& work,
                               const std::string& where) {
-    if (!comparison.heap_label.empty()) title += ", heap " + comparison.heap_label;
-    if (!where.empty()) title += ", on " + where;
+    const std::string heap = comparison.heap_label.empty() ? "" : ", heap " + comparison.heap_label;
+    const std::string machine = where.empty() ? "" : ", on " + where;
     const auto verdict = [](const Verdict& each) -> Json {
       return {
           {"metric", info(each.metric).key}, {"winner", or_null(each.winner)}, {"text", each.text}};
     };
-    return {{"title", title},
+    Json verdicts = array_of(comparison.verdicts, verdict);
+    for (const Verdict& each : comparison.further_verdicts) verdicts.push_back(verdict(each));
+    return {{"title", work + heap + machine},
+            {"work", work + machine},
+            {"heap", comparison.heap_label},
             {"heapBytes", comparison.heap_bytes},
             {"heapMultiple", comparison.heap_multiple},
-            {"verdicts", array_of(comparison.verdicts, verdict)}};
+            {"verdicts", verdicts}};
   }
 
   std::string full_name(const Sweep& sweep, const Comparison& comparison, const Cell& cell) const {
@@ -169,29 +184,42 @@ class PageBuilder {
     return comparison.heap_label.empty() ? name : name + " in " + comparison.heap_label;
   }
 
-  Json row(const Cell& cell, const std::string& label, const std::string& run_name) {
+  // What sets a run apart from the others of its workload.
+  static std::string brief_name(const Comparison& comparison, const Cell& cell) {
+    const bool has_heap = cell.collects && !comparison.heap_label.empty();
+    return has_heap ? cell.label + ", " + comparison.heap_label : cell.label;
+  }
+
+  Json row(const Cell& cell, const std::string& label) {
     const bool failed_alone = runs_.size() == 1 && cell.failures == 1;
     const auto figures = failed_alone ? figures_until_failure(runs_.front()) : cell.metrics;
     const auto figure = [&](const MetricInfo& about) {
       const auto found = figures.find(about.metric);
       return found == figures.end() ? Json(0) : estimate_data(found->second);
     };
+    const auto gauge = [](const auto& each) -> Json {
+      const auto& [unit, mean] = each.second;
+      return {each.first, {{"unit", unit_name(unit)}, {"mean", estimate_data(mean)}}};
+    };
     return {{"label", label},
+            {"contender", label.starts_with(cell.contender) ? cell.contender : label},
+            {"threads", cell.threads},
+            {"gauges", array_of(cell.gauges, gauge)},
             {"repetitions", cell.runs.size()},
             {"failure", cell.failure},
             {"figures", array_of(all_metrics(), figure)},
-            {"run", cell.runs.empty() ? Json() : detail_of(cell.typical_run, run_name)}};
+            {"run", cell.runs.empty() ? Json() : detail_of(cell.typical_run)}};
   }
 
   // The run's place among those shown in detail, or null if there is no room.
-  Json detail_of(std::size_t run, const std::string& name) {
-    const auto known = std::ranges::find(detailed_, run, &Detail::run);
+  Json detail_of(std::size_t run) {
+    const auto known = std::ranges::find(detailed_, run);
     if (known != detailed_.end()) return known - detailed_.begin();
     if (detailed_.size() == most_runs_in_detail) {
       ++rows_without_detail_;
       return {};
     }
-    detailed_.push_back({run, name});
+    detailed_.push_back(run);
     return detailed_.size() - 1;
   }
 
@@ -199,34 +227,31 @@ class PageBuilder {
   Json details() const {
     std::vector<std::size_t> order(detailed_.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [this](auto i) { return runs_[detailed_[i].run].pauses.size(); });
+    std::ranges::sort(order, {}, [this](auto i) { return runs_[detailed_[i]].pauses.size(); });
     Json::array_t data(order.size());
     std::size_t budget = all_pauses_bytes;
     std::size_t left = order.size();
     for (const std::size_t i : order) {
-      data[i] = run_data(runs_[detailed_[i].run], budget / left--);
-      data[i]["name"] = detailed_[i].name;
+      data[i] = run_data(runs_[detailed_[i]], budget / left--);
+      data[i].update(names_.at(detailed_[i]));
       budget -= std::min(budget / (left + 1), text_of(data[i]).size());
     }
     return data;
   }
 
-  struct Detail {
-    std::size_t run;
-    std::string name;
-  };
-
   std::span<const Run> runs_;
   Experiment experiment_;
   Json views_ = Json::array();
   Json sweeps_ = Json::array();
-  std::vector<Detail> detailed_;
+  std::vector<std::size_t> detailed_;
+  std::map<std::size_t, Json> names_;  // of each cell's typical run
   std::size_t rows_without_detail_ = 0;
 };
 
 }  // namespace
 
 Json page_data(std::span<const Run> runs, std::span<const std::string> notes) {
+  if (runs.empty()) throw BadInput("there are no runs to report");
   return PageBuilder(runs).build(notes);
 }
 

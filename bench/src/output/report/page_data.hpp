@@ -14,6 +14,7 @@
 
 namespace gclab::report {
 
+// Throws BadInput if there are no runs.
 Json page_data(std::span<const Run> runs, std::span<const std::string> notes);
 
 }  // namespace gclab::report

@@ -62,16 +62,42 @@ Json worker_data(const WorkerRecord& worker, double pause_start_ms) {
   return {{"objects", worker.objects},
           {"steals", worker.steals},
           {"busy", rounded(worker.busy_ms)},
+          {"idle", rounded(worker.idle_ms)},
           {"spans", array_of(worker.spans, span)}};
 }
 
-// The duration of the stop, if the pause shares it with others.
-Json shared_stop_ms(const std::vector<Pause>& pauses, std::size_t index) {
-  const std::span stop(std::ranges::lower_bound(pauses, pauses[index].stop, {}, &Pause::stop),
-                       std::ranges::upper_bound(pauses, pauses[index].stop, {}, &Pause::stop));
-  double total_ms = 0;
-  for (const Pause& pause : stop) total_ms += pause.duration_ms;
-  return stop.size() > 1 ? Json(rounded(total_ms)) : Json();
+// The pauses that ran back to back with this one, itself included.
+std::span<const Pause> stop_around(std::span<const Pause> pauses, std::size_t index) {
+  std::size_t first = index;
+  std::size_t end = index + 1;
+  while (first > 0 && pauses[first - 1].stop == pauses[index].stop) --first;
+  while (end < pauses.size() && pauses[end].stop == pauses[index].stop) ++end;
+  return pauses.subspan(first, end - first);
+}
+
+double total_ms(std::span<const Pause> pauses) {
+  double total = 0;
+  for (const Pause& pause : pauses) total += pause.duration_ms;
+  return total;
+}
+
+Json shared_stop_data(std::span<const Pause> stop) {
+  if (stop.size() == 1) return {};
+  return {{"count", stop.size()},
+          {"start", rounded(stop.front().start_ms)},
+          {"duration", rounded(total_ms(stop))}};
+}
+
+// The longest pause of the longest stop, which need not be the longest pause of all.
+std::optional<std::size_t> longest_pause(std::span<const Pause> pauses) {
+  std::span<const Pause> longest;
+  for (std::size_t i = 0; i < pauses.size();) {
+    const std::span<const Pause> stop = stop_around(pauses, i);
+    if (longest.empty() || total_ms(stop) > total_ms(longest)) longest = stop;
+    i += stop.size();
+  }
+  if (longest.empty()) return {};
+  return &*std::ranges::max_element(longest, {}, &Pause::duration_ms) - pauses.data();
 }
 
 // gclab's own pauses, which alone tell of workers, open with the wait for mutators to stop.
@@ -95,7 +121,7 @@ Json pause_data(const Run& run, std::size_t index) {
                          {"reason", pause.reason},
                          {"start", rounded(pause.start_ms)},
                          {"duration", rounded(pause.duration_ms)},
-                         {"sharedStop", shared_stop_ms(run.pauses, index)},
+                         {"stop", shared_stop_data(stop_around(run.pauses, index))},
                          {"safepoint", rounded(pause.safepoint_ms)},
                          {"lastToStop", pause.last_to_stop},
                          {"promoted", pause.promoted_bytes},
@@ -138,12 +164,13 @@ std::set<std::size_t> choose(const auto& events, std::size_t count, auto kind_of
   return chosen;
 }
 
-// A sample tells how many bytes an event takes.
-Json events_within(const auto& events, std::size_t budget_bytes, auto kind_of, auto data_of) {
+// A sample tells how many bytes an event takes. Those that are `kept` are there in any case.
+Json events_within(const auto& events, std::size_t budget_bytes, auto kind_of, auto data_of,
+                   std::set<std::size_t> kept = {}) {
   constexpr std::size_t sample_size = 64;
   const Json sample = array_of(choose(events, sample_size, kind_of), data_of);
-  const std::size_t count = budget_bytes * sample.size() / text_of(sample).size();
-  return array_of(choose(events, count, kind_of), data_of);
+  kept.merge(choose(events, budget_bytes * sample.size() / text_of(sample).size(), kind_of));
+  return array_of(kept, data_of);
 }
 
 // Pairs of a percentile and a duration, closer together towards the tail.
@@ -200,8 +227,42 @@ Json phase_totals(const Run& run) {
   return rows;
 }
 
-Json finding_data(const Finding& finding) {
-  return {{"title", finding.title}, {"evidence", finding.evidence}, {"remedy", finding.remedy}};
+// Each name of a concurrent phase, and "stall", with its count, its time and its CPU time.
+Json concurrent_totals(const Run& run) {
+  struct Total {
+    std::size_t count = 0;
+    double duration_ms = 0;
+    double cpu_ms = 0;
+  };
+  std::map<std::string, Total> totals;
+  const auto add = [&](const std::string& name, double duration_ms, double cpu_ms) {
+    Total& total = totals[name];
+    total = {total.count + 1, total.duration_ms + duration_ms, total.cpu_ms + cpu_ms};
+  };
+  for (const ConcurrentPhase& phase : run.concurrent)
+    add(phase.name, phase.duration_ms, phase.cpu_ms);
+  for (const Stall& stall : run.stalls) add("stall", stall.duration_ms, 0);
+  return array_of(totals, [](const auto& entry) {
+    return Json{entry.first, entry.second.count, entry.second.duration_ms, entry.second.cpu_ms};
+  });
+}
+
+// The pause that shows a finding best.
+std::optional<std::size_t> longest_evidence(const Run& run, const Finding& finding) {
+  if (finding.pauses.empty()) return {};
+  return std::ranges::max(finding.pauses, {}, [&](auto i) { return run.pauses.at(i).duration_ms; });
+}
+
+// A run without instants is drawn against the numbers of its pauses.
+Json finding_data(const Run& run, const Finding& finding) {
+  return {
+      {"id", finding.id},
+      {"title", finding.title},
+      {"evidence", finding.evidence},
+      {"remedy", finding.remedy},
+      {"flags", finding.flags},
+      {"pause", or_null(longest_evidence(run, finding))},
+      {"places", run.has_instants ? array_of(finding.instants_ms, rounded) : Json(finding.pauses)}};
 }
 
 }  // namespace
@@ -214,6 +275,14 @@ std::string pause_name(const Pause& pause) {
 
 Json run_data(const Run& run, std::size_t budget_bytes) {
   const std::vector<StopInterval> stops = stops_of(run);
+  const std::vector<Finding> findings = diagnose(run);
+  const std::optional<std::size_t> longest = longest_pause(run.pauses);
+  std::set<std::size_t> linked;
+  if (longest) linked.insert(*longest);
+  for (const Finding& finding : findings) {
+    if (const auto evidence = longest_evidence(run, finding)) linked.insert(*evidence);
+  }
+  const auto finding = [&](const Finding& each) { return finding_data(run, each); };
   const auto pause = [&](std::size_t i) { return pause_data(run, i); };
   const auto phase = [&](std::size_t i) {
     return span_data(run.concurrent[i].name, run.concurrent[i]);
@@ -231,12 +300,14 @@ Json run_data(const Run& run, std::size_t budget_bytes) {
           {"elapsed", or_null(elapsed_ms(run))},
           {"initial", run.allocated_bytes ? used_by_space(run.initial) : Json()},
           {"final", used_by_space(run.final)},
-          {"findings", array_of(diagnose(run), finding_data)},
+          {"findings", array_of(findings, finding)},
+          {"longest", or_null(longest)},
+          {"concurrentTotals", concurrent_totals(run)},
           {"percentiles", percentile_curve(stops)},
           {"utilisation", utilisation_curve(run, stops)},
           {"phases", phase_totals(run)},
           {"eventCount", run.pauses.size() + run.concurrent.size() + run.stalls.size()},
-          {"pauses", events_within(run.pauses, budget_bytes * 3 / 4, &Pause::kind, pause)},
+          {"pauses", events_within(run.pauses, budget_bytes * 3 / 4, &Pause::kind, pause, linked)},
           {"concurrent",
            events_within(run.concurrent, budget_bytes / 8, &ConcurrentPhase::name, phase)},
           {"stalls", events_within(run.stalls, budget_bytes / 8, one_kind, stall)}};
