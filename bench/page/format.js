@@ -16,7 +16,8 @@ export function formatNumber(value) {
   return value.toFixed(decimals);
 }
 
-export const formatCount = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
+export const formatCount = (value) =>
+  value.toLocaleString("en", { maximumFractionDigits: value < 1000 ? 1 : 0 });
 export const formatTick = (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 });
 
 // The unit in which to show values up to `largest`: its name, and how many of the data's it holds.

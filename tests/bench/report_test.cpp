@@ -151,6 +151,14 @@ TEST(Page, KeepsTheLongestStopThoughItsCollectionsAreShort) {
   EXPECT_NE(page.find(R"("stop":{"count":3,"start":120005.0,"duration":3.0})"), std::string::npos);
 }
 
+TEST(Page, OfALogWithoutItsPausesDoesNotSayThatThereWereNone) {
+  gclab::Run run;
+  run.log.emplace().caveats = {"The log does not show pauses."};
+  const std::string page = page_of({&run, 1});
+  EXPECT_NE(page.find(R"("warnings":["The log does not show pauses."])"), std::string::npos);
+  EXPECT_EQ(page.find("never paused"), std::string::npos);
+}
+
 TEST(Figures, HaveTheirTitlesUnitsAndAllTheirData) {
   const gclab::Run run = run_with_pauses(1000);
   const auto files = figure_files({&run, 1});

@@ -99,7 +99,16 @@ function writeSweep(folder) {
         const cost =
           ((1 + repetition / 300) * (6 + place) * (name === "g1" ? 6e4 / heap ** 3 : 24 / heap)) /
           threads ** 0.7;
-        const pauseAt = (i) => ({ kind: "young", duration_ms: cost * (0.5 + i / 12) });
+        const pauseAt = (i) => {
+          const duration_ms = cost * (0.5 + i / 12);
+          const worker = {
+            objects: 1e5 / threads,
+            steals: threads - 1,
+            busy_ms: 0.8 * duration_ms,
+            idle_ms: 0.2 * duration_ms,
+          };
+          return { kind: "young", duration_ms, workers: times(threads, () => worker) };
+        };
         const percentiles = ["p50", "p90", "p99", "p999", "p9999", "max"];
         const latency = Object.fromEntries(
           percentiles.map((key, i) => [`${key}_ms`, (cost * 3 ** i) / 100]),
@@ -115,6 +124,13 @@ function writeSweep(folder) {
         const run = result(name, pauseAt, {
           ...{ parameters: { entries: 200000, operations: 4000000 }, gc_threads: threads, trial },
           ...{ latency: { requests: 1e5, ...latency }, wall_ms: 1300 + 12 * cost },
+          ...(name === "parallel" &&
+            heap === 24 && {
+              simulated_speed_up: [2, 4, 32].map((workers) => ({
+                workers,
+                speed_up: workers ** 0.8,
+              })),
+            }),
           ...(name === "cms" && heap === 16 && { status: "out_of_memory", out_of_memory: true }),
         });
         fs.writeFileSync(`${folder}/${position}-${heap}-${repetition}.json`, JSON.stringify(run));

@@ -110,6 +110,20 @@ const uses = {
     );
   },
 
+  async "a comparison is explained"(browser) {
+    await browser.open("sweep.html#view=1");
+    assert.match(
+      await browser.text("#work"),
+      /Objects traced\s+Pause per object[^]*serial\s+1,200,000\s+35.6 ns/,
+    );
+    assert.match(await browser.text("#reasons"), /objects/);
+    assert.match(
+      await browser.text("#speed-up-table"),
+      /Idle workers[^]*parallel, 24.0 MB\s+1 to 4\s+2.64×\s+\S+\s+3.03×\s+66%/,
+    );
+    assert.match(await browser.text("#speed-up-0 .legend"), /parallel, 24.0 MB \(simulated\)/);
+  },
+
   async "the keyboard reaches a chart's legend and its data"(browser) {
     await browser.open("mark-region.html");
     await browser.call(() => $$("#occupancy figcaption button").at(-1).focus());
@@ -288,7 +302,7 @@ const uses = {
     await browser.open("sweep.html");
     const costs = await marksIn(browser, "cost-0", "line");
     assert.equal(new Set(costs.map(({ stroke }) => stroke)).size, 12);
-    const heaps = (await marksIn(browser, "speed-up-0", "line")).slice(1);
+    const heaps = (await marksIn(browser, "speed-up-0", "line")).slice(1, 6);
     assert.deepEqual(
       heaps.map(({ stroke }) => stroke),
       Array(5).fill(costs[1].stroke),

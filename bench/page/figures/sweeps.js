@@ -72,10 +72,11 @@ export function costFigures(sweep, key) {
   return [figure];
 }
 
-function measuredSeries(sweep, speedUps) {
-  const heaps = distinct(speedUps.map(({ heap }) => heap));
-  const nameOf = ({ contender, heap }) => (heaps.length > 1 ? `${contender}, ${heap}` : contender);
-  return groups(speedUps, nameOf).map(([label, measured]) => {
+const nameIn = (heaps, { contender, heap }) =>
+  heaps.length > 1 ? `${contender}, ${heap}` : contender;
+
+function measuredSeries(sweep, speedUps, heaps) {
+  return groups(speedUps, (point) => nameIn(heaps, point)).map(([label, measured]) => {
     const [first] = measured;
     const view = sweep.views.find((index) => data.views[index].heap === first.heap);
     const choose = (threads) => {
@@ -94,10 +95,27 @@ function measuredSeries(sweep, speedUps) {
   });
 }
 
-function speedUpFigure(sweep, speedUps, subject, suffix) {
-  const measured = measuredSeries(sweep, speedUps);
+const simulatedSeries = (simulation, heaps) => ({
+  label: `${nameIn(heaps, simulation)} (simulated)`,
+  mark: "means",
+  points: simulation.points.map(([x, y]) => ({ x, y })),
+  ...contenderStyle(simulation, heaps.indexOf(simulation.heap)),
+  dash: [1, 3],
+  width: 1.2,
+  size: 14,
+});
+
+function speedUpFigure(sweep, heaps, subject, suffix) {
+  const [speedUps, simulations] = [sweep.speedUps, sweep.simulations].map((all) =>
+    all.filter(({ heap }) => heaps.includes(heap)),
+  );
+  const measured = measuredSeries(sweep, speedUps, heaps);
+  const simulated = simulations.map((simulation) => simulatedSeries(simulation, heaps));
   // A prediction far past the other curves would squeeze them into a corner.
-  const reach = measured.length > 0 ? Math.max(16, 2 * max(valuesIn(measured, "x"))) : Infinity;
+  const reach =
+    heaps.length > 0
+      ? max([16, 2 * max(valuesIn(measured, "x")), ...valuesIn(simulated, "x")])
+      : Infinity;
   const limit = sweep.predicted.filter(([x]) => x <= reach).map(([x, y]) => ({ x, y }));
   const model = {
     label: "predicted limit (model)",
@@ -106,7 +124,7 @@ function speedUpFigure(sweep, speedUps, subject, suffix) {
     dash: [6, 4],
     points: limit,
   };
-  const series = [...measured, model].filter(({ points }) => points.length > 0);
+  const series = [...measured, ...simulated, model].filter(({ points }) => points.length > 0);
   const most = Math.max(2, ...valuesIn(series, "x"));
   const [lowest, highest] = extent([1, most, ...valuesIn(series, "y").filter((y) => y > 0)]);
   const ticks = Array.from({ length: 19 }, (_, i) => 2 ** (i - 8)).map((at) => [
@@ -123,6 +141,8 @@ function speedUpFigure(sweep, speedUps, subject, suffix) {
       valuesIn(measured, "high").some(Boolean) && "Error bars are 95% confidence intervals.",
       speedUps.some(({ oversubscribed }) => oversubscribed) &&
         "A hollow point has more threads than cores.",
+      simulated.length > 0 &&
+        "A simulated curve is no measurement: its workers ran by a virtual clock.",
       limit.length > 0 &&
         "The predicted limit is no measurement: it is what ideal workers would gain in tracing a snapshot of the live objects.",
     ),
@@ -138,11 +158,11 @@ function speedUpFigure(sweep, speedUps, subject, suffix) {
 
 // One figure, or one for each heap if its curves would be too many to tell apart.
 export function speedUpFigures(sweep) {
-  const whole = speedUpFigure(sweep, sweep.speedUps, sweep.title, "");
-  const heaps = groups(sweep.speedUps, ({ heap }) => heap);
-  if (heaps.length < 2 || whole.series.length <= mostSpeedUpsInOne)
-    return whole.series.length > 0 ? [whole] : [];
-  return heaps.map(([heap, own], i) =>
-    speedUpFigure(sweep, own, `${sweep.title}, heap ${heap}`, `-${i}`),
+  const heaps = distinct([...sweep.speedUps, ...sweep.simulations].map(({ heap }) => heap));
+  const whole = speedUpFigure(sweep, heaps, sweep.title, "");
+  if (whole.series.length === 0) return [];
+  if (heaps.length < 2 || whole.series.length <= mostSpeedUpsInOne) return [whole];
+  return heaps.map((heap, i) =>
+    speedUpFigure(sweep, [heap], `${sweep.title}, heap ${heap}`, `-${i}`),
   );
 }

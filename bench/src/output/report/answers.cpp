@@ -60,8 +60,9 @@ void add_failures(std::vector<std::string>& sentences, const Sweep& sweep,
 std::string answer_for(const Run& run, const std::string& name) {
   const RunSummary summary = summarise(run);
   const std::size_t stops = summary.stops.count;
+  const bool is_whole = run.status == RunStatus::done && (!run.log || run.log->caveats.empty());
   std::string text =
-      name + (run.status == RunStatus::done ? " never paused." : " recorded no pause.");
+      name + (is_whole ? " never paused." : " may have paused, but its record shows no pause.");
   if (stops > 0) {
     text = fmt::format("{} paused {}, for {} in all", name,
                        stops == 1 ? "once" : fmt::format("{} times", stops),
@@ -91,6 +92,17 @@ std::vector<std::string> answers_for(const Comparison& comparison) {
   for (const Metric metric : headline_metrics) {
     if (const Verdict* verdict = verdict_in(comparison, metric)) {
       sentences.push_back(fmt::format("{}: {}.", info(metric).label, verdict->text));
+    }
+  }
+  return sentences;
+}
+
+std::vector<std::string> warnings_on(const Experiment& experiment, std::span<const Run> runs) {
+  std::vector<std::string> sentences = experiment.checksum_conflicts;
+  for (const Run& run : runs) {
+    if (!run.log) continue;
+    for (const std::string& caveat : run.log->caveats) {
+      sentences.push_back(runs.size() == 1 ? caveat : run.workload + ": " + caveat);
     }
   }
   return sentences;

@@ -38,6 +38,34 @@ Json estimate_data(const Estimate& estimate) {
           rounded(estimate.interval->high)};
 }
 
+Json prediction_data(const PredictedSpeedUp& point) { return {point.workers, point.speed_up}; }
+
+Json simulation_data(const Simulation& simulation) {
+  return {{"contender", simulation.contender},
+          {"heap", simulation.heap_label},
+          {"points", array_of(simulation.speed_ups, prediction_data)}};
+}
+
+Json losses_data(const Losses& lost) {
+  return {{"Serial phases", lost.serial_phases},
+          {"Idle workers", lost.idle_workers},
+          {"Stealing", lost.stealing},
+          {"Slower work", lost.slower_work},
+          {"More objects", lost.more_objects}};
+}
+
+Json speed_up_data(const SpeedUp& point) {
+  return {{"contender", point.contender},
+          {"heap", point.heap_label},
+          {"baseThreads", point.base_threads},
+          {"threads", point.threads},
+          {"speedUp", estimate_data(point.speed_up)},
+          {"simulated", or_null(point.simulated)},
+          {"efficiency", point.efficiency},
+          {"losses", point.losses ? losses_data(*point.losses) : Json::object()},
+          {"oversubscribed", point.oversubscribed}};
+}
+
 // A failed run has no place in a comparison, but alone its pauses are what one wants to see.
 std::map<Metric, Estimate> figures_until_failure(const Run& run) {
   std::map<Metric, Estimate> figures;
@@ -65,7 +93,7 @@ class PageBuilder {
           "the others.",
           most_runs_in_detail));
     }
-    return {{"warnings", experiment_.checksum_conflicts},
+    return {{"warnings", warnings_on(experiment_, runs_)},
             {"failures", failures_in(experiment_, runs_)},
             {"notes", all_notes},
             {"metrics", array_of(all_metrics(), metric_data)},
@@ -143,21 +171,12 @@ class PageBuilder {
       views.push_back(views_.size());
       views_.push_back(view);
     }
-    const auto prediction = [](const auto& point) { return Json{point.workers, point.speed_up}; };
     sweeps_.push_back({{"title", where.empty() ? sweep.title : sweep.title + " on " + where},
                        {"views", views},
                        {"crossovers", sweep.crossovers},
                        {"speedUps", array_of(sweep.speed_ups, speed_up_data)},
-                       {"predicted", array_of(sweep.predicted_speed_up, prediction)}});
-  }
-
-  static Json speed_up_data(const SpeedUp& point) {
-    return {{"contender", point.contender},
-            {"heap", point.heap_label},
-            {"baseThreads", point.base_threads},
-            {"threads", point.threads},
-            {"speedUp", estimate_data(point.speed_up)},
-            {"oversubscribed", point.oversubscribed}};
+                       {"simulations", array_of(sweep.simulations, simulation_data)},
+                       {"predicted", array_of(sweep.predicted_speed_up, prediction_data)}});
   }
 
   static Json comparison_view(const Comparison& comparison, const std::string& work,
@@ -175,6 +194,7 @@ class PageBuilder {
             {"heap", comparison.heap_label},
             {"heapBytes", comparison.heap_bytes},
             {"heapMultiple", comparison.heap_multiple},
+            {"reasons", comparison.reasons},
             {"verdicts", verdicts}};
   }
 
