@@ -151,17 +151,17 @@ function tableNote({ rows, meanOf, verdicts }) {
 function findingElement(view, row, { id, title, evidence, remedy, flags, pause, places }) {
   const heading = view.rows.length > 1 ? `${title}: ${row.label}. ` : `${title}. `;
   const changes = { view: data.views.indexOf(view), run: row.run, pause };
+  const name = element("small", { className: "note" }, ` [${id}]`);
   const shown = places.length > 0 && link("Show on the charts", changes, "timeline");
   return element(
     "div",
     { className: "finding" },
-    element("p", {}, element("b", {}, heading), `${evidence} `, shown),
+    element("p", {}, element("b", {}, heading), `${evidence} `, shown, name),
     element(
       "p",
       { className: "note" },
       remedy,
       flags.length > 0 && element("code", {}, flags.join(" ")),
-      element("code", {}, id),
     ),
   );
 }

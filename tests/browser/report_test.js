@@ -13,7 +13,7 @@ const figuresOfPages = [
   ["run.html", 1200, oneRun],
   ["run.html", 390, oneRun],
   ["experiment/report.html", 1200, `cost-0 speed-up-0 total-pause-ms ${oneRun}`],
-  ["sweep.html", 390, `${curves} cost-0 speed-up-0 total-pause-ms latency lanes`],
+  ["sweep.html", 390, `${curves} cost-0 speed-up-0 total-pause-ms latency`],
   ["mixed.html", 1200, oneRun],
   ["markup.html", 1200, `${curves} occupancy lanes phases`],
   ["long.html", 1200, "occupancy pauses percentiles"],

@@ -112,13 +112,18 @@ const marksOf = {
       only: "datum.text && scale('x', datum.x2) - scale('x', datum.x) > 6 * length(datum.text) + 6",
     },
   ],
-  instants: ({ colour }) => [
+  // Each series has a `row` of its own, so that one does not cover another.
+  instants: ({ colour, row }) => [
     mark(
       "rule",
-      { stroke: colour, strokeOpacity: 0.3, y: 6 },
+      { stroke: colour, strokeOpacity: 0.18, y: 7 * row },
       { x: at("x"), y2: { signal: "height" } },
     ),
-    mark("symbol", { shape: "triangle-down", fill: colour, size: 50, y: 0 }, { x: at("x") }),
+    mark(
+      "symbol",
+      { shape: "triangle-down", fill: colour, size: 50, y: 7 * row - 3 },
+      { x: at("x") },
+    ),
   ],
 };
 

@@ -47,7 +47,9 @@ function withGaps(spans, duration) {
 }
 
 export function laneFigures(run, pause) {
-  const { phases = [], workers = [] } = pause;
+  const { phases = [] } = pause;
+  // Workers that were busy at times unknown would look idle.
+  const workers = pause.workers?.some(({ spans }) => spans.length > 0) ? pause.workers : [];
   if (phases.length + workers.length === 0) return [];
   const bar = (y, [name, start, ms]) => ({ y, x: start, x2: start + ms, name });
   const lanes = workers.map((_, i) => `worker ${i}`);

@@ -84,7 +84,8 @@ class Timeline {
         label: `evidence: ${title}`,
         mark: "instants",
         shape: "triangle-down",
-        colour: [colours.alarm, colours.ink, "#b08900", "#d6336c"][i % 4],
+        colour: [colours.alarm, colours.ink, "#5cb82e", "#22b8cf", "#f08fc0"][i % 5],
+        row: i,
         aside: true,
         points: places.map((at) => ({ x: at / this.unit.size })),
       }))
