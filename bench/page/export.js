@@ -1,6 +1,6 @@
 // The program behind `gclab report --figures`, for Node.js. It finds the report's data in
 // `globalThis.report`, and prints a line of JSON for each file: its name and its text.
-import { csvOf, fileNameOf, svgOf } from "./figures/chart.js";
+import { csvOf, fileNameOf, svgOf } from "./figures/files.js";
 import { comparisonFigures } from "./figures/comparison.js";
 import { laneFigures, phaseFigures } from "./figures/phases.js";
 import { costFigures, costs, speedUpFigures } from "./figures/sweeps.js";

@@ -63,4 +63,4 @@ export const isShown = ({ rows }, key) =>
   rows.some((row) => figureOf(row, key)?.value > (metricNamed(key)?.optional ? 0 : -1));
 
 export const pauseName = ({ name, number, cause }) =>
-  `GC(${number}) ${name}${cause ? ` (${cause})` : ""}`;
+  `#${number} ${name}${cause ? ` (${cause})` : ""}`;

@@ -2,7 +2,8 @@
 import { least } from "d3-array";
 import { choose, readChoices } from "./address.js";
 import { element, find, table } from "./dom.js";
-import { chartOf, csvOf, fileNameOf, legendOf, printOf, rowsOf, svgOf } from "./figures/chart.js";
+import { chartOf, legendOf, printOf } from "./figures/chart.js";
+import { csvOf, fileNameOf, rowsOf, svgOf } from "./figures/files.js";
 import { shapes } from "./figures/style.js";
 import { formatTick } from "./format.js";
 

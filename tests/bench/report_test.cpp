@@ -169,7 +169,7 @@ TEST(Figures, HaveTheirTitlesUnitsAndAllTheirData) {
   const std::string& data = files.at("trees-under-parallel-pauses.csv");
   EXPECT_EQ(std::ranges::count(data, '\n'), 1 + 1000);
   EXPECT_THAT(data, testing::StartsWith("Series,Name,Time (s),\"Time (s), end\",Duration (ms)\n"
-                                        "young,GC(0) Pause Young,0.005,0.007,2\n"));
+                                        "young,#0 Pause Young,0.005,0.007,2\n"));
 }
 
 TEST(Figures, KeepNamesAsText) {

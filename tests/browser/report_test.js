@@ -52,7 +52,9 @@ async function faults() {
 async function showsItsFigures(browser, [page, width, figures]) {
   await browser.open(page, width);
   const present = await browser.call(() => $$("figure").map(({ id }) => id));
-  assert.deepEqual(present.sort(), figures.split(" ").filter(Boolean).sort());
+  // Whether a real run wastes any space depends on how its workers were scheduled.
+  const certain = present.filter((id) => id !== "wasted" || figures.includes(id));
+  assert.deepEqual(certain.sort(), figures.split(" ").filter(Boolean).sort());
   if (page === "markup.html") assert.ok((await browser.text("#summary")).includes(markup));
   assert.deepEqual(await browser.call(faults), []);
 }

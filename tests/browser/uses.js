@@ -69,7 +69,7 @@ const uses = {
     await browser.until(() => $("#view").value === "4");
     assert.match(await browser.text("#run-name"), /in 64.0 MB/);
     assert.match(await browser.text("#cost-0"), /Request p99.9 \(ms\)/);
-    assert.match(await browser.text("#pause-title"), /^GC\(3\)/);
+    assert.match(await browser.text("#pause-title"), /^#3 /);
     await browser.back();
     await browser.until(() => $("#view").value === "1");
     assert.match(await browser.text("#run-name"), /in 24.0 MB/);
@@ -88,7 +88,7 @@ const uses = {
     await browser.open(`sweep.html#${unknown.join("&")}`);
     const text = await browser.text("#unknown");
     for (const choice of unknown) assert.ok(text.includes(choice), choice);
-    assert.match(await browser.text("#pause-title"), /^GC\(11\)/);
+    assert.match(await browser.text("#pause-title"), /^#11 /);
   },
 
   async "request percentiles, phases and workers are in tables"(browser) {
@@ -207,7 +207,7 @@ const uses = {
       /paused 11 times.*stop took 110 ms.*12 collections/,
     );
     await browser.click("#longest");
-    assert.match(await browser.text("#pause-title"), /^GC\(3\)/);
+    assert.match(await browser.text("#pause-title"), /^#3 /);
     assert.match(
       await browser.text("#pause-text"),
       /one of 2 collections.*longest stop, which took 110 ms/,
@@ -248,11 +248,11 @@ const uses = {
     await browser.open("back-to-back.html");
     const long = (await marksIn(browser, "pauses", "rule")).find(({ datum }) => datum.y === 95);
     await browser.drag({ x: long.right - 3, y: long.y + 40 });
-    assert.match(await browser.text("#pause-title"), /^GC\(6\)/);
+    assert.match(await browser.text("#pause-title"), /^#6 /);
     await browser.click("#next");
-    assert.match(await browser.text("#pause-title"), /^GC\(7\)/);
+    assert.match(await browser.text("#pause-title"), /^#7 /);
     await browser.drag({ x: long.right - 3, y: (await browser.box("#occupancy .plot")).y + 60 });
-    assert.match(await browser.text("#pause-title"), /^GC\(6\)/);
+    assert.match(await browser.text("#pause-title"), /^#6 /);
   },
 
   async "each chart says whether it shows means or one run"(browser) {
@@ -267,7 +267,7 @@ const uses = {
     assert.match(await browser.text("#occupancy .legend"), /evidence: Probable leak/);
     assert.ok((await marksIn(browser, "occupancy", "rule")).length >= 4);
     await browser.click("#findings a");
-    assert.doesNotMatch(await browser.text("#pause-title"), /^GC\(0\)/);
+    assert.doesNotMatch(await browser.text("#pause-title"), /^#0 /);
   },
 
   async "a predicted pause stands against the actual ones"(browser) {

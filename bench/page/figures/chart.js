@@ -1,5 +1,5 @@
-// Turns a figure into a Vega view, an SVG file or a CSV file. Nothing in this folder needs a
-// browser, so the page and `gclab report --figures` draw the same figures.
+// Turns a figure into a Vega view. Nothing in this folder needs a browser, so the page and
+// `gclab report --figures` draw the same figures.
 //
 //   figure  {id, title, subject, note, x, y, series, height, wide, legend, unthinned}
 //   axis    {title, type, domain, ticks, datum, whole, inside}: `type` is linear, log or band;
@@ -10,7 +10,6 @@
 //   point   {x, y, x2, low, high, name, text, choose}: `x2` is where it ends; `low` and `high`
 //           bound its value; `text` is written by it; `choose` is what a click on it chooses
 import { max } from "d3-array";
-import { csvFormatRows } from "d3-dsv";
 import { transforms } from "vega-dataflow";
 import * as encoders from "vega-encode";
 import { parse } from "vega-parser";
@@ -35,7 +34,7 @@ const config = {
   title: { font, fontSize: 14, subtitleFont: font, subtitleFontSize: 11, anchor: "start" },
 };
 
-const valueAxisOf = (figure) => (figure.y.type === "band" ? "x" : "y");
+export const valueAxisOf = (figure) => (figure.y.type === "band" ? "x" : "y");
 const at = (scale, field = scale, more = {}) => ({ scale, field, ...more });
 const lane = (band) => at("y", "y", { band });
 
@@ -229,7 +228,7 @@ function specOf(figure, shown, labelLimit) {
 // The series that a legend lists. Bars that have a lane each are named by their axis.
 export const legendOf = ({ series, legend = series.length > 1 }) => (legend ? series : []);
 
-const shownSeries = (figure, hidden) =>
+export const shownSeries = (figure, hidden) =>
   figure.series.filter(({ label }) => !hidden.includes(label));
 
 // A view that fills `width` and the figure's height. All charts over time get the same margins.
@@ -240,7 +239,7 @@ export function chartOf(figure, hidden, width) {
   const left = type === "band" && !inside ? Math.min(0.42 * width, 6.3 * longest("y") + 12) : 62;
   const padding = {
     left,
-    right: figure.series[0].mark === "bars" ? 6 * longest("text") + 8 : 18,
+    right: figure.series[0]?.mark === "bars" ? 6 * longest("text") + 8 : 18,
     top: 10,
     bottom: 40,
   };
@@ -266,21 +265,12 @@ function legendSpec(series) {
   const scales = [
     scale("colour", ({ colour }) => colour),
     scale("shape", shapeOf),
+    scale("size", ({ mark, size }) => (mark === "line" ? 600 : (mark === "means" && size) || 60)),
     scale("dash", ({ mark, dash }) => (mark === "line" && dash) || []),
   ];
-  const legend = {
-    fill: "colour",
-    stroke: "colour",
-    shape: "shape",
-    strokeDash: "dash",
-    symbolSize: 70,
-  };
-  const strokes = {
-    symbols: {
-      update: { size: { signal: "scale('shape', datum.value) === 'stroke' ? 600 : 60" } },
-    },
-  };
-  return { scales, legends: series.length > 0 ? [{ ...legend, encode: strokes }] : [] };
+  const encode = { symbols: { update: { size: { signal: "scale('size', datum.value)" } } } };
+  const symbols = { fill: "colour", stroke: "colour", shape: "shape", strokeDash: "dash" };
+  return { scales, legends: series.length > 0 ? [{ ...symbols, symbolSize: 70, encode }] : [] };
 }
 
 const wrap = (words, width) => words.match(new RegExp(`\\S.{0,${width}}(?=\\s|$)|\\S+`, "g")) ?? [];
@@ -297,50 +287,4 @@ export function printOf(figure, hidden = []) {
   return new View(
     parse({ ...spec, ...size, scales: [...spec.scales, ...scales], legends, title }, config),
   );
-}
-
-// XML has no way to hold most control characters.
-export const svgOf = async (figure, hidden) =>
-  (await printOf(figure, hidden).toSVG()).replace(/[\0-\b\v\f\x0e-\x1f\ufffe\uffff]/g, "\ufffd");
-
-// The figure's data, in the units of its axes: a row of headings, then one for each point.
-export function rowsOf(figure, series = figure.series) {
-  const points = series.flatMap(({ label, aside, points }) =>
-    aside ? [] : points.map((point) => ({ label, ...point })),
-  );
-  const value = figure[valueAxisOf(figure)].title;
-  const columns = Object.entries({
-    label: "Series",
-    name: "Name",
-    x: figure.x.title,
-    x2: `${figure.x.title}, end`,
-    y: figure.y.title,
-    low: `${value}, 95% low`,
-    high: `${value}, 95% high`,
-  }).filter(([key]) => points.some((point) => isKnown(point[key])));
-  const cell = (point, key) => {
-    const datum = figure[key]?.datum?.(point[key]) ?? point[key];
-    return !isKnown(datum) ? "" : typeof datum === "number" ? +datum.toPrecision(12) : datum;
-  };
-  return [
-    columns.map(([, title]) => title),
-    ...points.map((point) => columns.map(([key]) => cell(point, key))),
-  ];
-}
-
-const isKnown = (value) => value !== undefined && !Number.isNaN(value);
-
-// An apostrophe keeps a spreadsheet from taking text for a formula.
-export function csvOf(figure, hidden = []) {
-  const whole = figure.unthinned?.() ?? figure;
-  const guard = (cell) => (typeof cell === "string" ? cell.replace(/^(?=[=+\-@\s])/, "'") : cell);
-  return (
-    csvFormatRows(rowsOf(whole, shownSeries(whole, hidden)).map((row) => row.map(guard))) + "\n"
-  );
-}
-
-// "cache-under-serial-pauses". The end of a long subject tells more than its start.
-export function fileNameOf({ subject, title }) {
-  const words = (text) => (text.toLowerCase().match(/[a-z\d]+/g) ?? []).join("-");
-  return words(`${subject.slice(-100)} ${title.slice(0, 60)}`);
 }

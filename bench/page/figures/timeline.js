@@ -278,13 +278,22 @@ class Timeline {
       { label: "concurrent", colour: colours.busy, points: bars(concurrent) },
       { label: "stall", colour: colours.alarm, points: bars(stalls) },
     ].flatMap((one) => (one.points.length > 0 ? { mark: "spans", ...one } : []));
-    const domain = distinct(["pause", ...[...concurrent, ...stalls].map(([name]) => name)]);
+    const domain = distinct([
+      ...this.pauses.map(() => "pause"),
+      ...[...concurrent, ...stalls].map(([name]) => name),
+    ]);
     const y = { title: "Lane", type: "band", domain, inside: true };
-    return this.figure("concurrent", "Concurrent phases and stalls", y, series, {
-      wide: true,
-      height: 58 + 29 * domain.length,
-      note: "Each bar runs from a start to an end, and is at least a pixel wide.",
-    });
+    return this.figure(
+      "concurrent",
+      "Concurrent phases and stalls",
+      y,
+      [...series, ...this.evidence()],
+      {
+        wide: true,
+        height: 58 + 29 * domain.length,
+        note: "Each bar runs from a start to an end, and is at least a pixel wide.",
+      },
+    );
   }
 
   figures() {
