@@ -30,6 +30,11 @@ def measures:
       {name: "Likewise, on `queue`", theirs: "serial", ours: "parallel", metric: "total_ms", works: "^queue", target: "0.95"},
       {name: "Whole run: the better of jemalloc and Boehm / `parallel`", theirs: "jemalloc|boehm", ours: "parallel", metric: "wall_ms", target: "1.5, and 0.9"})
    | .experiment = $experiment),
+  {experiment: "realistic", name: "Total pause: HotSpot's best Parallel / `parallel`", theirs: hotspot, ours: "parallel", metric: "total_ms", target: "4.5, and 3.5"},
+  {experiment: "realistic", name: "Whole run, likewise", theirs: hotspot, ours: "parallel", metric: "wall_ms", target: "1.3, and 0.9"},
+  {experiment: "dumps", name: "A full collection: the JVM's own / `parallel`", theirs: hotspot, ours: "parallel", metric: "total_ms", target: "4, and 3"},
+  {experiment: "immix", name: "Whole run: Boehm / `immix`", theirs: "boehm", ours: "immix", metric: "wall_ms", target: "2"},
+  {experiment: "immix", name: "Total pause, likewise", theirs: "boehm", ours: "immix", metric: "total_ms"},
   {experiment: "only_heap_size", name: "Whole run: the best of HotSpot's Serial, Parallel and G1 / `parallel`", theirs: "java-.*", ours: "parallel", metric: "wall_ms", target: "1.3, and 0.9"},
   {experiment: "only_heap_size", name: "Likewise, if gclab's pages too have been touched before", theirs: "java-.*", ours: "parallel .*PreTouch", metric: "wall_ms"},
   {experiment: "threads", name: "Total pause of `parallel`: 1 thread / 2", theirs: "parallel threads=1", ours: "parallel threads=2", metric: "total_ms"},

@@ -260,8 +260,10 @@ class Interpreter final : Listener {
     hidden = {};
 
     collect(thread, Scope::cycle);
-    for (unsigned phases = step.x % 2 == 0 ? 0 : step.x / 2 % 8; phases != 0; --phases)
+    for (unsigned phases = step.x % 2 == 0 ? 0 : step.x / 2 % 8; phases != 0; --phases) {
+      mutate_in_every_way(thread, blank, scratch[4]);
       advance_cycle(thread, /*to_next_phase=*/true);
+    }
     graph_.load(thread, hidden, source, 0);
     if (step.y / 6 % 2 == 0) graph_.adopt(thread, refuge, make_node(thread, 0));
     if (step.y / 12 % 2 == 0) {
@@ -275,6 +277,15 @@ class Interpreter final : Listener {
     hidden = {};
     if (step.y / 24 % 4 != 0) settle(thread);
     std::swap(graph_[step.a], refuge);
+  }
+
+  // Leaves `blank` so.
+  void mutate_in_every_way(Thread& thread, const Register& blank, Register& spare) {
+    graph_.make_reference(thread, spare, blank, /*is_weak=*/true);
+    graph_.load(thread, spare, spare, 0);
+    graph_.store(thread, blank, 0, spare);
+    graph_.adopt(thread, spare, make_node(thread, 0));
+    graph_.copy(thread, blank, 0, spare, 0);
   }
 
   void collect(Thread& thread, Scope scope) {

@@ -67,7 +67,7 @@ struct Birth {
 
 class MirroredHeap {
  public:
-  static constexpr unsigned scratch_registers = 4;  // which follow the program's
+  static constexpr unsigned scratch_registers = 5;  // which follow the program's
 
   MirroredHeap(Heap& heap, Pressure& pressure, Coverage& coverage)
       : heap_(heap), pressure_(pressure), coverage_(coverage) {}

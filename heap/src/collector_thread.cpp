@@ -87,8 +87,7 @@ void CollectorThread::remove_mutator() noexcept {
   progressed_.wait(lock, [this] { return !is_working_ || mutators_ != 0; });
   if (mutators_ != 0) return;
   try {
-    const std::lock_guard stepping(step_mutex_);
-    enter_phase({});
+    enter_phase({});  // no step can begin while `mutex_` is held
   } catch (...) {
     heap_.cancel(std::current_exception());
   }
