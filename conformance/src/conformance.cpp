@@ -59,6 +59,8 @@ std::string describe(const Report& report) {
       reached.mixed_collections, reached.full_collections, reached.cycle_pauses,
       reached.allocation_failures, reached.promotion_failures, reached.heaps_filled, reached.stalls,
       reached.cleared_references, reached.objects_compared);
+  for (const auto& [name, count] : reached.pauses_by_name)
+    text += fmt::format("  {}: {} times\n", name, count);
   for (const auto& [phase, done] : reached.by_phase) {
     text += fmt::format("  in {}: {} allocations, {} stores, {} copies, {} weak loads\n", phase,
                         done.allocations, done.stores, done.copies, done.weak_loads);

@@ -11,6 +11,7 @@
 #include <gclab/heap/clock.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/heap/fork.hpp>
+#include <gclab/heap/mutator_thread.hpp>
 
 namespace gclab {
 namespace {
@@ -155,7 +156,7 @@ bool Safepoint::drop_vanished_threads() {
   bool any = false;
   running_ = 0;
   for (Participant*& each : participants_) {
-    if (each != nullptr && each->thread_ != Participant::this_thread()) {
+    if (each != nullptr && each->thread_.get() != Participant::Thread::current) {
       each = nullptr;
       any = true;
     }
@@ -173,13 +174,24 @@ void Safepoint::for_each_mutator(const std::function<void(MutatorThread&)>& visi
 
 std::string Safepoint::last_to_park() const { return last_to_park_; }
 
+thread_local Participant::Thread* Participant::Thread::current = nullptr;
+
+Participant::Thread::~Thread() {
+  if (current == this) current = nullptr;
+}
+
 std::shared_ptr<Participant::Thread> Participant::this_thread() {
-  thread_local const auto thread = std::make_shared<Thread>();
+  if (Thread::current != nullptr) return Thread::current->shared_from_this();
+  auto thread = std::make_shared<Thread>();
+  Thread::current = thread.get();
   return thread;
 }
 
 void Participant::Thread::park_everywhere() const {
-  for (Participant* each : participants) each->safepoint_.park(*each);
+  for (Participant* each : participants) {
+    if (each->mutator_ != nullptr) each->mutator_->epoch_.advance();
+    each->safepoint_.park(*each);
+  }
 }
 
 void Participant::Thread::unpark_everywhere() const {
@@ -226,7 +238,7 @@ void Participant::yield() {
 }
 
 void Participant::block() {
-  if (blocks_++ == 0) safepoint_.park(*this);
+  if (blocks_++ == 0) thread_->park_everywhere();
 }
 
 void Participant::unblock() {

@@ -96,6 +96,13 @@ TEST(ImmixHeap, GrowsOnlyAsItsLiveDataDoes) {
   EXPECT_EQ(total_capacity(rig.heap.occupancy()), 22 * MB);  // 65% free, rounded up
 }
 
+TEST(ImmixHeap, GrowsByWholeBlocksForALargeObject) {
+  Rig rig("--collector=immix -Xms2m -Xmx64m -XX:ImmixFreePercent=20 -XX:ImmixBlockSize=1m");
+  Mutator mutator(rig.heap);
+  const Root<Bytes> small{mutator, mutator.make_bytes(8)};
+  EXPECT_EQ(mutator.make_bytes(3'200'000)->size(), 3'200'000);
+}
+
 TEST(ImmixFlags, ALineIsAtMostAQuarterOfABlock) {
   EXPECT_THAT([] { make_heap("--collector=immix -XX:ImmixBlockSize=4k -XX:ImmixLineSize=2k"); },
               testing::ThrowsMessage<BadInput>(testing::HasSubstr("over a quarter")));

@@ -40,16 +40,22 @@ TEST(TwoHeaps, MayBeSharedByThreadsThatUseBoth) {
   for (const bool takes_turns : {false, true}) {
     std::array<Rig, 2> rigs{Rig("-Xmx4m -Xmn256k"), Rig("-Xmx4m -Xmn256k -XX:+UseSerialGC")};
     std::latch attached(4);
+    std::mutex mutex;
     const auto work = [&](std::size_t own) {
       Mutator first(rigs[own].heap);
       Mutator second(rigs[1 - own].heap);
       const Root<TestNode> idle{second, rigs[1 - own].make_list(second, 100)};
       {
-        const Blocking both[] = {Blocking(first), Blocking(second)};
+        const Blocking blocking(first);
         attached.arrive_and_wait();
       }
       for (int round = 0; round < 100; ++round) {
         const Root<TestNode> list{first, rigs[own].make_list(first, 100)};
+        std::unique_lock turn(mutex, std::defer_lock);
+        if (takes_turns) {
+          const Blocking blocking(first);  // while the holder collects either heap
+          turn.lock();
+        }
         collect_young(takes_turns && round % 2 == 0 ? second : first);
         EXPECT_TRUE(is_list_of(first, list.get(), 100));
       }
@@ -61,6 +67,19 @@ TEST(TwoHeaps, MayBeSharedByThreadsThatUseBoth) {
     }
     EXPECT_GE(rigs[0].pauses.size() + rigs[1].pauses.size(), 400);
   }
+}
+
+TEST(Mutators, MayBeMadeWhileTheirThreadIsEnding) {
+  Rig rig("-Xmx4m");
+  struct Farewell {
+    Rig& rig;
+    ~Farewell() { expect_list_survives(rig, 100); }
+  };
+  std::thread([&rig] {
+    thread_local const Farewell farewell{rig};
+    const Mutator first(rig.heap);
+  }).join();
+  EXPECT_FALSE(rig.pauses.empty());
 }
 
 // The child's exit status, or minus its signal. One that hangs gets SIGALRM.

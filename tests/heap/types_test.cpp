@@ -32,6 +32,10 @@ struct Nested {
 struct Derived : Pair {
   Keyed keyed;
 };
+struct Unassignable {
+  Field<void> next;
+  Unassignable& operator=(Unassignable&&) = delete;
+};
 struct Text {
   Field<void> next;
   char text[512];
@@ -67,11 +71,12 @@ struct VariantField {
 };
 
 using reflection::Shape;
+static_assert(reflection::shape_of<Unassignable>() == Shape::traceable);
 static_assert(reflection::shape_of<Nested>() == Shape::traceable);
-static_assert(reflection::shape_of<FieldAfterData>() == Shape::late_member);
-static_assert(reflection::shape_of<FieldInLaterStruct>() == Shape::late_member);
-static_assert(reflection::shape_of<FieldOrNumber>() == Shape::field_in_union);
-static_assert(reflection::shape_of<NumberOrField>() == Shape::field_in_union);
+static_assert(reflection::shape_of<FieldAfterData>() == Shape::stray_member);
+static_assert(reflection::shape_of<FieldInLaterStruct>() == Shape::stray_member);
+static_assert(reflection::shape_of<FieldOrNumber>() == Shape::stray_member);
+static_assert(reflection::shape_of<NumberOrField>() == Shape::stray_member);
 static_assert(reflection::shape_of<OptionalField>() != Shape::traceable);
 static_assert(reflection::shape_of<VariantField>() != Shape::traceable);
 

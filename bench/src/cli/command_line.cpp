@@ -142,6 +142,7 @@ ExitStatus parse_run_command(CLI::App& app, const Words& words, const Registry& 
   add_file(app, "--heap-dump", inspection.heap_dump,
            "Write an HPROF dump at the end, or when memory first runs out");
   app.add_option("--scenario-text", text_file)->group("");
+  app.add_flag("--no-pauses{false}", options.request.keeps_pauses)->group("");
   app.add_flag("--explain", options.request.explain, "Give the reason for each decision");
   app.add_flag("--histogram", inspection.histogram, "Count objects and bytes by type");
   app.add_flag("--predict-speed-up", inspection.predict_speed_up,

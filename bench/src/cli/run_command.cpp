@@ -29,7 +29,7 @@ ExitStatus run_command(const Registry& registry, RunOptions options) {
   RunRequest& request = options.request;
   request.target.resolve_choices(registry.workloads);
   request.outputs = {options.json, options.html, options.trace, request.inspection.heap_dump};
-  request.keeps_pauses = !(options.json + options.html + options.trace).empty();
+  if ((options.json + options.html + options.trace).empty()) request.keeps_pauses = false;
   const bool output_is_taken = check_outputs(request.outputs, request.target.files);
   request.console = output_is_taken ? sink_to(std::cerr, "standard error")
                                     : sink_to(std::cout, "standard output");

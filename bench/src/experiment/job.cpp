@@ -58,6 +58,7 @@ std::string last_message(const std::string& errors) {
 Run perform_with_gclab(const Job& job, std::vector<std::string> words) {
   words.front() = "/proc/self/exe";  // this very program, even if it is rebuilt
   words.insert(words.end(), {"--json=-", "--scenario-text=/dev/stdin"});
+  if (!job.needs_pauses) words.emplace_back("--no-pauses");
   const ProcessResult process = run_process(
       words, job.timeout, job.target.source ? *job.target.source : std::string_view(""));
   const auto ended = [&](ExitStatus status) {
@@ -177,6 +178,7 @@ std::optional<std::size_t> bisect_heap(std::size_t guess, std::size_t limit,
 }
 
 std::size_t find_minimum_heap(Job job) {
+  job.needs_pauses = false;
   if (!job.cannot_run.empty()) {
     throw BadInput(fmt::format("{} cannot run it: {}", job.collector, job.cannot_run));
   }

@@ -30,6 +30,7 @@ struct Job {
   std::string cannot_run;              // why it is not even started, or nothing
   std::size_t minimum_heap_bytes = 0;  // where the heap is a multiple of it
   bool predicts_speed_up = false;      // in its first repetition
+  bool needs_pauses = true;
   Trial trial;
 
   // The target's, then those that set the trial's threads and heap.

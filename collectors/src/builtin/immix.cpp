@@ -208,6 +208,8 @@ class Immix final : public Collector {
 
   void grow(Stop& stop, std::size_t wanted_bytes) {
     const std::size_t before = blocks_.range().size();
+    // An object may need whole blocks beyond the last one in use.
+    if (wanted_bytes != 0) wanted_bytes += 2 * blocks_.block_bytes();
     const Decision<std::size_t> wanted =
         capacity_leaving_free(fragments(), wanted_bytes, options_.get(free_percent));
     blocks_.grow_to(std::min(round_up(wanted.value, huge_page_bytes), options_.max_heap_bytes));

@@ -14,7 +14,7 @@ namespace {
 std::size_t portion_of(std::size_t tasks) { return tasks < 32 ? 1 : tasks / 2; }
 
 std::size_t tasks_per_stack(const Reservation& heap, unsigned workers) {
-  constexpr std::size_t grain_bytes = 64 * KB;
+  constexpr std::size_t grain_bytes = 32 * KB;
   const auto share_bytes = static_cast<std::size_t>(heap.end() - heap.begin()) / 64 / workers;
   return std::max(round_down(share_bytes, grain_bytes), grain_bytes) / sizeof(Task) +
          TaskStack::headroom;

@@ -17,12 +17,12 @@ namespace gclab {
 
 // Each mutator has its own instance. A barrier may also have any of these, at no cost if not:
 //
-//   void copy(Narrow* to, const Narrow* from, std::size_t count)   in place of memmove and
-//   written() void weak_loaded(Narrow referent)   the program has read a weak or soft reference;
-//   never null void created(Object* object)        wherever it lies, once its header is set void
-//   resume()                       a stop is ending, and may have changed the collector's state
-//   StoreFilter filter() const          the only stores that it needs to see until the next stop
-//   static bool suits(Collector&)       for a collector that requires no particular barrier
+// - void copy(Narrow* to, const Narrow* from, std::size_t count), for memmove and written().
+// - void weak_loaded(Narrow referent): a weak or soft reference was read, and was not null.
+// - void created(Object* object): wherever it lies, once its header is set.
+// - void resume(): a stop is ending, and may have changed the collector's state.
+// - StoreFilter filter() const: the only stores that it needs to see until the next stop.
+// - static bool suits(Collector&), for a collector that requires no particular barrier.
 template <class B>
 concept WriteBarrier = std::constructible_from<B, Collector&> &&
     requires(B barrier, Narrow* slot, Narrow value, std::span<Narrow> slots) {

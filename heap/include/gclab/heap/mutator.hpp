@@ -109,7 +109,7 @@ class Mutator : public MutatorThread {
     return {codec_.decode_nullable(field.narrow_), stamp()};
   }
   template <class T>
-  Ref<T> load(const Referent<T>& referent) {
+  Ref<T> load(const Referent<T>& referent) const {
     if (referent.field_.narrow_ != 0) hooks::weak_loaded(barrier_, referent.field_.narrow_);
     return load(referent.field_);
   }
@@ -272,7 +272,7 @@ class Mutator : public MutatorThread {
   requires std::is_scalar_v<Scalar>
   static Scalar as_member(Scalar argument) { return argument; }
 
-  Barrier barrier_;
+  mutable Barrier barrier_;  // which may log a load
 };
 
 // The parts of an instance whose type is described at run time.

@@ -70,6 +70,7 @@ class MutatorThread : public RootStack {
 
  private:
   friend class Blocking;
+  friend class Participant;
   friend class Stop;
 
   void hand_over();
@@ -94,7 +95,7 @@ class MutatorThread : public RootStack {
 };
 
 // A scope for a call that may block, such as a lock, a join or I/O. Collections go ahead without
-// this thread, which must not touch the heap, its Roots or any Global's object meanwhile.
+// this thread, which must not touch any heap, its Roots or any Global's object meanwhile.
 // Scopes may nest.
 class Blocking {
  public:

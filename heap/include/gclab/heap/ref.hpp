@@ -43,8 +43,8 @@ struct Epoch {
 };
 #endif
 
-// A bare pointer to a T in the heap, valid until its mutator's next possible safepoint: an
-// allocation, a poll, a collection or a Blocking scope. Ref<void> refers to any object.
+// A bare pointer to a T in the heap, valid until its thread's next possible safepoint, in any heap:
+// an allocation, a poll, a collection or a Blocking scope. Ref<void> refers to any object.
 template <class T>
 class Ref {
  public:

@@ -46,6 +46,16 @@ struct AnyScalar {
   operator U() &&;
 };
 
+// Likewise, a union gives itself away.
+struct AnyButUnion {
+  template <class U>
+  requires std::is_scalar_v<U> || is_field<U>
+  operator U() && noexcept;
+  template <class U>
+  requires std::is_union_v<U>
+  operator U() &&;
+};
+
 struct AnyMember {
   template <class U>
   operator U() const;
@@ -76,6 +86,21 @@ constexpr bool has_more(std::index_sequence<F...> /*fields*/,
   return takes_braces || takes_any || !noexcept(T{Each<F, AnyField>{}..., Each<S, AnyScalar>{}...});
 }
 
+// A union that holds a Field cannot be moved, and then neither can T.
+template <class T, std::size_t... M>
+constexpr bool may_have_field_in_union(std::index_sequence<M...> /*members*/) {
+  if constexpr (std::is_move_constructible_v<T>) {
+    return false;
+  } else {
+    return std::is_union_v<T> || !requires {
+      {
+        T { Each<M, AnyButUnion>{}... }
+      }
+      noexcept;
+    };
+  }
+}
+
 // The most for which `holds`, by doubling and then halving. It holds for `low`.
 template <std::size_t low = 0, std::size_t step = 1, bool is_doubling = true, class Holds>
 constexpr std::size_t largest(Holds holds) {
@@ -93,15 +118,13 @@ inline constexpr std::size_t field_count = largest([]<class Fields>(Fields) {
   return begins_with<T, Fields, std::index_sequence<>>;
 });
 
-enum class Shape { traceable, not_plain, field_in_union, too_many_members, late_member };
+enum class Shape { traceable, not_plain, too_many_members, stray_member };
 
 template <class T>
 constexpr Shape shape_of() {
   if constexpr (!std::is_aggregate_v<T> || !std::is_trivially_destructible_v<T> ||
                 alignof(T) > word_bytes) {
     return Shape::not_plain;
-  } else if constexpr (!std::is_move_constructible_v<T>) {
-    return Shape::field_in_union;
   } else if constexpr (!requires { T{}; }) {
     return Shape::not_plain;
   } else {
@@ -110,7 +133,10 @@ constexpr Shape shape_of() {
         largest([]<class Scalars>(Scalars) { return begins_with<T, Fields, Scalars>; });
     if (scalars > max_members) return Shape::too_many_members;
     using Scalars = std::make_index_sequence<scalars>;
-    return has_more<T>(Fields{}, Scalars{}) ? Shape::late_member : Shape::traceable;
+    using Members = std::make_index_sequence<field_count<T> + scalars>;
+    return has_more<T>(Fields{}, Scalars{}) || may_have_field_in_union<T>(Members{})
+               ? Shape::stray_member
+               : Shape::traceable;
   }
 }
 
@@ -120,12 +146,11 @@ constexpr std::size_t leading_fields() {
   constexpr Shape shape = shape_of<T>();
   static_assert(shape != Shape::not_plain,
                 "a heap object is a plain struct that may be moved and dropped without notice");
-  static_assert(shape != Shape::field_in_union,
-                "a Field cannot stand in a union: a collector could not tell when to follow it");
   static_assert(shape != Shape::too_many_members,
                 "a struct has at most 65,536 members and elements; describe it at run time");
-  static_assert(shape != Shape::late_member,
-                "a heap object holds its Fields first, and then only numbers and raw pointers");
+  static_assert(shape != Shape::stray_member,
+                "a heap object holds its Fields first, none in a union, and then only numbers and "
+                "raw pointers");
   return field_count<T>;
 }
 

@@ -7,7 +7,7 @@
 // One thread may take part in several heaps. Three rules then keep it from deadlock:
 //
 // 1. A poll in any of its heaps answers a request to stop from any of them.
-// 2. It waits for the end of a stop only while it is parked in all of them.
+// 2. It blocks, or waits for the end of a stop, only while it is parked in all of them.
 // 3. Of all such threads in the process, one at a time stops a world.
 #pragma once
 
@@ -89,7 +89,8 @@ class Participant {
   // Lets every stop that waits for this thread go ahead. Throws if the heap has been cancelled.
   void yield();
 
-  // It is parked from the first block() until the matching unblock().
+  // It is parked from the first block() until the matching unblock(), and so are its thread's other
+  // participants, unless they yield or stop a world meanwhile.
   void block();
   void unblock();
 
@@ -104,7 +105,11 @@ class Participant {
  private:
   friend class Safepoint;
 
-  struct Thread {
+  // It lives for as long as its thread has a participant, even while the thread is ending.
+  struct Thread : std::enable_shared_from_this<Thread> {
+    static thread_local Thread* current;
+    ~Thread();
+
     std::atomic<unsigned> requests = 0;  // from heaps that are stopping or cancelled
     std::vector<Participant*> participants;
 

@@ -3,9 +3,8 @@
 //
 // 1. Roots. The roots and the stripes of remembered slots become the first tasks.
 // 2. Copy. A task is a slot that holds a traced reference. A worker reserves room, claims the
-// object
-//    by installing its forwarding address, copies it, and pushes the copy's slots. An object that
-//    fits nowhere is claimed by its kept bit, and its slots are pushed where it lies.
+//    object by installing its forwarding address, copies it, and pushes the copy's slots. An object
+//    that fits nowhere is claimed by its kept bit, and its slots are pushed where it lies.
 // 3. Finish. Weak references follow their referents or are cleared, and kept bits are cleared.
 //
 // Each object is claimed by one worker, and only that worker pushes its slots, so each slot is

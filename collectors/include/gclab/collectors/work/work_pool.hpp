@@ -52,7 +52,7 @@ class WorkPool {
     std::function<bool()> should_yield = {};  // each worker asks after each batch
   };
 
-  // The stacks together take at most 1/64 of the heap, or 64 KB each if that is more.
+  // The stacks together take at most 1/64 of the heap, or 32 KB each if that is more.
   WorkPool(Gang& gang, const Reservation& heap);
 
   Gang& gang() const { return gang_; }
