@@ -52,15 +52,21 @@ class Findings : public testing::Test {
 
 TEST_F(Findings, AreNoneForAProgramThatWarmsUpAndHoldsSteady) {
   EXPECT_THAT(ids(), IsEmpty());
+  run_.allocated_bytes = 10 * GB;
   add_fulls({5, 20, 40, 41, 39, 60, 40, 42, 41, 40, 43, 55});
   EXPECT_THAT(ids(), IsEmpty());
 }
 
 TEST_F(Findings, SeeALeakThroughNoise) {
   add_fulls({10, 25, 18, 22, 40, 30, 35, 41});
+  EXPECT_THAT(ids(), IsEmpty()) << "it keeps much of what it allocates, as a compiler does";
+  run_.allocated_bytes = 10 * GB;
   EXPECT_THAT(ids(), ElementsAre("leak"));
-  EXPECT_THAT(evidence(), HasSubstr("8 full collections"));
+  EXPECT_THAT(diagnose(run_).at(0).pauses, ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
+  EXPECT_THAT(evidence(), HasSubstr("8 collections"));
   EXPECT_THAT(evidence(), HasSubstr("from 10.0 MB to 41.0 MB, of 120.0 MB"));
+  run_.max_heap_bytes = 4 * GB;
+  EXPECT_THAT(ids(), IsEmpty()) << "the maximum is far off";
 }
 
 TEST_F(Findings, SeeALeakThatRunsOutOfMemoryAfterFewFullCollections) {
@@ -68,7 +74,7 @@ TEST_F(Findings, SeeALeakThatRunsOutOfMemoryAfterFewFullCollections) {
   add_fulls({100, 100, 1});
   EXPECT_THAT(ids(), IsEmpty());
   run_.out_of_memory = true;
-  EXPECT_THAT(ids(), ElementsAre("leak"));
+  EXPECT_THAT(ids(), ElementsAre("out-of-memory", "leak"));
 }
 
 TEST_F(Findings, CallAFullHeapThrashingOnlyIfPausesTakeOver) {
@@ -101,6 +107,8 @@ TEST_F(Findings, ExpectNoYoungCollectionsOfAHeapWithoutGenerations) {
     pause.before = pause.after = {{"blocks", 60 * MB, 100 * MB}, {"large", 0, 0}};
   }
   EXPECT_THAT(ids(), IsEmpty());
+  for (Pause& pause : run_.pauses) pause.after[0].wasted = 30 * MB;
+  EXPECT_THAT(ids(), ElementsAre("thrashing"));
 }
 
 TEST_F(Findings, CallPromotionPrematureOnlyIfItDiesSoon) {
@@ -123,6 +131,56 @@ TEST_F(Findings, NameTheCausesOfNeedlessFullCollections) {
   add(PauseKind::full, 5).cause = "Metadata GC Threshold";
   EXPECT_THAT(ids(), ElementsAre("explicit-full-gc", "metadata"));
   EXPECT_THAT(evidence(), HasSubstr("1 full collection, which took 10.0 ms, 33%"));
+}
+
+TEST_F(Findings, AdviseOneSetOfSizesWithinTheMaximumAndTheMachine) {
+  run_.collector = "java-serial";
+  for (int i = 0; i < 40; ++i) add(PauseKind::young, 10, 10).before[0].used = 2 * MB;
+  ASSERT_THAT(ids(), ElementsAre("small-young"));
+  const auto advice = [this] { return advised_flags(diagnose(run_)); };
+  EXPECT_THAT(advice(), ElementsAre("-Xms576m", "-Xmx576m", "-Xmn512m"));
+  run_.max_heap_bytes = 400 * MB;
+  EXPECT_THAT(advice(), ElementsAre("-Xms400m", "-Xmn370m"));
+  run_.max_heap_bytes = 120 * MB;
+  run_.machine.memory_bytes = 256 * MB;
+  EXPECT_THAT(advice(), ElementsAre("-Xms192m", "-Xmx192m", "-Xmn162m"));
+  run_.collector = "immix";
+  EXPECT_THAT(ids(), IsEmpty());
+}
+
+TEST_F(Findings, BlameALogsPausesOnATightHeapOnlyIfItIsOne) {
+  run_.collector = "java-serial";
+  const auto cycle_around = [this](std::size_t live_mb) {
+    run_.pauses.clear();
+    for (int i = 0; i < 20; ++i) add(PauseKind::full, live_mb, 50);
+    return ids();
+  };
+  EXPECT_THAT(cycle_around(30), IsEmpty());
+  run_.log.emplace();
+  run_.wall_ms = 1200;
+  EXPECT_THAT(cycle_around(30), ElementsAre("low-throughput"));
+  EXPECT_THAT(cycle_around(70), ElementsAre("tight-heap"));
+}
+
+TEST_F(Findings, TellALongPauseFromOneThatWaitedForACore) {
+  run_.log.emplace();
+  Pause& pause = add(PauseKind::full, 5);
+  pause.duration_ms = pause.user_ms = 403'000;
+  EXPECT_THAT(ids(), ElementsAre("long-pause"));
+  pause.user_ms = 900;
+  EXPECT_THAT(ids(), ElementsAre("starved"));
+  EXPECT_THAT(evidence(), HasSubstr("took 403.0 s and used 900.0 ms of CPU"));
+  EXPECT_THAT(diagnose(run_).at(0).instants_ms, ElementsAre(100));
+}
+
+TEST_F(Findings, AdviseNoLargerHeapWhenOtherMemoryRanOut) {
+  for (const std::size_t old_mb : {20, 40, 60, 80, 100, 100}) add(PauseKind::young, old_mb);
+  add(PauseKind::full, 100).cause = "System.gc()";
+  run_.out_of_memory = true;
+  run_.log.emplace().exhausted =
+      "Cannot reserve 8 bytes of direct buffer memory (allocated: 33554432, limit: 33554432)";
+  EXPECT_THAT(ids(), ElementsAre("out-of-memory", "explicit-full-gc"));
+  EXPECT_THAT(advised_flags(diagnose(run_)), ElementsAre("-XX:MaxDirectMemorySize=64m"));
 }
 
 TEST_F(Findings, NameTheMutatorThatWasSlowToStop) {
@@ -161,7 +219,7 @@ TEST_F(Findings, BlameImbalanceOnTheCoresWhereTheyAreTooFew) {
 
   std::ostringstream text;
   print_findings(text, diagnose(run_));
-  EXPECT_THAT(text.str(), HasSubstr("More threads than cores\n  2 GC threads share 1 core,"));
+  EXPECT_THAT(text.str(), HasSubstr("cores [too-many-threads]\n  2 GC threads share 1 core,"));
 }
 
 }  // namespace

@@ -1,21 +1,13 @@
+// What the reader makes of single lines and collections.
 #include <gclab/bench/gc_log.hpp>
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-#include <cstdio>
-#include <filesystem>
-#include <sstream>
-
-#include <gclab/bench/files.hpp>
-#include <gclab/bench/findings.hpp>
 #include <gclab/bench/run_statistics.hpp>
-#include <gclab/heap/errors.hpp>
 #include <gclab/heap/units.hpp>
 
-#include "analysis/inputs.hpp"
+#include "bench/logs.hpp"
 
 namespace gclab {
 namespace {
@@ -24,78 +16,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::FieldsAre;
 using testing::HasSubstr;
-using testing::ThrowsMessage;
-
-GcLog read_log(const std::string& text, LogCollectors accepted = {}) {
-  std::istringstream in(text);
-  return read_gc_log(in, "gc.log", accepted);
-}
-
-void expect_log_refused(const std::string& text, const std::string& message) {
-  EXPECT_THAT([&] { read_log(text); }, ThrowsMessage<BadInput>(HasSubstr(message)))
-      << text.substr(0, 100);
-}
-
-const std::string recorded_logs = GCLAB_SOURCE_DIR "/tests/data/gc-logs/";
-const std::string public_logs = GCLAB_SOURCE_DIR "/../shared/gc-logs/";
-
-// Returns the number of logs.
-int expect_totals_in(const std::string& folder) {
-  std::istringstream lines(read_file(folder + "expected.json"));
-  int checked = 0;
-  for (std::string line; std::getline(lines, line);) {
-    char name[100];
-    std::size_t young = 0;
-    std::size_t full = 0;
-    double total_ms = 0;
-    double max_ms = 0;
-    if (std::sscanf(line.c_str(),
-                    R"( "%99[^"]": {"young": %zu, "full": %zu, "total_ms": %lf, "max_ms": %lf)",
-                    name, &young, &full, &total_ms, &max_ms) != 5) {
-      continue;
-    }
-    SCOPED_TRACE(name);
-    const RunSummary summary = summarise(read_log(read_file(folder + name)).run);
-    EXPECT_EQ(summary.young.count, young);
-    EXPECT_EQ(summary.full.count, full);
-    EXPECT_NEAR(summary.stops.total_ms, total_ms, 0.01);
-    EXPECT_NEAR(summary.stops.max_ms, max_ms, 0.01);
-    ++checked;
-  }
-  return checked;
-}
-
-TEST(RecordedLogs, GiveTheExpectedTotals) { EXPECT_EQ(expect_totals_in(recorded_logs), 10); }
-
-TEST(PublicLogs, GiveTheExpectedTotals) {
-  if (!std::filesystem::exists(public_logs)) GTEST_SKIP() << public_logs << " is absent";
-  EXPECT_GE(expect_totals_in(public_logs), 22);
-}
-
-TEST(RecordedLogs, AreRefusedIfMostCollectionsAreUnreadable) {
-  for (const char* name : {"as-they-arrive/folded.log", "as-they-arrive/html-escaped.log"}) {
-    const std::string text = read_file(recorded_logs + name);
-    expect_log_refused(text, "cannot be read, and 0 that can");
-    expect_log_refused("[GC 9K->1K(20K), 0.001 secs]\n" + text, "cannot be read, and 1 that can");
-  }
-  expect_log_refused("Using Serial\nGC(0) Pause Young (Ergonomics) 6M-&gt;1M(9M) 5.0ms", "escaped");
-  expect_log_refused("Using Serial\nGC&#40;0&#41; Pause Young 6M->1M(9M) 5.0ms", "escaped");
-  expect_log_refused(read_file(recorded_logs + "README.md"), "is no GC log");
-}
-
-TEST(RecordedLogs, ShowTheirLeaksAndNoOthers) {
-  const auto findings_of = [](const char* name) {
-    return diagnose(read_log(read_file(recorded_logs + name)).run);
-  };
-  for (const char* name :
-       {"jdk25-serial-leak-program-output.log", "jdk8-serial-heap-at-gc-truncated.log"}) {
-    EXPECT_THAT(findings_of(name), Contains(testing::Field(&Finding::id, "leak"))) << name;
-    EXPECT_THAT(findings_of(name), Contains(testing::Field(&Finding::id, "thrashing")));
-  }
-  for (const char* name : {"jdk17-serial-age-safepoint.log", "jdk25-parallel-crlf-comma.log"}) {
-    EXPECT_THAT(findings_of(name), Not(Contains(testing::Field(&Finding::id, "leak"))));
-  }
-}
 
 TEST(GcLog, ReadsAllThatAUnifiedCollectionTells) {
   const GcLog log = read_log(R"([0.010s][info][gc] Using Serial
@@ -214,43 +134,87 @@ TEST(GcLog, RefusesWhatItCannotRead) {
   expect_log_refused("", "is no GC log");
   expect_log_refused("[main] INFO started\n[0.1s][info][os] CPUs: 2 total, 2", "is no GC log");
   expect_log_refused("GC(0) Tenured: 0K->1K(9K)\nGC(1) Tenured: 1K->2K(9K)", "not how long");
-  expect_log_refused("[GC pause (young) 7168K->2592K(49152K), 0.004 secs]", "G1");
-  expect_log_refused("[GC (CMS Initial Mark)  31743K(47552K), 0.001 secs]", "CMS");
-  expect_log_refused("GC(4) Garbage Collection (Warmup) 44M(69%)->36M(56%)", "ZGC");
-  expect_log_refused("GC(1) Pause Init Mark 0.016ms", "Shenandoah");
+  expect_log_refused("<verbosegc xmlns=\"http://www.ibm.com/j9/verbosegc\">", "OpenJ9");
+  expect_log_refused("Using Serial\nGC(0) Pause Young (Ergonomics) 6M->1", "cut off");
   expect_log_refused("Using Serial\n" + std::string(MB + 1, 'x') + "\n", "1 MB (line 2)");
   EXPECT_EQ(read_log("Using Serial\n" + std::string(MB, 'x') + "\r\n").skipped_lines, 1U);
 }
 
-TEST(GcLog, ReadsG1OnlyWhenAskedTo) {
-  const std::string text = R"(Using G1
-GC(0) Pause Young (Normal) (G1 Evacuation Pause) (Evacuation Failure) 9M->2M(64M) 1.000ms
-GC(1) Concurrent Mark Cycle
-GC(1) Pause Remark 30M->30M(64M) 2.000ms
-GC(1) Pause Cleanup 30M->30M(64M) 2.000ms
-GC(1) Concurrent Mark Cycle 50.000ms
-GC(2) Pause Full (G1 Compaction Pause) 60M->20M(64M) 8.000ms
-)";
-  expect_log_refused(text, "G1");
-  const gclab::Run run = read_log(text, LogCollectors::g1_too).run;
+TEST(GcLog, ReadsG1sRegionsAndCycles) {
+  const gclab::Run run = read_log(R"([0.1s] Using G1
+[0.2s] GC(0) Eden regions: 6->0(5)
+[0.2s] GC(0) Survivor regions: 0->1(2)
+[0.2s] GC(0) Old regions: 10->12
+[0.2s] GC(0) Pause Young (Prepare Mixed) (G1 Evacuation Pause) (Evacuation Failure: Pinned) 31M->26M(64M) 1.000ms
+[0.2s] GC(1) Concurrent Mark Cycle
+[0.3s] GC(1) Concurrent Mark From Roots 90.000ms
+[0.3s] GC(1) Pause Remark 30M->28M(64M) 2.000ms
+[0.3s] GC(1) Concurrent Mark 100.000ms
+[0.4s] GC(1) Concurrent Mark Cycle 200.000ms
+[0.5s] GC(2) Pause Young (Mixed) (G1 Evacuation Pause) 40M->20M(64M) 8.000ms
+[0.6s] GC(3) Concurrent Undo Cycle 5.000ms
+)")
+                             .run;
   EXPECT_EQ(run.collector, "java-g1");
-  EXPECT_EQ(summarise(run).young.total_ms, 5);
-  EXPECT_EQ(summarise(run).full.total_ms, 8);
-  EXPECT_EQ(run.pauses.at(0).cause, "G1 Evacuation Pause");
+  ASSERT_EQ(run.pauses.size(), 3U);
+  const Pause& young = run.pauses[0];
+  EXPECT_EQ(young.name, "Pause Young (Prepare Mixed)");
+  EXPECT_EQ(young.cause, "G1 Evacuation Pause");
+  EXPECT_TRUE(young.promotion_failed);
+  EXPECT_THAT(young.regions_after, Contains(FieldsAre("old", 12)));
+  EXPECT_THAT(young.after, ElementsAre(FieldsAre("eden", 0, 10 * MB, 0),
+                                       FieldsAre("survivor", 2 * MB, 4 * MB, 0),
+                                       FieldsAre("old", 24 * MB, 50 * MB, 0)));
+  EXPECT_EQ(run.pauses[1].kind, PauseKind::cycle);
+  EXPECT_EQ(run.pauses[1].after.back().used, 22 * MB);
+  EXPECT_EQ(run.pauses[2].kind, PauseKind::mixed);
+  EXPECT_THAT(run.concurrent, ElementsAre(FieldsAre("Concurrent Mark", 200, 100, 0),
+                                          FieldsAre("Concurrent Undo Cycle", 595, 5, 0)));
 }
 
-TEST(GcLog, IsReadFromAStandardInputThatIsASocket) {
-  int ends[2];
-  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-  const std::string_view line = "[GC 9K->1K(20K), 0.001 secs]\n";
-  ASSERT_EQ(write(ends[1], line.data(), line.size()), std::ssize(line));
-  close(ends[1]);
-  const int standard_input = dup(STDIN_FILENO);
-  dup2(ends[0], STDIN_FILENO);
-  EXPECT_EQ(read_inputs(find_inputs({"-"})).runs.at(0).pauses.size(), 1U);
-  dup2(standard_input, STDIN_FILENO);
-  close(standard_input);
-  close(ends[0]);
+TEST(GcLog, ReadsTheOlderFormsOfG1AndShenandoah) {
+  const gclab::Run g1 = read_log(R"(1.000: [GC pause (young) (initial-mark), 0.00100000 secs]
+   [ 8192K->1024K(20M)]
+2.000: [GC pause (partial) (to-space overflow) 19M->18M(20M), 0.0020000 secs]
+[3.000s] GC(2) Pause Initial Mark (G1 Evacuation Pause) 9M->2M(20M) 1.000ms
+)")
+                            .run;
+  ASSERT_EQ(g1.pauses.size(), 3U);
+  EXPECT_EQ(total_used(g1.pauses[0].after), 1 * MB);
+  EXPECT_EQ(g1.pauses[1].kind, PauseKind::mixed);
+  EXPECT_TRUE(g1.pauses[1].promotion_failed);
+  EXPECT_EQ(g1.pauses[2].name, g1.pauses[0].name);
+
+  const gclab::Run shenandoah = read_log(R"(1.000: [Pause Init Mark, start]
+1.000: [Pause Init Mark, 0.250 ms]
+1.001: [Concurrent marking 10M->11M(64M), 5.000 ms]
+1.100: [Pause Degenerated GC (Mark) 60M->30M(64M), 20.000 ms]
+)")
+                                    .run;
+  EXPECT_EQ(shenandoah.collector, "java-shenandoah");
+  EXPECT_EQ(summarise(shenandoah).stops.total_ms, 20.25);
+  EXPECT_EQ(shenandoah.concurrent.size(), 1U);
+}
+
+TEST(GcLog, ReadsZgcsStallsAndLiveData) {
+  const gclab::Run run = read_log(recorded_log("concurrent/jdk17-zgc-allocation-stalls.log")).run;
+  EXPECT_EQ(run.stalls.size(), 119U + 4);
+  EXPECT_EQ(run.max_heap_bytes, 128 * MB);
+  EXPECT_EQ(run.pauses.at(0).cause, "System.gc()");
+  EXPECT_THAT(run.pauses.at(0).after, ElementsAre(FieldsAre("heap", 4 * MB, 128 * MB, 0)));
+  EXPECT_EQ(run.log->cycles.size(), 11U);
+}
+
+TEST(GcLog, CountsWaitsForSafepointsInThroughputButNotInPauses) {
+  const gclab::Run run = read_log(R"(
+0.400: [GC 9K->1K(20K), 0.100 secs]
+0.500: Total time for which application threads were stopped: 0.4 seconds, Stopping threads took: 0.3 seconds
+1.000: Total time for which application threads were stopped: 0.25 seconds, Stopping threads took: 0.2 seconds
+)")
+                             .run;
+  EXPECT_EQ(summarise(run).stops.total_ms, 100);
+  EXPECT_NEAR(summarise(run).throughput.value_or(0), 0.4, 1e-9);
+  EXPECT_NEAR(run.log->other_stops_ms, 50, 1e-9);
 }
 
 }  // namespace

@@ -10,6 +10,8 @@
 #include <gclab/bench/gc_log.hpp>
 #include <gclab/heap/errors.hpp>
 
+#include "run/run_text.hpp"
+
 namespace {
 
 void require(bool condition) {
@@ -20,10 +22,9 @@ void require(bool condition) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace gclab;
-  const auto accepted = size % 2 == 0 ? LogCollectors::serial_and_parallel : LogCollectors::g1_too;
   std::istringstream in(std::string(data, data + size));
   try {
-    const GcLog log = read_gc_log(in, "fuzz.log", accepted);
+    const GcLog log = read_gc_log(in, "fuzz.log");
     require(log.skipped_lines <= log.lines);
     double start_ms = 0;
     for (const Pause& pause : log.run.pauses) {
@@ -32,7 +33,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       start_ms = pause.start_ms;
     }
     require(log.run.wall_ms.value_or(start_ms) >= start_ms);
-    diagnose(log.run);
+    for (const Stall& stall : log.run.stalls)
+      require(std::isfinite(stall.start_ms + stall.duration_ms));
+    for (const ConcurrentPhase& phase : log.run.concurrent) require(phase.start_ms >= 0);
+    for (const Finding& finding : diagnose(log.run)) {
+      for (const std::size_t index : finding.pauses) require(index < log.run.pauses.size());
+    }
+    log_text(log.run);
   } catch (const BadInput&) {
   }
   return 0;

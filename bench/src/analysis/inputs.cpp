@@ -1,9 +1,12 @@
 #include "analysis/inputs.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
 #include <exception>
 #include <filesystem>
@@ -19,90 +22,120 @@
 #include <gclab/heap/units.hpp>
 #include <gclab/support/machine.hpp>
 
+#include "jvm_logs/reader/lines.hpp"
+#include "jvm_logs/reader/log_file.hpp"
+
 namespace gclab {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Lets the start of a file be looked at before it is read, even if the file is a pipe. Standard
-// input is read through its descriptor, since a socket or another user's pipe cannot be reopened.
-class InputBuffer : public std::streambuf {
- public:
-  InputBuffer(const std::string& path, std::string name)
-      : name_(std::move(name)), opened_(path == "-" ? nullptr : std::fopen(path.c_str(), "rb")) {
-    if (path != "-" && !opened_) fail();
-    refill();
-  }
+bool is_standard_input(const std::string& path) { return path == "-" || path == "/dev/stdin"; }
 
-  std::string_view ahead() const { return {gptr(), egptr()}; }
+// Standard input is read through its descriptor, since a socket or another user's pipe cannot be
+// opened again.
+gc_log::Blocks open_input(const std::string& path, const std::string& name) {
+  const auto fail = [name] {
+    throw BadInput(fmt::format("cannot read '{}': {}", name, std::strerror(errno)));
+  };
+  const int opened = is_standard_input(path) ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
+  if (opened < 0) fail();
+  const std::shared_ptr<void> closer(nullptr, [opened](void* /*unused*/) { close(opened); });
+  return [opened, closer, fail, block = std::string(64 * KB, '\0')]() mutable {
+    std::size_t size = 0;
+    for (ssize_t count = -1; count != 0 && size < block.size();) {
+      count = read(opened, block.data() + size, block.size() - size);
+      if (count < 0 && errno != EAGAIN) fail();
+      pollfd readable{opened, POLLIN, 0};
+      if (count < 0 && poll(&readable, 1, -1) < 0) fail();  // a pipe may be non-blocking
+      size += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+    }
+    return std::string_view(block.data(), size);
+  };
+}
+
+class BlockBuffer : public std::streambuf {
+ public:
+  explicit BlockBuffer(const gc_log::Blocks& blocks) : blocks_(blocks) {}
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  int_type underflow() override { return refill() ? traits_type::to_int_type(*gptr()) : EOF; }
-
-  bool refill() {
-    std::FILE* file = opened_ ? opened_.get() : stdin;
-    const std::size_t count = std::fread(block_.data(), 1, block_.size(), file);
-    if (std::ferror(file) != 0) fail();
-    setg(block_.data(), block_.data(), block_.data() + count);
-    return count > 0;
+  int_type underflow() override {
+    block_ = blocks_();
+    setg(block_.data(), block_.data(), block_.data() + block_.size());
+    return block_.empty() ? EOF : traits_type::to_int_type(block_.front());
   }
 
-  [[noreturn]] void fail() const {
-    throw BadInput(fmt::format("cannot read '{}': {}", name_, std::strerror(errno)));
-  }
-
-  std::string name_;
-  std::string block_ = std::string(64 * KB, '\0');
-  std::unique_ptr<std::FILE, Close> opened_;
+  const gc_log::Blocks& blocks_;
+  std::string block_;
 };
 
-// A log may open with a brace too: "{Heap before GC", or a program's own JSON.
-bool looks_like_result(const std::string& path, std::string_view start) {
+// A log may open with a brace too: "{Heap before GC", or JSON around each line.
+bool looks_like_result(const std::string& name, std::string_view start) {
   const auto has = [start](std::string_view text) { return start.find(text) != start.npos; };
-  return path.ends_with(".json") || (has("\"format\"") && has("\"pauses\"")) ||
-         start.starts_with("{\n  \"format\"");
+  return (name.ends_with(".json") && !gc_log::is_json_lines(start)) ||
+         (has("\"format\"") && has("\"pauses\"")) || start.starts_with("{\n  \"format\"");
 }
 
 struct Reading {
-  std::optional<Run> run;
+  std::vector<Run> results;
+  std::vector<gc_log::LogFile> logs;
   std::vector<std::string> notes;
   std::exception_ptr error;
 };
 
-Reading read_log(std::istream& in, const std::string& name) {
-  GcLog log = read_gc_log(in, name);
-  return {std::move(log.run), std::move(log.notes), {}};
+void read_member(Reading& reading, const gc_log::Member& member, bool may_skip, bool digests) {
+  const std::string_view start = member.blocks();
+  const gc_log::Blocks blocks = gc_log::with_first(start, member.blocks);
+  const auto skip = [&](const BadInput& error) {
+    if (!may_skip) throw;
+    reading.notes.push_back(fmt::format("skipped: {}", error.what()));
+  };
+  try {
+    if (looks_like_result(member.name, start)) {
+      BlockBuffer buffer(blocks);
+      std::istream in(&buffer);
+      in.exceptions(std::ios::badbit);
+      reading.results.push_back((digests ? read_digest : read_run)(in, member.name));
+    } else {
+      reading.logs.push_back(gc_log::read_log_file(blocks, member.name));
+    }
+  } catch (const NotAResult& error) {
+    skip(error);
+  } catch (const gc_log::NotALog& error) {
+    skip(error);
+  }
 }
 
-Reading read_input(const InputFile& file, Keep keep) {
+Reading read_input(const InputFile& file, Keep keep, bool is_one_of_several) {
   std::error_code not_regular;  // as for a pipe, which could not be read again for its pauses
-  const bool digests =
-      keep == Keep::digests && file.path != "-" && fs::is_regular_file(file.path, not_regular);
+  const bool digests = keep == Keep::digests && !is_standard_input(file.path) &&
+                       fs::is_regular_file(file.path, not_regular);
   const std::string name = file.path == "-" ? "standard input" : file.path;
-  InputBuffer bytes(file.path, name);
-  std::istream in(&bytes);
-  const bool is_result = looks_like_result(file.path, bytes.ahead());
-  try {
-    return is_result ? Reading{(digests ? read_digest : read_run)(in, name), {}, {}}
-                     : read_log(in, name);
-  } catch (const BadInput& error) {
-    const bool is_damaged = is_result && !dynamic_cast<const NotAResult*>(&error);
-    if (is_damaged || !file.from_folder) throw;
-    return {{}, {fmt::format("skipped: {}", error.what())}, {}};
-  }
+  // A set of rotated logs may end with a file that has just been begun.
+  const bool may_skip = file.from_folder || (is_one_of_several && !name.ends_with(".json") &&
+                                             fs::file_size(file.path, not_regular) == 0);
+  Reading reading;
+  gc_log::unpack(open_input(file.path, name), name, [&](const gc_log::Member& member) {
+    read_member(reading, member, may_skip || member.in_archive, digests && !member.in_archive);
+  });
+  return reading;
+}
+
+// "gc.log", "gc.log.3.current", "gc.log-20270104.gz", "logs.tar.zst"
+bool may_be_input(const std::string& name) {
+  constexpr std::string_view endings[] = {".json", ".log", ".gz",  ".bz2", ".xz",
+                                          ".zst",  ".lz4", ".tar", ".tgz", ".zip"};
+  const auto has = [&](const char* text) { return name.find(text) != name.npos; };
+  return !name.starts_with('.') &&
+         (has(".log.") || has(".log-") ||
+          std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); }));
 }
 
 std::vector<std::string> inputs_in_folder(const std::string& folder) {
   std::vector<std::string> paths;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    const bool wanted = name.ends_with(".json") || name.ends_with(".log") ||
-                        entry.path().stem().extension() == ".log";
-    if (wanted && !name.starts_with('.') && entry.is_regular_file()) paths.push_back(entry.path());
+    if (may_be_input(entry.path().filename()) && entry.is_regular_file())
+      paths.push_back(entry.path());
   }
   if (paths.empty()) {
     throw BadInput(
@@ -141,7 +174,7 @@ Inputs read_inputs(const std::vector<InputFile>& files, Keep keep) {
   const auto read_the_rest = [&] {
     for (std::size_t i = next++; i < files.size(); i = next++) {
       try {
-        readings[i] = read_input(files[i], keep);
+        readings[i] = read_input(files[i], keep, files.size() > 1);
       } catch (...) {
         readings[i].error = std::current_exception();
         next = files.size();
@@ -157,14 +190,19 @@ Inputs read_inputs(const std::vector<InputFile>& files, Keep keep) {
   }
 
   Inputs inputs;
+  std::vector<gc_log::LogFile> logs;
   for (std::size_t i = 0; i < files.size(); ++i) {
     Reading& reading = readings[i];
     if (reading.error) std::rethrow_exception(reading.error);
-    if (reading.run) {
-      inputs.runs.push_back(std::move(*reading.run));
-      inputs.paths.push_back(files[i].path);
-    }
-    inputs.notes.insert(inputs.notes.end(), reading.notes.begin(), reading.notes.end());
+    std::ranges::move(reading.results, std::back_inserter(inputs.runs));
+    inputs.paths.resize(inputs.runs.size(), files[i].path);
+    std::ranges::move(reading.logs, std::back_inserter(logs));
+    std::ranges::move(reading.notes, std::back_inserter(inputs.notes));
+  }
+  for (GcLog& log : gc_log::join_log_files(std::move(logs))) {
+    inputs.paths.push_back(log.run.workload);
+    inputs.runs.push_back(std::move(log.run));
+    std::ranges::move(log.notes, std::back_inserter(inputs.notes));
   }
   if (inputs.runs.empty()) {
     throw BadInput("no result or GC log was found. " +

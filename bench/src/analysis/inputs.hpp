@@ -21,7 +21,7 @@ struct InputFile {
   bool from_folder = false;  // then it is skipped, with a note, if it is neither result nor log
 };
 
-// The files themselves and, at any depth of the folders, *.json, *.log and *.log.N; each once.
+// The files themselves and, at any depth of the folders, results, logs and archives; each once.
 // Throws BadInput for a path that does not exist, or a folder that has none.
 std::vector<InputFile> find_inputs(const std::vector<std::string>& paths);
 
@@ -29,6 +29,7 @@ std::vector<InputFile> find_inputs(const std::vector<std::string>& paths);
 // and very long results keep their pauses either way.
 enum class Keep : std::uint8_t { pauses, digests };
 
+// Results come first, then logs; the rotated files of one JVM make one run.
 // Throws BadInput for the first file that is damaged, or if there is no run at all.
 Inputs read_inputs(const std::vector<InputFile>& files, Keep keep = Keep::pauses);
 

@@ -14,6 +14,7 @@
 #include "analysis/inputs.hpp"
 #include "cli/commands.hpp"
 #include "output/tables/tables.hpp"
+#include "run/run_text.hpp"
 #include "system/text_table.hpp"
 
 namespace gclab {
@@ -60,6 +61,25 @@ void write_figures(const std::filesystem::path& folder, std::span<const Run> run
     write_file(folder / file.first, [&](std::ostream& out) { out << file.second; });
 }
 
+std::vector<std::string> caveats_of(std::span<const Run> runs) {
+  std::vector<std::string> caveats;
+  for (const Run& run : runs) {
+    if (!run.log) continue;
+    for (const std::string& caveat : run.log->caveats)
+      caveats.push_back(run.workload + ": " + caveat);
+  }
+  return caveats;
+}
+
+void print_log_summaries(std::span<const Run> runs) {
+  for (const std::string& caveat : caveats_of(runs)) {
+    print_paragraph(std::cout, "Warning: ", printable(caveat));
+  }
+  for (const Run& run : runs) {
+    if (run.log && !run.digest) std::cout << log_text(run) << '\n';
+  }
+}
+
 }  // namespace
 
 ExitStatus report_command(const ReportOptions& options) {
@@ -88,10 +108,14 @@ ExitStatus report_command(const ReportOptions& options) {
   write_if_named(options.trace, [&](std::ostream& out) { write_trace(out, runs.front()); });
   if (!options.figures.empty()) write_figures(options.figures, runs, sources);
   if (prints_tables) {
-    print_tables(std::cout, experiment, options.details);
+    print_log_summaries(runs);
+    const bool nothing_to_add = runs.size() == 1 && runs[0].log && !runs[0].log->pauses_logged;
+    if (!nothing_to_add) print_tables(std::cout, experiment, options.details);
     for (const Study& study : experiment.studies) {
       for (const Sweep& sweep : study.sweeps) print_sweep_findings(sweep, runs);
     }
+  } else {
+    print_messages(caveats_of(runs));
   }
   require_equal_checksums(experiment);
   return ExitStatus::done;

@@ -9,4 +9,7 @@ namespace gclab {
 
 std::string run_text(const Run& run);
 
+// What an engineer first asks of a JVM's log. The run must have its pauses.
+std::string log_text(const Run& run);
+
 }  // namespace gclab

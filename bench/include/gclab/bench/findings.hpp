@@ -13,7 +13,7 @@
 namespace gclab {
 
 struct Finding {
-  std::string id;        // "leak". docs/reports.md has the rules
+  std::string id;        // "leak". docs/findings.md has the rules
   std::string title;     // "Probable leak"
   std::string evidence;  // a sentence with the numbers
   std::string remedy;
@@ -45,7 +45,10 @@ class Diagnosis {
 
 std::vector<Finding> diagnose(const Run& run);
 
-// A paragraph for each finding, for a terminal. Prints nothing if there are none.
+// The flags of all, each once. Those of one run never contradict each other.
+std::vector<std::string> advised_flags(std::span<const Finding> findings);
+
+// A paragraph for each finding, and then the flags, for a terminal. Nothing if there are none.
 void print_findings(std::ostream& out, std::span<const Finding> findings);
 
 }  // namespace gclab

@@ -1,74 +1,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
+#include <charconv>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "analysis/findings/checks.hpp"
+#include "system/counted.hpp"
 
 namespace gclab::findings {
 namespace {
-
-using Pauses = std::vector<const PauseRow*>;
-
-// Those that tell what they left in the heap.
-Pauses measured_pauses(const History& history, bool (*wanted)(const PauseRow&)) {
-  Pauses pauses;
-  for (const PauseRow& pause : history.pauses) {
-    if (wanted(pause) && pause.capacity > 0) pauses.push_back(&pause);
-  }
-  return pauses;
-}
-
-bool is_full(const PauseRow& pause) { return pause.kind == PauseKind::full; }
-
-// The least that each quarter of the collections left. Minima ignore passing peaks of live data.
-std::array<double, 4> floors_of(const Pauses& pauses) {
-  std::array<double, 4> floors;
-  floors.fill(HUGE_VAL);
-  for (std::size_t i = 0; i < pauses.size(); ++i) {
-    double& floor = floors[i * floors.size() / pauses.size()];
-    floor = std::min<double>(floor, pauses[i]->used_after);
-  }
-  return floors;
-}
-
-bool fills_heap(double used, const PauseRow& pause) { return share(used, pause.capacity) >= 0.85; }
-
-// A program that fills its heap lets go of its data as it fails. Its log may not say that it did.
-void drop_final_release(Pauses& pauses, bool out_of_memory) {
-  constexpr std::ptrdiff_t most_after_failure = 3;
-  if (pauses.empty()) return;
-  const auto left = [](const PauseRow* pause) { return pause->used_after; };
-  const PauseRow* peak = *std::ranges::max_element(pauses, {}, left);
-  const auto last_high = std::find_if(pauses.rbegin(), pauses.rend(), [&](const PauseRow* pause) {
-    return left(pause) >= left(peak) / 10 * 9;
-  });
-  if (out_of_memory ||
-      (fills_heap(left(peak), *peak) && last_high - pauses.rbegin() <= most_after_failure)) {
-    pauses.erase(last_high.base(), pauses.end());
-  }
-}
-
-// A program that warms up and then holds steady is neither still growing nor out of room.
-bool keeps_growing(const Pauses& pauses, bool out_of_memory) {
-  if (pauses.size() < 4) return false;
-  const std::array<double, 4> floors = floors_of(pauses);
-  const double capacity = pauses.back()->capacity;
-  if (floors.back() <= floors.front()) return false;
-  const double growth = floors.back() - floors.front();
-  if (share(growth, floors.front()) < 0.2 || (capacity > 0 && share(growth, capacity) < 0.02)) {
-    return false;
-  }
-  bool steady = true;
-  for (std::size_t i = 1; i < floors.size(); ++i) {
-    if (floors[i] + growth / 20 < floors[i - 1]) return false;
-    steady &= floors[i] >= floors[i - 1] + growth / 8;
-  }
-  return steady || out_of_memory || fills_heap(floors.back(), *pauses.back());
-}
 
 // The space that a full collection must make room in.
 struct Space {
@@ -78,8 +20,9 @@ struct Space {
 };
 
 Space old_or_whole_heap(const PauseRow& pause) {
-  return pause.old_capacity > 0 ? Space{"old", pause.old_after, pause.old_capacity}
-                                : Space{"the heap", pause.used_after, pause.capacity};
+  return pause.old_capacity > 0
+             ? Space{"old", pause.old_after, pause.old_capacity}
+             : Space{"the heap", pause.used_after + pause.wasted_after, pause.capacity};
 }
 
 // Serial logs a young collection that it skips as one that leaves the heap as it was.
@@ -106,65 +49,155 @@ double paused_share(const PauseRow& first, const PauseRow& last) {
   return paused_ms / std::max(paused_ms, last.start_ms + last.duration_ms - first.start_ms);
 }
 
-}  // namespace
-
-std::optional<Finding> leak(const Run& run, const History& history) {
-  Pauses pauses = measured_pauses(history, is_full);
-  drop_final_release(pauses, run.out_of_memory);
-  const bool lasts =
-      !pauses.empty() && pauses.back()->start_ms >= history.pauses.back().start_ms / 2;
-  const bool by_full = lasts && keeps_growing(pauses, run.out_of_memory);
-  if (!by_full) {
-    // A fast leak fills old before the first full collection, which then finds it all alive.
-    if (!run.out_of_memory) return std::nullopt;
-    pauses = measured_pauses(history, [](const PauseRow&) { return true; });
-    drop_final_release(pauses, true);
-    if (pauses.size() < 6 || !keeps_growing(pauses, true)) return std::nullopt;
-  }
-  return Finding{
-      "leak", "Probable leak",
-      fmt::format("Over {} {}collections, what they left in the heap grew from {} to {}, of {}{}.",
-                  pauses.size(), by_full ? "full " : "", size_text(floors_of(pauses).front()),
-                  size_text(pauses.back()->used_after), size_text(pauses.back()->capacity),
-                  run.out_of_memory ? ", and memory ran out" : ""),
-      "A class histogram or a heap dump shows what is held. If the program needs it all, raise "
-      "-Xmx."};
+// From JDK 11, the message ends "(allocated: 8192, limit: 16384)".
+std::vector<std::string> more_direct_memory(std::string_view message) {
+  const std::string_view key = "limit: ";
+  const std::size_t at = message.find(key);
+  std::size_t limit = 0;
+  if (at != message.npos)
+    std::from_chars(message.data() + at + key.size(), message.data() + message.size(), limit);
+  if (limit == 0) return {};
+  return {"-XX:MaxDirectMemorySize=" + rounded_flag(2 * static_cast<double>(limit))};
 }
 
-std::optional<Finding> thrashing(const Run& run, const History& history) {
-  const Pauses fulls = measured_pauses(history, [](const PauseRow& pause) {
-    return is_full(pause) && pause.trigger == Trigger::heap;
-  });
-  const bool has_young = std::ranges::any_of(history.pauses, [](const PauseRow& pause) {
-    return pause.kind == PauseKind::young || pause.old_capacity > 0;
-  });
-  std::span<const PauseRow* const> worst;
+bool has_young_generation(const Profile& profile) {
+  return profile.family == Family::generational || profile.family == Family::cms ||
+         profile.family == Family::g1;
+}
+
+}  // namespace
+
+std::optional<Symptom> out_of_memory(const Profile& profile) {
+  if (profile.exhausted == Exhausted::nothing) return std::nullopt;
+  const std::string message = profile.run.log ? profile.run.log->exhausted : "";
+  const std::string said = message.empty() ? "" : " OutOfMemoryError: " + message + '.';
+  const History& history = profile.history;
+  std::vector<std::size_t> last;
+  if (!history.pauses.empty()) last.push_back(history.pauses.size() - 1);
+  const auto symptom = [&](const std::string& evidence, const char* remedy,
+                           std::vector<std::string> flags = {}, Need need = Need::nothing) {
+    return Evidence(history, last)
+        .of({"out-of-memory", "Out of memory", evidence + said, remedy, std::move(flags)}, need);
+  };
+  switch (profile.exhausted) {
+    case Exhausted::direct_buffers:
+      return symptom("Direct buffer memory ran out, not the heap.",
+                     "Release or pool the buffers, or raise -XX:MaxDirectMemorySize.",
+                     more_direct_memory(message));
+    case Exhausted::metadata:
+      return symptom("The memory for class metadata ran out, not the heap.",
+                     "Look for class loaders that stay alive, or raise -XX:MaxMetaspaceSize "
+                     "(-XX:MaxPermSize up to JDK 7).");
+    case Exhausted::other:
+      return symptom("A request failed, but not for lack of heap.",
+                     "A larger heap will not help. The message names the limit that was reached.");
+    default:
+      return symptom(profile.live > 0
+                         ? fmt::format("The heap of {} ran out, with up to {} alive.",
+                                       size_text(profile.heap_limit()), size_text(profile.live))
+                         : "The heap ran out.",
+                     "Keep less, or give it a larger heap.", {}, Need::larger_heap);
+  }
+}
+
+std::optional<Symptom> thrashing(const Profile& profile) {
+  const std::vector<PauseRow>& pauses = profile.history.pauses;
+  std::vector<std::size_t> fulls;
+  bool has_young = false;
+  for (std::size_t i = 0; i < pauses.size(); ++i) {
+    if (pauses[i].is_full_for_room() && pauses[i].capacity > 0) fulls.push_back(i);
+    has_young |= pauses[i].kind == PauseKind::young || pauses[i].old_capacity > 0;
+  }
+  const auto full = [&](std::size_t i) -> const PauseRow& { return pauses[fulls[i]]; };
+  std::span<const std::size_t> worst;
   for (std::size_t first = 0, end = 0; first < fulls.size(); first = end + 1) {
     for (end = first; end < fulls.size(); ++end) {
-      if (!leaves_no_room(*fulls[end], *fulls[std::max<std::size_t>(end, 1) - 1], has_young)) break;
+      if (!leaves_no_room(full(end), full(std::max<std::size_t>(end, 1) - 1), has_young)) break;
     }
     if (end - first >= 5 && end - first > worst.size() &&
-        paused_share(*fulls[first], *fulls[end - 1]) >= 0.5) {
+        paused_share(full(first), full(end - 1)) >= 0.5) {
       worst = std::span(fulls).subspan(first, end - first);
     }
   }
   if (worst.empty()) return std::nullopt;
 
-  const Space space = old_or_whole_heap(*worst.back());
-  const double paused = paused_share(*worst.front(), *worst.back());
-  return Finding{
-      "thrashing", "Thrashing",
-      fmt::format(
-          "{} full collections in a row left too little room in {}, the last with {} of {} in "
-          "use.{}",
-          worst.size(), space.name, size_text(space.used), size_text(space.capacity),
-          run.has_instants ? fmt::format(" Pauses took {:.0f}% of that time.", 100 * paused) : ""),
-      "The live data hardly fits. Raise -Xmx, or keep less."};
+  const Space space = old_or_whole_heap(pauses[worst.back()]);
+  const double paused = paused_share(pauses[worst.front()], pauses[worst.back()]);
+  return Evidence(profile.history, std::vector(worst.begin(), worst.end()))
+      .of({"thrashing", "Thrashing",
+           fmt::format("{} full collections in a row left too little room in {}, the last with {} "
+                       "of {} in use.{}",
+                       worst.size(), space.name, size_text(space.used), size_text(space.capacity),
+                       profile.run.has_instants
+                           ? fmt::format(" Pauses took {:.0f}% of that time.", 100 * paused)
+                           : ""),
+           "The live data hardly fits. Keep less, or give it a larger heap."},
+          Need::larger_heap);
+}
+
+// Some collectors show the new size at the full collection, and some at the pause after it.
+std::optional<Symptom> heap_growth(const Profile& profile) {
+  const std::vector<PauseRow>& pauses = profile.history.pauses;
+  std::vector<std::size_t> growing;
+  double first_capacity = 0;
+  double capacity = 0;  // the most so far
+  double old_capacity = 0;
+  for (std::size_t i = 0; i < pauses.size(); ++i) {
+    const PauseRow& row = pauses[i];
+    if (first_capacity == 0) first_capacity = capacity = row.capacity;
+    const PauseRow& next = pauses[std::min(i + 1, pauses.size() - 1)];
+    const bool by_old = profile.family != Family::g1 && old_capacity > 0;
+    const bool grew = by_old ? std::max(row.old_capacity, next.old_capacity) > 1.1 * old_capacity
+                             : std::max(row.capacity, next.capacity) > 1.1 * capacity;
+    if (row.is_full_for_room() && grew) growing.push_back(i);
+    capacity = std::max<double>(capacity, row.capacity);
+    old_capacity = std::max<double>(old_capacity, row.old_capacity);
+  }
+  const Evidence fulls(profile.history, growing);
+  if (fulls.count() == 0 || capacity < 1.2 * first_capacity ||
+      fulls.total_ms() < (fulls.count() == 1 ? 0.2 : 0.02) * profile.history.paused_ms) {
+    return std::nullopt;
+  }
+  return fulls.of(
+      {"heap-growth", "The heap grew through full collections",
+       fmt::format("The heap grew from {} to {} by way of {}.", size_text(first_capacity),
+                   size_text(capacity), fulls.cost("full collection")),
+       "Raise -Xms, so that it starts at the size that it needs."},
+      Need::larger_start);
+}
+
+std::optional<Symptom> small_young(const Profile& profile) {
+  const Evidence young(profile.history, [](const PauseRow& row) {
+    return row.collects_young() && row.is_for_room();
+  });
+  const auto count = static_cast<double>(young.count());
+  const double apart_ms = share(profile.elapsed_ms - profile.history.paused_ms, count);
+  const double room = profile.peak_capacity - profile.live;
+  const bool costly = profile.run.has_instants
+                          ? young.total_ms() >= 0.01 * profile.elapsed_ms && apart_ms < 500
+                          : young.total_ms() >= 1000;
+  if (!has_young_generation(profile) || count < 30 || young.total_ms() < 50 || !costly ||
+      profile.eden == 0 || profile.eden > room / 10) {
+    return std::nullopt;
+  }
+  return young.of(
+      {"small-young", "The young generation is far too small",
+       fmt::format(
+           "Only {} could be allocated between collections, in a heap of {}. That made {}{}.",
+           size_text(profile.eden), size_text(profile.peak_capacity),
+           young.cost("young collection"),
+           profile.run.has_instants ? ", one every " + time_text(apart_ms) : ""),
+       profile.family == Family::g1
+           ? "Enlarge it. G1 keeps it this small under a low -Xmn or -XX:MaxGCPauseMillis, and "
+             "-Xmn overrides the pause goal."
+           : "Enlarge it, so that more objects die before they are copied."},
+      Need::larger_young);
 }
 
 // By Little's law, an object stays alive in old for (live bytes) / (bytes promoted by each young
 // collection) young collections. If that is short, it could have died in the young generation.
-std::optional<Finding> premature_promotion(const Run& /*run*/, const History& history) {
+std::optional<Symptom> premature_promotion(const Profile& profile) {
+  const History& history = profile.history;
   double young = 0;
   double fulls = 0;
   double collected = 0;
@@ -177,7 +210,7 @@ std::optional<Finding> premature_promotion(const Run& /*run*/, const History& hi
       ++young;
       collected += pause.used_before - pause.old_before;
       promoted += pause.promoted;
-    } else if (pause.is_full() && pause.trigger == Trigger::heap) {
+    } else if (pause.is_full_for_room()) {
       ++fulls;
       died_in_old += std::max(0.0F, pause.old_before - pause.old_after);
       live_in_old += pause.old_after;
@@ -189,13 +222,51 @@ std::optional<Finding> premature_promotion(const Run& /*run*/, const History& hi
   }
   const double stay = share(live_in_old / fulls, promoted / young);
   if (stay > 3) return std::nullopt;
-  return Finding{
-      "premature-promotion", "Premature promotion",
-      fmt::format("{} young collections promoted {}, {:.0f}% of what they found. It lived for "
-                  "about {:.1f} more young collections, and {} full ones were needed to free {}.",
-                  young, size_text(promoted), 100 * share(promoted, collected), stay, fulls,
-                  size_text(died_in_old)),
-      "Let it die young: raise -Xmn, lower -XX:SurvivorRatio or raise -XX:MaxTenuringThreshold."};
+  return Evidence(history, &PauseRow::is_full_for_room)
+      .of({"premature-promotion", "Premature promotion",
+           fmt::format(
+               "{} young collections promoted {}, {:.0f}% of what they found. It lived for "
+               "about {:.1f} more young collections, and {} full ones were needed to free {}.",
+               young, size_text(promoted), 100 * share(promoted, collected), stay, fulls,
+               size_text(died_in_old)),
+           "Let it die young: enlarge the young generation, and undo any high -XX:SurvivorRatio or "
+           "low -XX:MaxTenuringThreshold."},
+          Need::larger_young);
+}
+
+// gclab's own workloads do little but allocate, in heaps that are tight on purpose. So this check
+// and the next judge only logs.
+std::optional<Symptom> tight_heap(const Profile& profile) {
+  const Evidence pauses(
+      profile.history, [](const PauseRow& row) { return row.is_full_for_room() || row.is_remark; });
+  const double paused = share(profile.history.paused_ms, profile.elapsed_ms);
+  if (!profile.run.log || pauses.count() < 3 || paused < 0.03 ||
+      profile.live < profile.heap_limit() / 2) {
+    return std::nullopt;
+  }
+  return pauses.of({"tight-heap", "The heap is tight",
+                    fmt::format("Live data took up to {} of {}, so the whole heap was collected {} "
+                                "times. Pauses took {:.0f}% of the run.",
+                                size_text(profile.live), size_text(profile.heap_limit()),
+                                pauses.count(), 100 * paused),
+                    "Give it a larger heap."},
+                   Need::larger_heap);
+}
+
+std::optional<Symptom> low_throughput(const Profile& profile) {
+  const Evidence pauses(profile.history, &PauseRow::is_for_room);
+  const double paused = share(pauses.total_ms(), profile.elapsed_ms);
+  if (!profile.run.log || paused < (pauses.count() < 20 ? 0.25 : 0.1) || pauses.count() < 5 ||
+      pauses.total_ms() < 100) {
+    return std::nullopt;
+  }
+  return pauses.of(
+      {"low-throughput", "Low throughput",
+       fmt::format("{} for lack of room took {}, {:.0f}% of the run.",
+                   counted(pauses.count(), "pause"), time_text(pauses.total_ms()), 100 * paused),
+       "Collect less often, with more room to allocate in."},
+      profile.family == Family::generational || profile.family == Family::cms ? Need::larger_young
+                                                                              : Need::larger_heap);
 }
 
 }  // namespace gclab::findings

@@ -8,10 +8,12 @@ namespace {
 
 Trigger trigger_of(const Pause& pause) {
   const std::string_view cause = pause.cause;
-  if (cause == "System.gc()" || cause == "Diagnostic Command" ||
-      cause.starts_with("Heap Inspection") || cause.starts_with("Heap Dump") ||
-      cause.starts_with("JvmtiEnv")) {
-    return Trigger::request;
+  if (cause == "System.gc()") return Trigger::system_gc;
+  if (cause == "G1 Humongous Allocation") return Trigger::humongous;
+  if (cause.starts_with("CodeCache GC")) return Trigger::code_cache;
+  if (cause == "Diagnostic Command" || cause.starts_with("Heap Inspection") ||
+      cause.starts_with("Heap Dump") || cause.starts_with("JvmtiEnv")) {
+    return Trigger::tool;
   }
   // JDK 6 logs no cause, but shows the permanent generation full.
   const auto& metadata = pause.metadata_before;
@@ -21,6 +23,19 @@ Trigger trigger_of(const Pause& pause) {
     return Trigger::metadata;
   }
   return Trigger::heap;
+}
+
+Setback setback_of(const Pause& pause) {
+  if (pause.reason.starts_with("concurrent mode failure")) return Setback::mode_failure;
+  if (pause.reason.starts_with("concurrent mode interrupted")) return Setback::mode_interrupted;
+  return pause.name.starts_with("Pause Degenerated") ? Setback::degenerated : Setback::none;
+}
+
+// Young's gain counts even while a concurrent sweep shrinks old.
+float allocated_between(const PauseRow& last, const PauseRow& next) {
+  const float gain = next.used_before - last.used_after;
+  const bool by_space = last.old_capacity > 0 && next.old_capacity > 0;
+  return std::max(0.0F, gain + (by_space ? std::max(0.0F, last.old_after - next.old_before) : 0));
 }
 
 // A JVM does not say whom it waited for. gclab's heap does, and if for nobody, the time is its own.
@@ -33,12 +48,17 @@ PauseRow row_of(const Pause& pause) {
   PauseRow row{.start_ms = pause.start_ms,
                .duration_ms = narrow(pause.duration_ms),
                .wait_ms = narrow(wait_for_mutators_ms(pause)),
+               .cpu_ms = narrow(pause.user_ms + pause.system_ms),
                .used_before = narrow(total_used(pause.before)),
                .used_after = narrow(total_used(pause.after)),
                .capacity = narrow(total_capacity(pause.after)),
                .promoted = narrow(pause.promoted_bytes),
                .kind = pause.kind,
-               .trigger = trigger_of(pause)};
+               .trigger = trigger_of(pause),
+               .setback = setback_of(pause),
+               .promotion_failed = pause.promotion_failed,
+               .is_remark = pause.kind == PauseKind::cycle && pause.name.ends_with("Remark")};
+  for (const SpaceUsage& space : pause.after) row.wasted_after += narrow(space.wasted);
   const SpaceUsage* before = find_space(pause.before, "old");
   const SpaceUsage* after = find_space(pause.after, "old");
   if (before != nullptr && after != nullptr) {
@@ -59,7 +79,8 @@ bool had_nothing_to_steal(const Pause& pause) {
   return tried;
 }
 
-void add_workers(WorkerTotals& totals, const Pause& pause) {
+// Returns whether the others did little beside the busiest.
+bool add_workers(WorkerTotals& totals, const Pause& pause) {
   constexpr std::uint64_t objects_worth_sharing = 10'000;
   std::uint64_t most = 0;
   std::uint64_t all = 0;
@@ -67,23 +88,31 @@ void add_workers(WorkerTotals& totals, const Pause& pause) {
     most = std::max(most, worker.objects);
     all += worker.objects;
   }
-  if (pause.workers.size() < 2 || all < objects_worth_sharing) return;
+  if (pause.workers.size() < 2 || all < objects_worth_sharing) return false;
   ++totals.collections;
   totals.with_nothing_to_steal += had_nothing_to_steal(pause) ? 1 : 0;
   totals.duration_ms += pause.duration_ms;
   totals.objects_of_busiest += most;
-  totals.objects_of_each_other += (all - most) / (pause.workers.size() - 1);
+  const std::uint64_t each_other = (all - most) / (pause.workers.size() - 1);
+  totals.objects_of_each_other += each_other;
+  return each_other <= most / 4;
 }
 
 }  // namespace
 
 void History::add(const Pause& pause) {
-  const PauseRow& row = pauses.emplace_back(row_of(pause));
+  PauseRow& row = pauses.emplace_back(row_of(pause));
+  if (row.capacity > 0) {
+    if (last_measured_) row.allocated = allocated_between(*last_measured_, row);
+    last_measured_ = row;
+  }
+  tells_cpu |= row.cpu_ms > 0;
   paused_ms += pause.duration_ms;
-  add_workers(workers, pause);
-  if (row.is_full() && row.trigger == Trigger::request) last_request = pause.cause;
+  row.is_unbalanced = add_workers(workers, pause);
+  if (row.is_full() && row.trigger == Trigger::tool) last_tool = pause.cause;
   if (row.is_full() && row.trigger == Trigger::metadata && pause.metadata_before) {
     metadata_bytes = pause.metadata_before->used;
+    has_permanent_generation = pause.cause.empty() || pause.cause.starts_with("Permanent");
   }
   if (row.wait_ms > longest_wait_ms) {
     longest_wait_ms = row.wait_ms;

@@ -1,182 +1,323 @@
 #include "jvm_logs/reader/bracket_style.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <utility>
 
 namespace gclab::gc_log {
 namespace {
 
-struct GenerationBracket {
-  std::string_view name;
-  std::optional<Change> Collection::*change;
-  const char* collector;  // if the name tells
-};
+constexpr auto is_in_number = [](char c) { return is_digit(c) || c == '.' || c == ','; };
 
-constexpr GenerationBracket generation_brackets[] = {
-    {"PSYoungGen", &Collection::young, "Parallel"}, {"DefNew", &Collection::young, "Serial"},
-    {"ParOldGen", &Collection::old, "Parallel"},    {"PSOldGen", &Collection::old, "Parallel"},
-    {"Tenured", &Collection::old, "Serial"},        {"Metaspace", &Collection::metadata, nullptr},
-    {"PSPermGen", &Collection::metadata, nullptr},  {"Perm ", &Collection::metadata, nullptr},
-};
-
-// The collector that a bracket with this text belongs to, if not to Serial or Parallel.
-const char* foreign_bracket(std::string_view text) {
-  constexpr std::string_view g1[] = {"GC pause (", "GC concurrent-", "GC remark", "GC cleanup "};
-  constexpr std::string_view cms[] = {"CMS-", "CMS:", "1 CMS-", "GC (CMS "};
-  constexpr std::string_view shenandoah[] = {"Pause Init Mark", "Pause Final Mark"};
-  if (starts_with_any(text, g1)) return "G1";
-  if (starts_with_any(text, cms)) return "CMS";
-  if (starts_with_any(text, shenandoah)) return "Shenandoah";
-  return begins(text, "ParNew") || begins(text, "ASParNew") ? "CMS (or ParNew)" : nullptr;
-}
-
-// Reads "DATE: UPTIME: ", of which either may be missing. Uptime is preferred.
-std::optional<double> read_stamps(Cursor& in) {
-  std::optional<double> time_ms;
-  Cursor ahead = in;
-  if (const auto date = ahead.date_as_ms(); date && ahead.skip(": ")) {
-    time_ms = date;
-    in = ahead;
-  }
-  ahead = in;
-  if (const auto uptime = ahead.seconds_as_ms(); uptime && ahead.skip(": ")) {
-    time_ms = uptime;
-    in = ahead;
-  }
-  return time_ms;
-}
-
-// The time in the stamps with which `text` ends, whatever stands before them.
-std::optional<double> stamps_ending(std::string_view text) {
+// Takes "DATE: UPTIME: #ID: " from the end of `text`, whatever stands before it. Any may be
+// missing. Threads that write at once run their stamps together, and then none is believed.
+Stamp stamps_ending(std::string_view text) {
   constexpr std::size_t date_length = 28;
-  if (!text.ends_with(": ")) return std::nullopt;
-  text.remove_suffix(2);
-  const std::size_t number = text.find_last_not_of("0123456789.,") + 1;
-  const char before = number > 0 ? text[number - 1] : ' ';
-  if (before == '#') {  // PrintGCID
-    const std::string_view stamps = text.substr(0, number - 1);
-    text = stamps.substr(stamps.size() - std::min(stamps.size(), date_length + 2));
-    return contains(text, "#") ? std::nullopt : stamps_ending(text);
+  constexpr std::size_t longest_stamps = 80;
+  text.remove_prefix(minus_or_zero(text.size(), longest_stamps));
+  const auto take_number = [&text](auto is_wanted) -> std::string_view {
+    if (!text.ends_with(": ")) return {};
+    const std::string_view head = text.substr(0, text.size() - 2);
+    std::size_t at = head.size();
+    while (at > 0 && is_in_number(head[at - 1])) --at;
+    if (!is_wanted(at > 0 ? head[at - 1] : ' ')) return {};
+    text = head.substr(0, at);
+    return head.substr(at);
+  };
+  Stamp stamp;
+  if (!take_number([](char before) { return before == '#'; }).empty()) text.remove_suffix(1);
+  const auto uptime = take_number([](char c) { return c != '+' && c != '-' && c != ':'; });
+  if (uptime.size() > 4 && uptime.find_first_of(".,") == uptime.size() - 4) {
+    stamp[Part::Clock::uptime] = Cursor{uptime}.seconds_as_ms();
   }
-  if (before == '+' || before == '-') {
-    return Cursor{text.substr(text.size() - std::min(text.size(), date_length))}.date_as_ms();
+  if (text.ends_with(": ")) {
+    stamp[Part::Clock::date] =
+        Cursor{text.substr(minus_or_zero(text.size(), date_length + 2))}.date_as_ms();
   }
-  return Cursor{text.substr(number)}.seconds_as_ms();
+  return stamp;
 }
 
-// Whether the text after "[GC" makes it a program's own tag, such as "[GC-monitor]".
-bool is_program_tag(std::string_view text) {
+// Whether the text after "[GC" makes it something other than a collection: a part of G1's, or a
+// program's own tag such as "[GC-monitor]".
+bool is_no_collection(std::string_view text) {
   constexpr std::size_t longest_tag = 60;
-  const std::size_t end = text.substr(0, longest_tag).find_first_of("[]>");
-  return end != std::string_view::npos && text[end] == ']' &&
-         !text.substr(0, end).ends_with(" secs");
+  if (begins(text, " Worker") || begins(text, " ref-proc")) return true;
+  const std::string_view tag = text.substr(0, text.substr(0, longest_tag).find(']'));
+  return tag.size() < std::min(text.size(), longest_tag) && !contains(tag, "[") &&
+         !contains(tag, ">") && !tag.ends_with(" secs");
 }
 
-std::string_view leading_words(std::string_view text) {
-  const auto end = std::ranges::find_if(text, [](char c) { return !is_letter(c) && c != ' '; });
-  return trim(text.substr(0, static_cast<std::size_t>(end - text.begin())));
+// Whether the line begins with the last digits of a duration, or with its unit.
+bool is_folded_tail(std::string_view line) {
+  const std::string_view rest(
+      std::ranges::find_if(line, [](char c) { return !is_in_number(c) && c != ' '; }), line.end());
+  return !line.starts_with(',') && begins(rest, "secs]");
+}
+
+std::string_view last_word_of(std::string_view line) {
+  return line.ends_with("[GC") ? "GC" : line.ends_with("[Full") ? "Full" : "";
+}
+
+// Whether the line goes on with the words that open a bracket.
+bool is_folded_head(std::string_view last_word, std::string_view line) {
+  constexpr std::string_view after_gc[] = {"pause",    "remark", "cleanup", "concurrent-",
+                                           "ref-proc", "Worker", "(CMS "};
+  return last_word == "Full" ? begins(line, "GC")
+                             : last_word == "GC" && starts_with_any(line, after_gc);
+}
+
+// "abortable-preclean" as unified logging has it: "Concurrent Abortable Preclean".
+std::string concurrent_name(std::string_view words) {
+  if (words == "root-region-scan") return "Concurrent Scan Root Regions";
+  std::string name = "Concurrent ";
+  for (const char c : words) {
+    name += c == '-' ? ' ' : name.back() == ' ' ? static_cast<char>(std::toupper(c)) : c;
+  }
+  return name;
+}
+
+YoungAttempt::Outcome outcome_of(const Collection& collection) {
+  using enum YoungAttempt::Outcome;
+  const std::optional<Change>& young = collection.changes.young;
+  if (!young) return not_tried;
+  if (collection.pause.promotion_failed) return failed;
+  return young->before == young->after ? skipped : done;
 }
 
 }  // namespace
 
 bool BracketStyle::read(std::string_view line) {
-  recognised_ = open_ && collection_.read_tenuring(line);
-  if (!recognised_) {
-    Cursor in{line};
-    while (!in.done()) {
-      if (open_) {
-        read_token(in, line);
-      } else if (in.skip_past("[")) {
-        read_bracket(in, line);
-      } else {
-        break;
-      }
+  line_ = line;
+  recognised_ = false;
+  if (open_ && is_folded_tail(line)) open_->folded = true;
+  if (is_folded_head(std::exchange(last_word_, last_word_of(line)), line))
+    builder_.refuse_as_folded();
+  for (Cursor in{line}; !in.done();) {
+    if (open_) {
+      read_token(in);
+    } else if (in.skip_past("[")) {
+      read_bracket(in);
+    } else {
+      break;
     }
   }
-  if (!recognised_) return read_between_collections(line);
-  if (open_) ++lines_;
+  if (!recognised_) return read_message(line);
+  if (open_) ++open_->lines;
   return true;
 }
 
-bool BracketStyle::read_between_collections(std::string_view line) {
+// A line without brackets, which may begin at any of the first words: a prefix and stamps may
+// stand before it.
+bool BracketStyle::read_message(std::string_view line) {
+  constexpr int most_words = 16;
   Cursor in{line};
-  const auto time_ms = read_stamps(in);
-  if (!common_lines_.read(in.rest())) return false;
-  if (time_ms) builder_.stamp(*time_ms);
-  return true;
+  for (int word = 0; word < most_words && !in.done(); ++word, in.skip_spaces()) {
+    if (open_ && open_->collection.read_tenuring(in.rest())) return true;
+    if (!is_digit(in.peek())) {
+      const std::string_view before = line.substr(0, line.size() - in.rest().size());
+      const Stamp stamp = stamps_ending(before);
+      if (common_lines_.read(in.rest(), stamp)) return true;
+      const bool stamped = std::ranges::any_of(stamp.ms, &std::optional<double>::has_value);
+      if ((word == 0 || stamped) && CommonLines::is_routine(in.rest())) {
+        builder_.timeline().stamp(stamp);
+        return true;
+      }
+    }
+    if (!in.skip_past(" ")) break;
+  }
+  return false;
 }
 
-void BracketStyle::read_token(Cursor& in, std::string_view line) {
+void BracketStyle::read_token(Cursor& in) {
+  while (is_letter(in.peek()) || in.peek() == ' ') in.advance();
+  if (in.done()) return;
   if (is_digit(in.peek())) return read_change(in);
+  if (in.peek() == '(') return read_parenthesis(in);
   const char first = in.peek();
   in.advance();
-  switch (first) {
-    case '[':
-      return read_bracket(in, line);
-    case ']':
-      if (depth_ > 0) --depth_;
-      return;
-    case ',':
-      return read_duration(in);
-    case '(':
-      if (in.skip("promotion failed")) collection_.pause.promotion_failed = true;
-      return;
-    case '-':  // two of them mark Parallel's failed scavenge
-      if (depth_ == 0 && in.skip("-")) collection_.pause.promotion_failed = true;
-      return;
-    default:
-      return;
+  if (first == '[') return read_bracket(in);
+  if (first == ',') return read_duration(in);
+  if (first == ']' && open_->depth > 0) --open_->depth;
+  // Two dashes mark Parallel's failed scavenge.
+  Pause& pause = open_->collection.pause;
+  if (first == '-' && open_->depth == 0 && pause.name == "Pause Young" && in.peek() == '-') {
+    const bool is_rule = in.rest().starts_with("--") || line_.starts_with("--");
+    pause.promotion_failed |= !is_rule || line_.starts_with("--[");
   }
 }
 
-// `in` stands just after a '[' of `line`.
-void BracketStyle::read_bracket(Cursor& in, std::string_view line) {
-  if (open_ && enter_generation(in)) return;
-  if (in.skip("Times: ")) return read_cpu_times(in);
-  if (const char* collector = foreign_bracket(in.rest())) builder_.collector_is(collector);
-  if (begin(in, line.substr(0, line.size() - in.rest().size() - 1))) return;
-  if (open_ && depth_++ == 0) inner_name_ = leading_words(in.rest());
+void BracketStyle::read_parenthesis(Cursor& in) {
+  if (const auto word = look_up(&Vocabulary::pauses, in.rest()); word && after_g1_pause_) {
+    open_->collection.apply(*word.word);
+    recognised_ = true;
+  }
+  in.advance();
+  if (const auto mark = builder_.find(&Vocabulary::marks, in.rest())) {
+    open_->collection.apply(*mark.word);
+    recognised_ = true;
+  }
 }
 
-bool BracketStyle::begin(Cursor& in, std::string_view before) {
-  Cursor head = in;
-  const bool full = head.skip("Full ");
-  if (!head.skip("GC") || is_program_tag(head.rest())) return false;
+// `in` stands just after a '['.
+Stamp BracketStyle::stamp_before(const Cursor& in) const {
+  return stamps_ending(line_.substr(0, line_.size() - in.rest().size() - 1));
+}
+
+void BracketStyle::read_bracket(Cursor& in) {
+  if (in.skip("Times: ")) {
+    const auto user_ms = in.skip("user=") ? in.seconds_as_ms() : std::nullopt;
+    const auto system_ms = in.skip(" sys=") ? in.seconds_as_ms() : std::nullopt;
+    if (!open_ && system_ms) builder_.cpu_took(user_ms.value_or(0), *system_ms);
+    in.skip_past("]");
+    recognised_ = true;
+  } else if (in.skip("G1Ergonomics ")) {
+    in.skip_past("]");
+    recognised_ = true;
+  } else if (read_concurrent(in) || begin(in) ||
+             (open_ ? enter_generation(in) : read_g1_detail(in))) {
+    recognised_ = true;
+  } else if (open_ && open_->depth++ == 0) {
+    open_->inner_name = Cursor{in}.words();
+    open_->inner_space.reset();
+  }
+}
+
+// "CMS-concurrent-mark: 0.086/0.089 secs]" or "GC concurrent-mark-end, 0.407 secs]"
+bool BracketStyle::read_concurrent(Cursor& in) {
+  const Cursor start = in;
+  if (!open_ && (begins(in.rest(), "Pause ") || begins(in.rest(), "Concurrent "))) {
+    builder_.timeline().stamp(stamp_before(start));
+    unified_.read_bracketed(in.rest());
+    return true;
+  }
+  const bool cms = in.skip("CMS-concurrent-");
+  if (!cms && !in.skip("GC concurrent-")) return false;
+  builder_.find(&Vocabulary::causes, cms ? "CMS " : "G1 ");
+  builder_.timeline().stamp(stamp_before(start));
+  std::string_view name = in.words();
+  const auto cpu_ms = in.skip(": ") ? in.seconds_as_ms() : std::nullopt;
+  const bool ends = cms ? in.skip("/") : name.ends_with("-end") && in.skip(", ");
+  if (const auto duration_ms = ends ? in.seconds_as_ms() : std::nullopt) {
+    if (!cms) name.remove_suffix(std::string_view{"-end"}.size());
+    builder_.add_concurrent(concurrent_name(name), *duration_ms, cpu_ms.value_or(0));
+  }
+  const std::size_t end = in.rest().find_first_of("[]");
+  if (end != std::string_view::npos && in.rest()[end] == ']') in.advance(end + 1);
+  return true;
+}
+
+// "Eden: 7M(7M)->0B(3M) Survivors: 0B->1M Heap: 8M(80M)->8M(80M)]", or a phase of the last pause.
+bool BracketStyle::read_g1_detail(Cursor& in) {
+  constexpr std::string_view outermost_phases[] = {"Root Region Scan Waiting",
+                                                   "Parallel Time",
+                                                   "Code Root Fixup",
+                                                   "Code Root Purge",
+                                                   "String Dedup Fixup",
+                                                   "Clear CT",
+                                                   "Other"};
+  Pause* pause = builder_.last_pause();
+  if (pause == nullptr || builder_.timeline().at_start()) return false;
+  Changes changes;
+  if (in.skip("Eden: ")) {
+    builder_.find(&Vocabulary::causes, "G1 ");
+    changes.eden = in.change();
+    const auto before = in.skip(" Survivors: ") ? in.size() : std::nullopt;
+    const auto after = in.skip_arrow() ? in.size() : std::nullopt;
+    if (before && after) changes.survivor = {*before, *after, *before, *after};
+    if (in.skip(" Heap: ")) changes.heap = in.change();
+    if (in.skip("], [Metaspace: ")) changes.metadata = in.change();
+  } else if (!after_g1_pause_) {
+    return false;
+  } else if (in.skip(" ")) {  // early JDK 7 tells only of the whole heap
+    changes.heap = in.change();
+  } else if (const std::string_view name = in.words(); !in.skip(": ") && !in.skip("(")) {
+    return false;
+  } else if (std::ranges::count(outermost_phases, name) > 0) {
+    in.skip_spaces();
+    if (const auto duration_ms = in.decimal()) add_phase(*pause, name, *duration_ms);
+  }
+  if (changes.heap) changes.apply_to(*pause);
+  return true;
+}
+
+bool BracketStyle::begin(Cursor& in) {
+  if (!begins(in.rest(), "GC") && !begins(in.rest(), "Full GC")) return false;
+  const auto word = look_up(&Vocabulary::pauses, in.rest());
+  Cursor head{in.rest().substr(word->text.size())};
+  if (word->text == "GC" && is_no_collection(head.rest())) return false;
+  builder_.has_words_of(*word.vocabulary);
+  if (open_ && open_->collection.pause.name == "CMS Final Remark" && !open_->in_scavenge &&
+      open_->collection.pause.phases.empty()) {
+    return open_->in_scavenge = true;
+  }
   abandon();
-  open_ = recognised_ = true;
-  collection_.pause.kind = full ? PauseKind::full : PauseKind::young;
+  open_ = Open{};
+  open_->stamp = stamp_before(in);
+  open_->collection.apply(*word.word);
+  after_g1_pause_ = word->text == "GC pause";
   head.skip_spaces();
-  if (const auto cause = head.parenthesised()) {
-    collection_.pause.cause = *cause == "System" ? "System.gc()" : *cause;
+  const bool names_kind =
+      static_cast<bool>(look_up(&Vocabulary::pauses, head.rest())) && head.peek() == '(';
+  if (const auto cause = names_kind ? std::nullopt : head.parenthesised()) {
+    open_->collection.pause.cause = *cause == "System" ? "System.gc()" : *cause;
   }
-  start_ms_ = stamps_ending(before);
-  if (start_ms_) start_ms_ = builder_.stamp(*start_ms_);
-  lines_ = depth_ = 0;
-  generation_ = nullptr;
-  young_ms_ = 0;
   in = head;
   return true;
 }
 
 bool BracketStyle::enter_generation(Cursor& in) {
-  for (const GenerationBracket& bracket : generation_brackets) {
-    if (!in.skip(bracket.name)) continue;
-    if (bracket.collector != nullptr) builder_.collector_is(bracket.collector);
-    if (start_ms_) builder_.is_gc_log();
-    generation_ = &(collection_.*bracket.change);
-    if (depth_++ == 0) inner_name_ = bracket.name;
-    return recognised_ = true;
+  Collection& collection = open_->collection;
+  // Up to JDK 7, only a bracket inside says which of CMS's pauses it is.
+  if (in.peek() == '1' || in.peek() == 'Y') {
+    const auto step = builder_.find(&Vocabulary::pauses, in.rest());
+    if (!step) return false;
+    collection.apply(*step.word);
+    if (in.peek() == '1') open_->generation = &collection.changes.old;
+    ++open_->depth;
+    return true;
   }
-  return false;
+  if (collection.changes.read_other_space(in)) {
+    ++open_->depth;
+    return true;
+  }
+  const auto word = builder_.find(&Vocabulary::spaces, in.rest());
+  if (!word) return false;
+  if (word->text == "Tenured" && builder_.run().collector == "java-cms") {
+    builder_.collector_is("java-parnew");  // CMS's young generation over Serial's old
+  }
+  in.advance(word->text.size());
+  open_->generation = &collection.changes.of(word->space);
+  if (open_->depth++ == 0) open_->inner_space = word->space;
+  return true;
 }
 
 void BracketStyle::read_change(Cursor& in) {
-  const auto change = in.change();
-  if (!change) {
-    while (is_digit(in.peek())) in.advance();
-    return;
+  // Most numbers are stamps and counts, which are not worth parsing.
+  const auto* unit = std::ranges::find_if_not(in.rest(), is_in_number);
+  if (unit == in.rest().end() || (*unit != 'K' && *unit != 'M' && *unit != 'G' && *unit != 'B')) {
+    return in.advance(static_cast<std::size_t>(unit - in.rest().begin()) -
+                      (unit[-1] == ',' ? 1 : 0));
   }
-  (generation_ != nullptr ? *generation_ : collection_.heap) = change;
-  generation_ = nullptr;
+  Collection& collection = open_->collection;
+  std::optional<Change> change = in.change();
+  if (!change) {
+    // A pause of a cycle tells only how full the heap is.
+    Cursor ahead = in;
+    change = ahead.level();
+    const bool whole = ahead.peek() == ']' || ahead.peek() == ',';
+    if (!change || !whole) {
+      return in.advance(static_cast<std::size_t>(unit - in.rest().begin()));
+    }
+    in = ahead;
+    Pause& pause = collection.pause;
+    if (pause.kind == PauseKind::young && open_->generation == nullptr) {
+      pause.kind = PauseKind::cycle;
+      pause.name = pause.cause.empty() ? "CMS Mark" : std::exchange(pause.cause, {});
+      builder_.find(&Vocabulary::causes, pause.name);
+    }
+  }
+  (open_->generation != nullptr ? *open_->generation : collection.changes.heap) = change;
+  open_->generation = nullptr;
   recognised_ = true;
 }
 
@@ -186,46 +327,50 @@ void BracketStyle::read_duration(Cursor& in) {
   const auto duration_ms = in.seconds_as_ms();
   if (!duration_ms || !in.skip(" secs")) return;
   recognised_ = true;
-  if (!collection_.heap && (depth_ > 0 || generation_ != nullptr)) {
-    if (depth_ != 1 || inner_name_ == "Tenured") return;
-    if (inner_name_ == "DefNew") {
-      young_ms_ = *duration_ms;
-    } else {
-      collection_.add_phase(inner_name_.ends_with("Reference") ? "references" : inner_name_,
-                            *duration_ms);
-    }
-    return;
+  Collection& collection = open_->collection;
+  if (collection.changes.heap || (open_->depth == 0 && open_->generation == nullptr)) {
+    return end(*duration_ms);
   }
-
-  Pause& pause = collection_.pause;
-  pause.duration_ms = *duration_ms;
-  if (pause.kind == PauseKind::young && collection_.old) {
-    using Outcome = YoungAttempt::Outcome;
-    pause.kind = PauseKind::full;
-    const Outcome outcome = !collection_.young       ? Outcome::not_tried
-                            : pause.promotion_failed ? Outcome::failed
-                            : collection_.young->before == collection_.young->after
-                                ? Outcome::skipped
-                                : Outcome::done;
-    pause.young_attempt = YoungAttempt{outcome, young_ms_, {}};
-  }
-  builder_.add(collection_, start_ms_);
-  open_ = false;
+  if (open_->depth != 1) return;
+  if (open_->inner_space == SpaceWord::Space::young) open_->young_ms = *duration_ms;
+  if (open_->inner_space) return;
+  const std::string_view name = open_->inner_name;
+  add_phase(collection.pause, name.ends_with("Reference") ? "references" : name, *duration_ms);
 }
 
-void BracketStyle::read_cpu_times(Cursor& in) {
-  Pause* pause = builder_.last_pause();
-  if (open_ || pause == nullptr) return;
-  if (in.skip("user=")) pause->user_ms = in.seconds_as_ms().value_or(0);
-  if (in.skip(" sys=")) pause->system_ms = in.seconds_as_ms().value_or(0);
-  recognised_ = true;
+void BracketStyle::end(double duration_ms) {
+  Collection& collection = open_->collection;
+  Pause& pause = collection.pause;
+  if (std::exchange(open_->in_scavenge, false)) {
+    Pause scavenge;
+    std::exchange(collection.changes, {}).apply_to(scavenge);
+    pause.promoted_bytes = scavenge.promoted_bytes;
+    open_->generation = nullptr;
+    return add_phase(pause, "scavenge", duration_ms);
+  }
+  pause.duration_ms = duration_ms;
+  if (pause.kind == PauseKind::young && collection.changes.old) {
+    pause.kind = PauseKind::full;
+    pause.name = "Pause Full";
+    pause.young_attempt = YoungAttempt{outcome_of(collection), open_->young_ms, {}};
+  }
+  builder_.timeline().stamp(open_->stamp);
+  builder_.add(collection, std::nullopt, 0);
+  open_.reset();
 }
 
 void BracketStyle::abandon() {
   if (!open_) return;
-  builder_.unreadable_collection(lines_);
-  collection_ = {};
-  open_ = false;
+  if (open_->folded) builder_.refuse_as_folded();
+  builder_.skip_lines(open_->lines);
+  builder_.unreadable_collections(1);
+}
+
+void BracketStyle::finish() {
+  if (!open_) return;
+  if (open_->folded) builder_.refuse_as_folded();
+  builder_.skip_lines(open_->lines);
+  builder_.ends_in_collection();
 }
 
 }  // namespace gclab::gc_log

@@ -3,36 +3,14 @@
 #include <algorithm>
 #include <string>
 
+#include <gclab/heap/units.hpp>
+
 namespace gclab::gc_log {
 namespace {
 
 struct Alias {
   std::string_view text;
   const char* name;
-};
-
-constexpr Alias announcements[] = {
-    {"Using Serial", "Serial"},
-    {"Using Parallel", "Parallel"},
-    {"Using G1", "G1"},
-    {"Using Concurrent Mark Sweep", "CMS"},
-    {"Using The Z Garbage Collector", "ZGC"},
-    {"Using Shenandoah", "Shenandoah"},
-    {"Using Epsilon", "Epsilon"},
-};
-
-constexpr Alias collector_flags[] = {
-    {"-XX:+UseSerialGC", "Serial"},         {"-XX:+UseParallelGC", "Parallel"},
-    {"-XX:+UseParallelOldGC", "Parallel"},  {"-XX:+UseG1GC", "G1"},
-    {"-XX:+UseConcMarkSweepGC", "CMS"},     {"-XX:+UseParNewGC", "ParNew"},
-    {"-XX:+UseShenandoahGC", "Shenandoah"},
-};
-
-// Each is followed by " total" in a heap summary.
-constexpr Alias young_generations[] = {
-    {"def new generation", "Serial"}, {"DefNew", "Serial"},
-    {"PSYoungGen", "Parallel"},       {"par new generation", "CMS (or ParNew)"},
-    {"garbage-first heap", "G1"},
 };
 
 constexpr Alias summary_spaces[] = {
@@ -44,18 +22,22 @@ constexpr Alias summary_spaces[] = {
 constexpr std::string_view routine_lines[] = {
     // Heap summaries
     "to ", "tenured generation", "Tenured ", "ParOldGen ", "PSOldGen ", "PSPermGen ", "Metaspace ",
-    "class space", "compacting perm gen", "No shared spaces", "ro space", "rw space", "}",
+    "concurrent mark-sweep", "concurrent-mark-sweep", "region size", "class space",
+    "compacting perm gen", "No shared spaces", "ro space", "rw space", "}",
     // Policies and safepoints
     "AdaptiveSize", "PSAdaptiveSize", "avg_survived", "Application time:", "TLAB",
     "Entering safepoint", "Leaving safepoint",
     // Start-up
     "CardTable entry", "Large Page Support", "NUMA Support", "Compressed ",
-    "Alignments:", "Heap Min Capacity", "Heap Initial Capacity", "Heap Max Capacity",
-    "Heap address", "Pre-touch:", "CDS archive", "Narrow klass", "UseCompressedClassPointers",
-    "Encoding Range", "Klass ", "Protection zone"};
+    "Alignments:", "Heap Min Capacity", "Heap Initial Capacity", "Pre-touch:", "CDS archive",
+    "Narrow klass", "UseCompressedClassPointers", "Encoding Range", "Klass ", "Protection zone"};
 
 unsigned read_thread_count(Cursor& in) {
   return static_cast<unsigned>(std::min<std::uint64_t>(in.integer().value_or(0), 1 << 16));
+}
+
+std::size_t read_bytes(Cursor& in, std::size_t unit) {
+  return std::min<std::size_t>(in.integer().value_or(0), GB * MB / unit) * unit;
 }
 
 // " 8192K, 85% used [0x...,0x...,0x...)": the bottom and the top give the exact use.
@@ -73,21 +55,49 @@ SpaceUsage read_summary_space(const char* name, Cursor in) {
 
 }  // namespace
 
-bool CommonLines::read(std::string_view message) {
+bool CommonLines::read(std::string_view message, const Stamp& stamp) {
   const Cursor in{message};
-  return read_safepoint(in) || read_heap_summary(in) || starts_with_any(message, routine_lines) ||
-         read_preamble(in);
+  const bool known = read_safepoint(in) || read_shortage(in, stamp) || read_heap_summary(in) ||
+                     read_start(in, stamp) || (builder_.timeline().at_start() && read_setting(in));
+  if (known) builder_.timeline().stamp(stamp);
+  return known;
+}
+
+bool CommonLines::is_routine(std::string_view message) {
+  return starts_with_any(message, routine_lines);
 }
 
 bool CommonLines::read_safepoint(Cursor in) {
-  if (in.skip("Total time for which application threads were stopped")) {
-    const auto took_ms = in.skip_past("threads took: ") ? in.seconds_as_ms() : std::nullopt;
-    builder_.safepoint_took(took_ms.value_or(0));
+  if (in.skip("Total time for which application threads were stopped: ")) {
+    const auto total_ms = in.seconds_as_ms();
+    const auto wait_ms = in.skip_past("threads took: ") ? in.seconds_as_ms() : std::nullopt;
+    builder_.safepoint_took(wait_ms.value_or(0), total_ms.value_or(0));
     return true;
   }
-  if (!in.skip("Safepoint \"")) return false;
-  const auto took_ns = in.skip_past("Reaching safepoint: ") ? in.decimal() : std::nullopt;
-  builder_.safepoint_took(took_ns.value_or(0) / 1e6);
+  if (!in.skip("Safepoint ") || !in.skip_past("Reaching safepoint: ")) return false;
+  const auto wait_ms = in.decimal(1e-6);
+  const auto total_ms = in.skip_past("Total: ") ? in.decimal(1e-6) : std::nullopt;
+  builder_.safepoint_took(wait_ms.value_or(0), total_ms.value_or(0));
+  return true;
+}
+
+// ZGC's "Allocation Stall (main) 55.125ms", and Shenandoah's reasons to collect.
+bool CommonLines::read_shortage(Cursor in, const Stamp& stamp) {
+  const bool relocation = in.skip("Relocation Stall (");
+  if (relocation || in.skip("Allocation Stall (")) {
+    const std::size_t name_end = in.rest().rfind(") ");
+    in.advance(name_end == std::string_view::npos ? 0 : name_end + 2);
+    const auto duration_ms = in.decimal();
+    builder_.timeline().stamp(stamp);
+    if (duration_ms && in.skip("ms")) builder_.add_stall(*duration_ms, relocation);
+  } else if (in.skip("Out Of Memory (")) {
+    builder_.ran_out_of("Java heap space");
+  } else if (in.skip("Trigger: ") || (in.skip("Trigger (") && in.skip_past("): "))) {
+    const auto request = in.skip_past("GC request ") ? in.parenthesised() : std::nullopt;
+    builder_.trigger = request.value_or(in.skip("Handle Allocation") ? "Allocation Failure" : "");
+  } else {
+    return false;
+  }
   return true;
 }
 
@@ -110,33 +120,51 @@ bool CommonLines::read_heap_summary(Cursor in) {
     }
     return true;
   }
-  for (const Alias& generation : young_generations) {
-    if (!in.skip(generation.text)) continue;
-    if (!trim(in.rest()).starts_with("total ")) return false;
-    builder_.collector_is(generation.name);
+  Cursor other = in;  // of a collector that HotSpot lacks: "blocks space 8192K, 85% used"
+  if (in_exit_summary_ && other.skip_past(" ") && other.skip("space ") && other.size()) {
     builder_.is_gc_log();
     return true;
   }
-  return false;
+  const auto first_line = look_up(&Vocabulary::summaries, in.rest());
+  if (!first_line) return false;
+  in.advance(first_line->text.size());
+  in.skip_spaces();
+  if (!in.skip("total ") && !in.skip("used ")) return false;
+  builder_.has_words_of(*first_line.vocabulary);
+  builder_.is_gc_log();
+  return true;
 }
 
-bool CommonLines::read_preamble(Cursor in) {
+bool CommonLines::read_start(Cursor in, const Stamp& stamp) {
   Run& run = builder_.run();
-  const std::string_view line = in.rest();
-  const auto announced = std::ranges::find(announcements, line, &Alias::text);
-  if (announced != std::end(announcements)) {
-    builder_.collector_is(announced->name);
+  if (in.skip("Using ")) {
+    const auto named = std::ranges::find(vocabularies(), in.rest(), &Vocabulary::title);
+    if (named == vocabularies().end() || in.done()) return false;
+    builder_.collector_is(std::string(named->collector));
     builder_.is_gc_log();
+    builder_.timeline().stamp(stamp);
+    builder_.timeline().jvm_starts(Part::Start::certain);
   } else if (in.skip("<verbosegc ")) {
-    builder_.collector_is("OpenJ9");
+    builder_.refuse("this is a log of OpenJ9, and gclab reads those of HotSpot");
   } else if (in.skip("CommandLine flags:")) {
     read_flags(in.rest());
-  } else if (in.skip("Version: gclab ")) {
+  } else if ((in.skip("OpenJDK ") || in.skip("Java HotSpot")) && in.skip_past("(1.")) {
+    run.runtime = "JDK 1." + std::string{in.rest().substr(0, in.rest().find(')'))};
+    builder_.timeline().stamp(stamp);
+    builder_.timeline().jvm_starts(Part::Start::likely);  // each rotated file repeats it
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool CommonLines::read_setting(Cursor in) {
+  Run& run = builder_.run();
+  const std::string_view line = in.rest();
+  if (in.skip("Version: gclab ")) {
     run.runtime = "gclab " + std::string{in.rest()};
   } else if (in.skip("Version: ") && contains(line, "(release)")) {
     run.runtime = "JDK " + std::string{in.rest().substr(0, in.rest().find(' '))};
-  } else if ((in.skip("OpenJDK ") || in.skip("Java HotSpot")) && in.skip_past("(1.")) {
-    run.runtime = "JDK 1." + std::string{in.rest().substr(0, in.rest().find(')'))};
   } else if (in.skip("CPUs: ")) {
     in.skip_past("total, ");
     run.machine.cores = read_thread_count(in);
@@ -145,6 +173,12 @@ bool CommonLines::read_preamble(Cursor in) {
   } else if (in.skip("Memory: ")) {
     in.skip_past("physical ");
     if (const auto bytes = in.size()) run.machine.memory_bytes = *bytes;
+  } else if (in.skip("Heap Max Capacity: ") || in.skip("Max Capacity: ")) {
+    run.max_heap_bytes = in.size().value_or(0);
+  } else if (in.skip("Heap address: ") && in.skip_past("size: ")) {
+    if (run.max_heap_bytes == 0) run.max_heap_bytes = read_bytes(in, MB);
+  } else if (in.skip("Heap Region Size: ") || in.skip("Heap region size: ")) {
+    builder_.region_bytes = in.size().value_or(0);
   } else {
     return false;
   }
@@ -158,13 +192,11 @@ void CommonLines::read_flags(std::string_view flags) {
     const std::string_view flag = flags.substr(0, flags.find(' '));
     flags = trim(flags.substr(flag.size()));
     run.flags.emplace_back(flag);
-    const auto chosen = std::ranges::find(collector_flags, flag, &Alias::text);
-    if (chosen != std::end(collector_flags)) builder_.collector_is(chosen->name);
+    builder_.find(&Vocabulary::flags, flag);
     if (flag == "-XX:+PrintGC") builder_.is_gc_log();
     Cursor in{flag};
-    if (in.skip("-XX:ParallelGCThreads=") && run.collector != "java-serial") {
-      run.gc_threads = read_thread_count(in);
-    }
+    if (in.skip("-XX:ParallelGCThreads=")) run.gc_threads = read_thread_count(in);
+    if (in.skip("-XX:MaxHeapSize=")) run.max_heap_bytes = read_bytes(in, 1);
   }
 }
 

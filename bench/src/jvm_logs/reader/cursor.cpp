@@ -10,12 +10,13 @@ namespace gclab::gc_log {
 namespace {
 
 // No heap is this large, and sums of such sizes cannot overflow.
-constexpr std::size_t largest_logged_size = std::size_t{1} << 50;
+constexpr double largest_logged_size = 1e15;
 
 std::size_t bytes_in_unit(char unit) {
   switch (unit) {
     case 'B':
       return 1;
+    case 'k':
     case 'K':
       return KB;
     case 'M':
@@ -39,7 +40,8 @@ std::optional<std::uint64_t> Cursor::address() {
   });
 }
 
-std::optional<double> Cursor::decimal(double scale) {
+// The three that most lines meet are flattened, as GCC runs out of its budget for inlining here.
+[[gnu::flatten]] std::optional<double> Cursor::decimal(double scale) {
   const auto whole = integer();
   if (!whole) return std::nullopt;
   // One division at the end, so that 0.0082230 s is exactly the double nearest to 8.223 ms.
@@ -55,7 +57,7 @@ std::optional<double> Cursor::decimal(double scale) {
   return digits * scale / divisor;
 }
 
-std::optional<double> Cursor::date_as_ms() {
+[[gnu::flatten]] std::optional<double> Cursor::date_as_ms() {
   return attempt([this]() -> std::optional<double> {
     std::array<unsigned, 5> field{};
     constexpr std::string_view separators = "--T::";
@@ -81,29 +83,49 @@ std::optional<double> Cursor::date_as_ms() {
 
 std::optional<std::size_t> Cursor::size() {
   return attempt([this]() -> std::optional<std::size_t> {
-    const auto count = integer();
-    const std::size_t unit = bytes_in_unit(peek());
-    std::size_t bytes = 0;
-    if (!count || unit == 0 || __builtin_mul_overflow(*count, unit, &bytes)) return std::nullopt;
+    const auto count = decimal();
+    const double bytes = count.value_or(0) * static_cast<double>(bytes_in_unit(peek()));
+    if (!count || bytes_in_unit(peek()) == 0 || bytes > largest_logged_size) return std::nullopt;
     advance();
-    return bytes <= largest_logged_size ? std::optional{bytes} : std::nullopt;
+    return static_cast<std::size_t>(bytes);
   });
 }
 
-std::optional<Change> Cursor::change() {
-  const auto capacity = [this] {
+std::optional<std::size_t> Cursor::capacity() {
+  return attempt([this] {
     const auto bytes = skip("(") ? size() : std::nullopt;
     return bytes && skip(")") ? bytes : std::nullopt;
-  };
+  });
+}
+
+[[gnu::flatten]] std::optional<Change> Cursor::change() {
   return attempt([&]() -> std::optional<Change> {
     const auto before = size();
     if (!before) return std::nullopt;
     const auto capacity_before = capacity();
-    const auto after = skip("->") ? size() : std::nullopt;
-    const auto capacity_after = capacity();
-    if (!after || !capacity_after) return std::nullopt;
-    return Change{*before, *after, capacity_before.value_or(*capacity_after), *capacity_after};
+    const auto after = skip_arrow() ? level() : std::nullopt;
+    if (!after) return std::nullopt;
+    return Change{*before, after->after, capacity_before.value_or(after->capacity_after),
+                  after->capacity_after};
   });
+}
+
+std::optional<Change> Cursor::level() {
+  return attempt([&]() -> std::optional<Change> {
+    const auto used = size();
+    const auto total = used ? capacity() : std::nullopt;
+    return total ? std::optional{Change{*used, *used, *total, *total}} : std::nullopt;
+  });
+}
+
+std::string_view Cursor::words() {
+  constexpr std::size_t longest = 80;
+  const std::string_view text = rest_.substr(0, longest);
+  const auto* end =
+      std::ranges::find_if(text, [](char c) { return !is_letter(c) && c != ' ' && c != '-'; });
+  const std::string_view taken(text.begin(), end);
+  advance(taken.size());
+  return trim(taken);
 }
 
 std::optional<std::string_view> Cursor::parenthesised() {

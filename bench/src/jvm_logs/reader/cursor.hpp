@@ -13,6 +13,8 @@ namespace gclab::gc_log {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
+constexpr std::size_t minus_or_zero(std::size_t a, std::size_t b) { return a - std::min(a, b); }
+
 constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
@@ -58,6 +60,7 @@ class Cursor {
     advance(text.size());
     return true;
   }
+  bool skip_arrow() { return skip("->") || skip("-&gt;"); }  // the second as on a web page
   void skip_spaces() {
     while (peek() == ' ') advance();
   }
@@ -83,11 +86,15 @@ class Cursor {
   std::optional<double> decimal(double scale = 1);  // a comma is a decimal mark like a point
   std::optional<double> seconds_as_ms() { return decimal(1000); }
   std::optional<double> date_as_ms();  // "2014-09-11T07:37:08.511-0100", since 1970
-  std::optional<std::size_t> size();   // "64M"
+  std::optional<std::size_t> size();   // "64M", "7136.4K"
   std::optional<Change> change();
+  std::optional<Change> level();                    // "6815K(9216K)", as a change that is none
+  std::string_view words();                         // letters, hyphens and the spaces between them
   std::optional<std::string_view> parenthesised();  // "(System.gc())", without the outer pair
 
  private:
+  std::optional<std::size_t> capacity();
+
   // Runs `parse`, and takes back what it consumed if it gives nothing.
   template <class Parse>
   auto attempt(Parse parse) {

@@ -2,93 +2,80 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <istream>
 #include <utility>
 
-#include <gclab/heap/units.hpp>
-
 #include "jvm_logs/reader/bracket_style.hpp"
+#include "jvm_logs/reader/lines.hpp"
+#include "jvm_logs/reader/log_file.hpp"
 #include "jvm_logs/reader/unified_style.hpp"
 
 namespace gclab {
 namespace gc_log {
 namespace {
 
-constexpr std::size_t longest_line = 1 * MB;
+bool begins_with_stamp(std::string_view line) {
+  Cursor in{line};
+  const bool unified = in.skip("[");
+  if (in.date_as_ms()) return true;
+  const bool seconds = in.integer() && (in.skip(".") || in.skip(",")) && in.integer();
+  return seconds && in.skip(unified ? "s]" : ": ");
+}
 
 // Hands each line to the style that knows it. A file may hold both, and a program's output too.
 class Reader {
  public:
-  Reader(const std::string& name, LogCollectors accepted) : builder_(name, accepted) {}
+  explicit Reader(const std::string& name) : builder_(name) {}
 
-  GcLog read(std::istream& in) && {
-    constexpr std::size_t block = 64 * KB;
-    std::string text;  // the end of the last block that is no whole line yet, then the next block
-    while (in) {
-      const std::size_t kept = text.size();
-      text.resize(kept + block);
-      in.read(text.data() + kept, block);
-      text.resize(kept + static_cast<std::size_t>(in.gcount()));
-      text.erase(0, read_whole_lines(text));
-      check_length(text);
+  LogFile read(const Blocks& text) && {
+    if (!for_each_line(text, [this](std::string_view line) { read_line(line); })) {
+      builder_.count_line();
+      builder_.refuse_long_line();
     }
-    if (in.bad()) builder_.refuse("could not be read to its end");
-    if (!text.empty()) read_line(text);
     brackets_.finish();
     unified_.finish();
     return std::move(builder_).finish();
   }
 
  private:
-  // Returns the length of what it read.
-  std::size_t read_whole_lines(std::string_view text) {
-    std::size_t start = 0;
-    for (std::size_t end = 0; (end = text.find('\n', start)) != text.npos; start = end + 1) {
-      read_line(text.substr(start, end - start));
-    }
-    return start;
-  }
-
-  void check_length(std::string_view line) const {
-    if (line.size() - (line.ends_with('\r') ? 1 : 0) <= longest_line) return;
-    builder_.refuse(
-        fmt::format("has a line longer than the limit of 1 MB (line {})", builder_.lines() + 1));
-  }
-
   void read_line(std::string_view line) {
-    check_length(line);
-    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
-    do {  // a lone carriage return, as from a progress bar, ends a line too
-      const std::size_t end = std::min(line.find('\r'), line.size());
-      builder_.count_line();
-      read_text(trim(line.substr(0, end)));
-      line.remove_prefix(std::min(end + 1, line.size()));
-    } while (!line.empty());
-  }
-
-  void read_text(std::string_view text) {
-    if (text.empty() || unified_.read(text) || brackets_.read(text)) return;
+    builder_.count_line();
+    if (line.empty() || unified_.read(line) || brackets_.read(line)) return;
     builder_.skip_lines();
-    if (contains(text, "Pause Young") || contains(text, "Pause Full") ||
-        (contains(text, "K->") && contains(text, "secs"))) {
-      builder_.unreadable_collection(0);
-    }
+    Cursor in{line};
     // With its message, since a class histogram lists the bare name.
-    if (contains(text, "java.lang.OutOfMemoryError:")) builder_.run().out_of_memory = true;
+    if (in.skip_past("java.lang.OutOfMemoryError:")) {
+      builder_.ran_out_of(trim(in.rest()));
+    } else if (looks_like_collection(line)) {
+      builder_.unreadable_collections(1);
+    } else if (begins_with_stamp(line)) {
+      builder_.unreadable_stamped_line();
+    }
   }
 
   RunBuilder builder_;
   CommonLines common_lines_{builder_};
   UnifiedStyle unified_{builder_, common_lines_};
-  BracketStyle brackets_{builder_, common_lines_};
+  BracketStyle brackets_{builder_, common_lines_, unified_};
 };
 
 }  // namespace
+
+LogFile read_log_file(const Blocks& text, const std::string& name) {
+  return Reader{name}.read(text);
+}
+
 }  // namespace gc_log
 
-GcLog read_gc_log(std::istream& in, const std::string& name, LogCollectors accepted) {
-  return gc_log::Reader{name, accepted}.read(in);
+GcLog read_gc_log(std::istream& in, const std::string& name) {
+  std::vector<gc_log::LogFile> files;
+  gc_log::unpack(gc_log::blocks_of(in, name), name, [&](const gc_log::Member& member) {
+    files.push_back(gc_log::read_log_file(member.blocks, member.name));
+  });
+  std::vector<GcLog> logs = gc_log::join_log_files(std::move(files));
+  if (logs.size() != 1) {
+    throw BadInput(fmt::format("{} holds the logs of {} JVMs, and not of one", name, logs.size()));
+  }
+  return std::move(logs.front());
 }
 
 }  // namespace gclab

@@ -3,154 +3,170 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <span>
 #include <utility>
 
 #include <gclab/heap/errors.hpp>
 
+#include "system/counted.hpp"
+
 namespace gclab::gc_log {
-namespace {
 
-// Threads may write their lines a little out of order. A longer step back is another JVM's start.
-constexpr double most_disorder_ms = 50;
-
-// A first stamp beyond this is a date, or the start of a rotated file: time before it is unknown.
-constexpr double latest_start_ms = 60'000;
-
-const char* plural_s(std::size_t count) { return count == 1 ? "" : "s"; }
-
-}  // namespace
-
-RunBuilder::RunBuilder(const std::string& name, LogCollectors accepted) : accepted_(accepted) {
-  log_.run.workload = name;
-  log_.run.collector = "java";
+RunBuilder::RunBuilder(const std::string& name) {
+  run().workload = name;
+  run().collector = "java";
+  run().log.emplace();
 }
 
-void RunBuilder::collector_is(std::string_view collector) {
-  if (collector == "Serial") {
-    log_.run.collector = "java-serial";
-    log_.run.gc_threads = 1;
-  } else if (collector == "Parallel") {
-    log_.run.collector = "java-parallel";
-  } else if (collector == "G1" && accepted_ == LogCollectors::g1_too) {
-    log_.run.collector = "java-g1";
-  } else {
-    refuse(fmt::format(
-        "is a log of the {} collector (line {}). gclab reads those of Serial and Parallel: run the "
-        "JVM with -XX:+UseSerialGC or -XX:+UseParallelGC",
-        collector, log_.lines));
-  }
+void RunBuilder::has_words_of(const Vocabulary& vocabulary) {
+  if (collector_named_ || vocabulary.collector.empty()) return;
+  if (vocabulary_ != nullptr && vocabulary_ >= &vocabulary) return;
+  vocabulary_ = &vocabulary;
+  run().collector = vocabulary.collector;
+}
+
+void RunBuilder::collector_is(std::string collector) {
+  run().collector = std::move(collector);
+  collector_named_ = true;
 }
 
 void RunBuilder::refuse(std::string_view why) const {
-  throw BadInput(fmt::format("{} {}", log_.run.workload, why));
+  throw BadInput(fmt::format("{}, line {}: {}", file_.log.run.workload, file_.log.lines, why));
 }
 
-double RunBuilder::stamp(double time_ms) {
-  if (!first_stamp_ms_) first_stamp_ms_ = time_ms;
-  if (time_ms + restart_offset_ms_ < last_stamp_ms_ - most_disorder_ms) {
-    const double lead_ms = time_ms > latest_start_ms ? time_ms : 0;
-    restart_offset_ms_ = std::max(last_stamp_ms_, last_pause_end_ms()) - lead_ms;
-    ++restarts_;
-  }
-  time_ms += restart_offset_ms_;
-  last_stamp_ms_ = std::max(last_stamp_ms_, time_ms);
-  return time_ms;
+void RunBuilder::refuse_long_line() const {
+  const std::string why =
+      fmt::format("a line longer than the limit of 1 MB (line {})", file_.log.lines);
+  if (is_gc_log_) throw BadInput(fmt::format("{} has {}", file_.log.run.workload, why));
+  throw NotALog(fmt::format("{} is no GC log: it has {}", file_.log.run.workload, why));
 }
 
-void RunBuilder::add(Collection& collection, std::optional<double> start_ms) {
+void RunBuilder::refuse_as_folded() const {
+  refuse(
+      "a long line was folded in two, as by a mail or a terminal, so collections cannot be read. "
+      "Use the file that the JVM wrote");
+}
+
+void RunBuilder::event(std::optional<std::uint64_t> id) {
   is_gc_log();
-  collection.settle_occupancy();
-  std::vector<Pause>& pauses = log_.run.pauses;
-  // Stamps are rounded to milliseconds, which must not make pauses overlap.
-  collection.pause.start_ms = std::max(start_ms.value_or(0), last_pause_end_ms());
-  Pause& pause = pauses.emplace_back(std::move(collection.pause));
-  if (pause.name.empty()) pause.name = default_pause_name(pause.kind);
-  collection = {};
+  if (timeline_.event(id)) return;
+  refuse("the lines are out of order, with the newest first. Reverse them, as with tac");
+}
 
-  pause.stop = pauses.size() - 1;
-  double phase_start_ms = pause.start_ms;
-  for (Phase& phase : pause.phases) {
-    phase.start_ms = std::exchange(phase_start_ms, phase_start_ms + phase.duration_ms);
+void RunBuilder::add(Collection& collection, std::optional<std::uint64_t> id,
+                     double before_stamp_ms) {
+  Pause& pause = collection.pause;
+  event(pause.kind == PauseKind::cycle ? std::nullopt : id);
+  if (id) timeline_.completed(*id);
+  if (collection.upgraded_to_full) pause.kind = PauseKind::full;
+  if (pause.cause.empty()) pause.cause = trigger;
+  find(&Vocabulary::causes, pause.cause);
+  if (collection.changes.heap) heap_changed(*collection.changes.heap, true);
+  if (pause.kind == PauseKind::cycle && last_pause() != nullptr) {
+    collection.changes.divide_heap_like(last_pause()->after);
   }
-  if (pause.cause == "Ergonomics") collector_is("Parallel");
+  collection.size_regions(region_bytes);
+  collection.changes.apply_to(pause);
+  pause.start_ms = timeline_.now_ms() - before_stamp_ms;
+  run().pauses.push_back(std::move(pause));
+  collection = {};
+  phase_was_last_ = false;
 }
 
 Pause RunBuilder::take_last_pause() {
-  Pause pause = std::move(log_.run.pauses.back());
-  log_.run.pauses.pop_back();
+  Pause pause = std::move(run().pauses.back());
+  run().pauses.pop_back();
+  timeline_.forget_last_event();
   return pause;
 }
 
-double RunBuilder::last_pause_end_ms() const {
-  const std::vector<Pause>& pauses = log_.run.pauses;
-  return pauses.empty() ? 0 : pauses.back().start_ms + pauses.back().duration_ms;
+void RunBuilder::add_concurrent(std::string_view name, double duration_ms, double cpu_ms) {
+  run().concurrent.push_back(
+      {std::string(name), timeline_.now_ms() - duration_ms, duration_ms, cpu_ms});
+  phase_was_last_ = true;
 }
 
-void RunBuilder::safepoint_took(double time_ms) {
-  std::vector<Pause>& pauses = log_.run.pauses;
-  if (first_pause_of_safepoint_ < pauses.size()) {
-    pauses[first_pause_of_safepoint_].safepoint_ms = time_ms;
-  }
-  first_pause_of_safepoint_ = pauses.size();
+void RunBuilder::add_stall(double duration_ms, bool for_relocation) {
+  run().stalls.push_back({timeline_.now_ms() - duration_ms, duration_ms, for_relocation});
 }
 
-void RunBuilder::unreadable_collection(std::size_t lines) {
-  ++unreadable_;
-  skip_lines(lines);
+void RunBuilder::heap_changed(const Change& heap, bool in_pause) {
+  allocated(minus_or_zero(heap.before, heap_used_.value_or(heap.before)));
+  heap_used_ = heap.after;
+  frees_between_pauses_ |= !in_pause;
 }
 
-void RunBuilder::set_time_origin() {
-  Run& run = log_.run;
-  if (!first_stamp_ms_) {
-    run.has_instants = false;
-    log_.notes.push_back(fmt::format(
-        "{} has no time stamps, so it tells neither throughput nor rates.", run.workload));
-    return;
-  }
-  double origin_ms = *first_stamp_ms_ > latest_start_ms ? *first_stamp_ms_ : 0;
-  if (!run.pauses.empty()) origin_ms = std::min(origin_ms, run.pauses.front().start_ms);
-  run.wall_ms = std::max(last_stamp_ms_, last_pause_end_ms()) - origin_ms;
-  if (origin_ms == 0) return;
-  for (Pause& pause : run.pauses) {
-    pause.start_ms -= origin_ms;
-    for (Phase& phase : pause.phases) phase.start_ms -= origin_ms;
-  }
-  log_.notes.push_back(fmt::format("{}: times count from its first time stamp.", run.workload));
+// A JVM's pause begins once the threads have stopped. One of gclab's includes the wait.
+void RunBuilder::safepoint_took(double wait_ms, double total_ms) {
+  std::vector<Pause>& pauses = run().pauses;
+  const std::size_t first = std::exchange(first_pause_of_safepoint_, pauses.size());
+  const std::span inside = std::span(pauses).subspan(std::min(first, pauses.size()));
+  double outside_ms = total_ms;
+  for (const Pause& pause : inside) outside_ms -= pause.duration_ms;
+  constexpr double rounding_ms = 0.001;
+  const bool included =
+      !inside.empty() && std::abs(outside_ms) < rounding_ms * static_cast<double>(inside.size());
+  if (!inside.empty()) inside.front().safepoint_ms = wait_ms;
+  if (included) return;
+  facts().safepoint_wait_ms += wait_ms;
+  facts().longest_safepoint_wait_ms = std::max(facts().longest_safepoint_wait_ms, wait_ms);
+  facts().other_stops_ms += std::max(0.0, outside_ms - wait_ms);
 }
 
-GcLog RunBuilder::finish() && {
-  if (log_.lines == 0) refuse("is no GC log: it is empty");
-  if (!is_gc_log_ && unreadable_ == 0) {
-    refuse(fmt::format(
-        "is no GC log: none of its {} line{} tells of a collection or a heap. gclab reads the "
-        "output of -Xlog:gc* or -XX:+PrintGCDetails, as uncompressed UTF-8 text",
-        log_.lines, plural_s(log_.lines)));
+void RunBuilder::cpu_took(double user_ms, double system_ms) {
+  if (phase_was_last_) {
+    // A JVM gives the whole process's time here, so a thread's own figure is kept if there is one.
+    double& cpu_ms = run().concurrent.back().cpu_ms;
+    if (cpu_ms == 0) cpu_ms = user_ms + system_ms;
+  } else if (Pause* pause = last_pause()) {
+    pause->user_ms = user_ms;
+    pause->system_ms = system_ms;
   }
-  Run& run = log_.run;
-  if (unreadable_ > run.pauses.size()) {
-    refuse(fmt::format(
-        "has {} collection{} that cannot be read, and {} that can. Its lines were cut, folded or "
-        "escaped, as by a web page or a mail; use the file that the JVM wrote",
-        unreadable_, plural_s(unreadable_), run.pauses.size()));
+}
+
+void RunBuilder::ran_out_of(std::string_view what) {
+  constexpr std::size_t longest = 200;
+  if (!std::exchange(run().out_of_memory, true)) facts().exhausted = what.substr(0, longest);
+}
+
+void RunBuilder::unreadable_collections(std::size_t count) {
+  if (file_.unreadable == 0) first_unreadable_line_ = file_.log.lines;
+  file_.unreadable += count;
+}
+
+void RunBuilder::check_readable() const {
+  const Run& run = file_.log.run;
+  const std::size_t read = run.pauses.size() + run.log->cycles.size();
+  if (file_.unreadable > read) {
+    throw BadInput(fmt::format(
+        "{} has {} that cannot be read, and {} that can; see line {}. Its lines were cut, joined "
+        "or escaped, as by a web page or a mail. Use the file that the JVM wrote",
+        run.workload, counted(file_.unreadable, "collection"), read, first_unreadable_line_));
   }
-  log_.notes.push_back(fmt::format("{}: skipped {} of {} line{}.", run.workload, log_.skipped_lines,
-                                   log_.lines, plural_s(log_.lines)));
-  if (unreadable_ > 0) {
-    log_.notes.push_back(fmt::format("{}: left out {} collection{} that cannot be read.",
-                                     run.workload, unreadable_, plural_s(unreadable_)));
+  if (lacks_pause_lines_ && read == 0) {
+    throw BadInput(run.workload +
+                   " tells of collections but not how long they took. Add the tag gc: -Xlog:gc*");
   }
-  if (restarts_ > 0) {
-    log_.notes.push_back(
-        fmt::format("{}: the clock starts again {} time{}; the parts are laid end to end.",
-                    run.workload, restarts_, plural_s(restarts_)));
+  if (is_gc_log_ && stamped_lines_ > 0 && read == 0) {
+    throw BadInput(
+        fmt::format("{} has no collection that can be read, but {} with the JVM's time stamp that "
+                    "cannot. They seem to be cut short; use the file that the JVM wrote",
+                    run.workload, counted(stamped_lines_, "line")));
   }
-  if (run.runtime.starts_with("gclab ") && run.collector.starts_with("java-")) {
-    run.collector.erase(0, std::string_view{"java-"}.size());
-  }
-  set_time_origin();
-  run.initial = run.pauses.empty() ? run.final : run.pauses.front().before;
-  for (SpaceUsage& space : run.initial) space.used = 0;
-  return std::move(log_);
+  if (is_gc_log_ || file_.ends_in_collection) return;
+  if (file_.log.lines == 0) throw NotALog(run.workload + " is no GC log: it is empty");
+  throw NotALog(
+      fmt::format("{} is no GC log: none of its {} tells of a collection or a heap. gclab reads "
+                  "the output of -Xlog:gc* or -XX:+PrintGCDetails",
+                  run.workload, counted(file_.log.lines, "line")));
+}
+
+LogFile RunBuilder::finish() && {
+  check_readable();
+  timeline_.finish();
+  if (frees_between_pauses_) run().allocated_bytes = allocated_bytes_;
+  return std::move(file_);
 }
 
 }  // namespace gclab::gc_log

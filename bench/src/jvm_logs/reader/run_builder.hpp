@@ -1,62 +1,95 @@
-// Gathers what the parsers of both log styles find into a GcLog, and keeps the log's clock.
+// Gathers what the readers of both log styles find in one file.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include <gclab/bench/gc_log.hpp>
-
 #include "jvm_logs/reader/collection.hpp"
+#include "jvm_logs/reader/collectors.hpp"
+#include "jvm_logs/reader/log_file.hpp"
+#include "jvm_logs/reader/timeline.hpp"
 
 namespace gclab::gc_log {
 
 class RunBuilder {
  public:
-  RunBuilder(const std::string& name, LogCollectors accepted);
+  explicit RunBuilder(const std::string& name);
 
-  Run& run() { return log_.run; }
-  Pause* last_pause() { return log_.run.pauses.empty() ? nullptr : &log_.run.pauses.back(); }
+  Run& run() { return file_.log.run; }
+  LogFacts& facts() { return *run().log; }
+  Timeline& timeline() { return timeline_; }
+  Pause* last_pause() { return run().pauses.empty() ? nullptr : &run().pauses.back(); }
 
-  // "Serial", "Parallel", "G1", ... Throws BadInput if the collector is not accepted.
-  void collector_is(std::string_view collector);
-  bool reading_g1() const { return log_.run.collector == "java-g1"; }
+  // look_up(), which also notes whose word it is.
+  template <class Entry>
+  Match<Entry> find(std::vector<Entry> Vocabulary::*column, std::string_view text) {
+    const Match<Entry> match = look_up(column, text);
+    if (match) has_words_of(*match.vocabulary);
+    return match;
+  }
+  void has_words_of(const Vocabulary& vocabulary);
+  // The log names its collector outright.
+  void collector_is(std::string collector);
   // Prose may name a collector too, so that alone is no proof.
   void is_gc_log() { is_gc_log_ = true; }
 
-  // Takes a time stamp on any clock, and gives it on one that never starts again.
-  double stamp(double time_ms);
-
-  // Moves the collection's pause into the run and leaves `collection` empty for the next.
-  void add(Collection& collection, std::optional<double> start_ms);
+  // Moves the collection's pause into the run and leaves `collection` empty for the next. The
+  // timeline's latest stamp is `before_stamp_ms` after its start.
+  void add(Collection& collection, std::optional<std::uint64_t> id, double before_stamp_ms);
   Pause take_last_pause();
-  // The time to reach the safepoint that has just ended, which may have held no collection.
-  void safepoint_took(double time_ms);
+  // Each ends at the latest stamp.
+  void add_concurrent(std::string_view name, double duration_ms, double cpu_ms = 0);
+  void add_stall(double duration_ms, bool for_relocation);
+  void event(std::optional<std::uint64_t> id);
 
-  void count_line() { ++log_.lines; }
-  std::size_t lines() const { return log_.lines; }
-  void skip_lines(std::size_t count = 1) { log_.skipped_lines += count; }
-  void unreadable_collection(std::size_t lines);
+  // For collectors that free memory between pauses, whose allocation the pauses cannot tell.
+  void heap_changed(const Change& heap, bool in_pause);
+  void allocated(std::size_t bytes) { allocated_bytes_ += bytes; }
 
-  // Throws BadInput, naming the log.
+  // The safepoint that has just ended, which may have held no collection.
+  void safepoint_took(double wait_ms, double total_ms);
+  // The CPU time of the pause or concurrent phase that was added last.
+  void cpu_took(double user_ms, double system_ms);
+  void ran_out_of(std::string_view what);
+
+  void count_line() { ++file_.log.lines; }
+  void skip_lines(std::size_t count = 1) { file_.log.skipped_lines += count; }
+  void unreadable_collections(std::size_t count);
+  // It may be the program's. If there are no collections, it is more likely all that is left of
+  // one.
+  void unreadable_stamped_line() { ++stamped_lines_; }
+  void lacks_pause_lines() { lacks_pause_lines_ = true; }
+  void ends_in_collection() { file_.ends_in_collection = true; }
+
+  // Throws BadInput, naming the log and the line.
   [[noreturn]] void refuse(std::string_view why) const;
+  [[noreturn]] void refuse_long_line() const;
+  [[noreturn]] void refuse_as_folded() const;
 
-  GcLog finish() &&;
+  LogFile finish() &&;
+
+  std::size_t region_bytes = 0;  // of G1, if the log says
+  std::string trigger;           // the cause of the cycle that ZGC or Shenandoah is in
 
  private:
-  double last_pause_end_ms() const;
-  void set_time_origin();
+  void check_readable() const;
 
-  GcLog log_;
-  LogCollectors accepted_;
+  LogFile file_;
+  Timeline timeline_{file_};
+  const Vocabulary* vocabulary_ = nullptr;
+  bool collector_named_ = false;
   bool is_gc_log_ = false;
-  std::optional<double> first_stamp_ms_;
-  double last_stamp_ms_ = 0;
-  double restart_offset_ms_ = 0;
-  std::size_t restarts_ = 0;
-  std::size_t unreadable_ = 0;
+  bool lacks_pause_lines_ = false;
+  bool phase_was_last_ = false;
+  std::size_t stamped_lines_ = 0;
+  std::size_t first_unreadable_line_ = 0;
   std::size_t first_pause_of_safepoint_ = 0;
+  std::optional<std::size_t> heap_used_;
+  std::size_t allocated_bytes_ = 0;
+  bool frees_between_pauses_ = false;
 };
 
 }  // namespace gclab::gc_log

@@ -22,7 +22,7 @@ namespace gclab {
 namespace {
 
 constexpr std::string_view how_to_get_java =
-    "install a JDK 11 or later (on Debian: sudo apt-get install default-jdk-headless), or name one "
+    "install a JDK 8 or later (on Debian: sudo apt-get install default-jdk-headless), or name one "
     "with --java PATH, which takes the java program or the JDK's top folder";
 
 // Or two JVMs with one process id, as in two containers, would map one file in /tmp.
@@ -34,6 +34,11 @@ std::string with_flags(const std::string& start, const std::vector<std::string>&
 
 bool sets_threads(std::string_view flag) { return flag.starts_with("-XX:ParallelGCThreads="); }
 
+bool sizes_heap(std::string_view flag) {
+  return flag.starts_with("-Xmx") || flag.starts_with("-Xms") ||
+         flag.starts_with("-XX:MaxHeapSize=") || flag.starts_with("-XX:InitialHeapSize=");
+}
+
 // The two options that gclab must know of. A JVM's own flags may include some that it cannot parse.
 Options threads_and_explicit_gc(std::vector<std::string> flags) {
   std::erase_if(flags, [](const std::string& flag) {
@@ -42,31 +47,46 @@ Options threads_and_explicit_gc(std::vector<std::string> flags) {
   return parse_flags(flags).options;
 }
 
-// Keeps the pauses after the System.gc() that ends the warm-up, with instants counted from its end.
-void drop_warm_up(Run& run) {
-  std::vector<Pause>& pauses = run.pauses;
-  std::vector<std::vector<Pause>::iterator> requested;
-  for (auto pause = pauses.begin(); pause != pauses.end(); ++pause) {
-    if (pause->kind == PauseKind::full && pause->cause == "System.gc()") requested.push_back(pause);
+// Takes the events after the System.gc() that ends the warm-up, with instants counted from its end.
+// Under ZGC that is a concurrent cycle, which ends some time after its last pause.
+void take_timed_events(Run& run, Run logged) {
+  std::vector<const Pause*> requested;
+  for (const Pause& pause : logged.pauses) {
+    const bool ends_it = pause.kind == PauseKind::full || pause.name == "Pause Relocate Start";
+    if (ends_it && pause.cause == "System.gc()") requested.push_back(&pause);
   }
   if (requested.empty()) {
     throw std::runtime_error("the JVM's log lacks the System.gc() that ends its warm-up");
   }
-  const auto marker = requested[requested.size() / 2];  // the workload's own lie on both sides
-  const double origin_ms = marker->start_ms + marker->duration_ms;
-  run.initial = marker->after;
-  pauses.erase(pauses.begin(), marker + 1);
-  for (std::size_t i = 0; i < pauses.size(); ++i) {
-    pauses[i].stop = i;
-    pauses[i].start_ms -= origin_ms;
-    for (Phase& phase : pauses[i].phases) phase.start_ms -= origin_ms;
+  const Pause& marker = *requested[requested.size() / 2];  // the workload's own lie on both sides
+  double origin_ms = marker.start_ms + marker.duration_ms;
+  const std::vector<CycleEnd>& cycles = logged.log->cycles;
+  const auto cycle = std::ranges::lower_bound(cycles, origin_ms, {}, &CycleEnd::time_ms);
+  if (marker.kind == PauseKind::cycle && cycle != cycles.end()) origin_ms = cycle->time_ms;
+  run.initial = marker.after;
+
+  const auto timed = [origin_ms](auto& events) {
+    std::erase_if(events, [&](const auto& event) { return event.start_ms < origin_ms; });
+    for (auto& event : events) event.start_ms -= origin_ms;
+    return std::move(events);
+  };
+  run.pauses = timed(logged.pauses);
+  run.concurrent = timed(logged.concurrent);
+  run.stalls = timed(logged.stalls);
+  for (std::uint64_t stop = 0; Pause & pause : run.pauses) {
+    pause.stop = stop++;
+    for (Phase& phase : pause.phases) phase.start_ms -= origin_ms;
   }
 }
 
-void read_timed_pauses(Run& run, const std::string& log_path) {
+void read_timed_events(Run& run, const std::string& log_path) {
   std::ifstream log(log_path);
-  run.pauses = read_gc_log(log, log_path, LogCollectors::g1_too).run.pauses;
-  drop_warm_up(run);
+  take_timed_events(run, read_gc_log(log, log_path).run);
+}
+
+std::string_view flag_name(std::string_view flag) {
+  const std::string_view name = flag.substr(0, flag.find('='));
+  return name.substr(name.find_last_of(":+-") + 1);
 }
 
 // Reads the line that Peer.java ends with.
@@ -171,16 +191,19 @@ bool Jvm::has_own_thread_count() const { return std::ranges::any_of(own_flags_, 
 
 std::string Jvm::words() const { return with_flags(program_, own_flags_); }
 
+bool Jvm::has_flag(std::string_view flag) const {
+  return flag_table_.find(fmt::format(" {} ", flag_name(flag))) != std::string::npos;
+}
+
 bool Jvm::heeds(const CollectorRegistry& collectors, std::string_view flag) const {
   if (flag.starts_with("--") || chooses_collector(collectors.collectors(), flag)) return false;
+  // These are of a pasted line's own program.
+  if (flag == "-version" || takes_next_word(flag.substr(0, flag.find('=')))) return false;
   if (!flag.starts_with("-XX:")) return true;
-  std::string_view name = flag.substr(0, flag.find('='));
-  name.remove_prefix(name.find_last_of(":+-") + 1);
-  const auto brings_it = [name](const CollectorEntry& entry) {
+  const auto brings_it = [name = flag_name(flag)](const CollectorEntry& entry) {
     return std::ranges::count(entry.flags, name, &CollectorFlag::name) != 0;
   };
-  return flag_table_.find(fmt::format(" {} ", name)) != std::string::npos ||
-         std::ranges::none_of(collectors.collectors(), brings_it);
+  return has_flag(flag) || std::ranges::none_of(collectors.collectors(), brings_it);
 }
 
 std::vector<std::string> Jvm::flags_for(const CollectorRegistry& collectors,
@@ -189,6 +212,11 @@ std::vector<std::string> Jvm::flags_for(const CollectorRegistry& collectors,
   std::erase_if(flags, [&](const std::string& flag) { return !heeds(collectors, flag); });
   const ParsedFlags parsed =
       collectors.parse_flags(flags, {.heap_bytes = request.default_heap_bytes});
+  if (parsed.heap_sized && std::ranges::any_of(own_flags_, sizes_heap)) {
+    throw BadInput(
+        "--java sizes the heap, and so do the run's flags, --heaps or min-heap; give the size only "
+        "once");
+  }
   if (!parsed.heap_sized) {
     flags.push_back("-Xms" + size_as_flag(parsed.options.initial_heap_bytes));
     flags.push_back("-Xmx" + size_as_flag(parsed.options.max_heap_bytes));
@@ -205,11 +233,29 @@ void Jvm::check_files_of(RunRequest request) const {
   check_files(request, logs_named_by(target.flags));
 }
 
+// JDK 8 keeps it in a jar beside the runtime, and later ones in a module.
+std::vector<std::string> Jvm::compiler() const {
+  if (!is_jdk8()) return {"-m", "jdk.compiler/com.sun.tools.javac.Main"};
+  const std::string settings =
+      run_process({program_, no_shared_counters, "-XshowSettings:properties", "-version"}).errors;
+  const std::string_view key = "java.home = ";
+  const std::size_t start = settings.find(key) + key.size();
+  const std::string home = settings.substr(start, settings.find('\n', start) - start);
+  return {"-cp", home + "/../lib/tools.jar", "com.sun.tools.javac.Main"};
+}
+
+std::vector<std::string> Jvm::log_flags(const JavaPeer& peer, const std::string& path) const {
+  if (is_jdk8()) return {"-Xloggc:" + path, "-XX:+PrintGCDetails", "-XX:+PrintGCTimeStamps"};
+  return {
+      fmt::format("-Xlog:{}:file=\"{}\":uptimenanos,level,tags:filecount=0", peer.log_tags, path)};
+}
+
 // In a process of its own: the launcher's source mode would leave the compiler in the heap.
 void Jvm::compile() const {
   std::vector<std::string> words{program_, no_shared_counters, "-XX:+UseSerialGC",
                                  "-XX:TieredStopAtLevel=1"};
-  words.insert(words.end(), {"-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", classes_.path()});
+  std::ranges::move(compiler(), std::back_inserter(words));
+  words.insert(words.end(), {"-d", classes_.path()});
   for (const auto& source : embedded::java_sources) {
     words.push_back(classes_ / source.first);
     write_file(words.back(), [&source](std::ostream& out) { out << *source.second; });
@@ -222,24 +268,30 @@ void Jvm::compile() const {
 }
 
 Run Jvm::run(const CollectorRegistry& collectors, const JavaRequest& request) const {
+  const JavaPeer& peer = *find_java_peer(request.peer);
   Run run;
   run.flags = flags_for(collectors, request);
   const Options options = threads_and_explicit_gc(run.flags);
-  run.gc_threads = find_java_peer(request.peer)->has_threads ? options.gc_threads : 1;
+  run.gc_threads = peer.has_threads ? options.gc_threads : 1;
   run.runtime = name_;
+  if (!has_flag(peer.flag)) {
+    run.status = RunStatus::unsupported;
+    run.error = fmt::format("{} has no {}; name a JDK that has with --java", name_, peer.flag);
+    return run;
+  }
 
   const std::string log = classes_ / "gc.log";
   const std::string latencies = classes_ / "latencies";
   // The latencies lie outside the heap, and may well be larger.
   std::vector<std::string> words{program_, no_shared_counters, "-XX:MaxDirectMemorySize=1g",
                                  "-Dlatencies=" + latencies};
+  words.emplace_back("-XX:+UnlockExperimentalVMOptions");  // ZGC and Shenandoah, up to JDK 14
   words.insert(words.end(), run.flags.begin(), run.flags.end());
-  words.insert(
-      words.end(),
-      {"-XX:-DisableExplicitGC", "-XX:-ExplicitGCInvokesConcurrent",  // the marker must be there
-       fmt::format("-DskipExplicitGC={}", options.disable_explicit_gc),
-       fmt::format("-Xlog:gc,gc+heap,gc+cpu:file=\"{}\":uptimenanos,level,tags:filecount=0", log),
-       "-cp", classes_.path(), "Peer", request.workload});
+  std::ranges::move(log_flags(peer, log), std::back_inserter(words));
+  words.insert(words.end(), {"-XX:-DisableExplicitGC",
+                             "-XX:-ExplicitGCInvokesConcurrent",  // the marker must be there
+                             fmt::format("-DskipExplicitGC={}", options.disable_explicit_gc), "-cp",
+                             classes_.path(), "Peer", request.workload});
   for (const auto& [key, value] : request.parameters)
     words.push_back(fmt::format("{}={}", key, value));
 
@@ -249,7 +301,7 @@ Run Jvm::run(const CollectorRegistry& collectors, const JavaRequest& request) co
     run.status = RunStatus::timed_out;
     run.error = timeout_message(request.timeout_seconds.value_or(0));
   } else if (process.exit_status == 0 && read_peer_line(run, process.output)) {
-    read_timed_pauses(run, log);
+    read_timed_events(run, log);
     read_latencies(run, latencies);
   } else {
     note_failure(run, process);

@@ -23,6 +23,7 @@ struct JavaPeer {
   std::string_view description;
   std::string_view flag;
   bool has_threads = true;
+  std::string_view log_tags = "gc,gc+heap,gc+cpu";  // no more than its record needs
 };
 
 inline constexpr auto java_peers = std::to_array<JavaPeer>({
@@ -30,6 +31,11 @@ inline constexpr auto java_peers = std::to_array<JavaPeer>({
      false},
     {"java-parallel", "HotSpot's Parallel collector, likewise", "-XX:+UseParallelGC"},
     {"java-g1", "HotSpot's G1 collector, likewise", "-XX:+UseG1GC"},
+    {"java-cms", "HotSpot's CMS collector, likewise; it needs a JDK 8 or 11",
+     "-XX:+UseConcMarkSweepGC"},
+    {"java-zgc", "HotSpot's Z collector, likewise", "-XX:+UseZGC", true,
+     "gc,gc+heap,gc+start,gc+phases"},
+    {"java-shenandoah", "HotSpot's Shenandoah collector, likewise", "-XX:+UseShenandoahGC"},
 });
 
 const JavaPeer* find_java_peer(std::string_view name);  // or null
@@ -79,7 +85,11 @@ class Jvm {
   Run run(const CollectorRegistry& collectors, const JavaRequest& request) const;
 
  private:
+  bool has_flag(std::string_view flag) const;
+  bool is_jdk8() const { return has_flag("-XX:+PrintGCTimeStamps"); }
+  std::vector<std::string> compiler() const;
   void compile() const;
+  std::vector<std::string> log_flags(const JavaPeer& peer, const std::string& path) const;
   std::vector<std::string> flags_for(const CollectorRegistry& collectors,
                                      const JavaRequest& request) const;
 
