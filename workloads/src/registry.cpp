@@ -4,6 +4,7 @@
 #include <limits>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/heap/errors.hpp>
 
@@ -29,10 +30,11 @@ void WorkloadRegistry::set_peer_programs(std::string_view workload, PeerPrograms
 const Workload& WorkloadRegistry::find(std::string_view name) const {
   const auto found = std::ranges::find(workloads_, name, &Workload::name);
   if (found != workloads_.end()) return *found;
-  std::string known;
-  for (const Workload& workload : workloads_) known += workload.name + ", ";
-  throw BadInput(
-      fmt::format("there is no workload named '{}'; choose {}or a .lua scenario", name, known));
+  std::vector<std::string_view> known(workloads_.size());
+  std::ranges::transform(workloads_, known.begin(), &Workload::name);
+  throw BadInput(fmt::format(
+      "there is no workload named '{}'; choose {}, a .lua scenario or an .hprof heap dump", name,
+      fmt::join(known, ", ")));
 }
 
 WorkloadResult WorkloadRegistry::run(const Workload& workload, const Arguments& arguments,

@@ -45,7 +45,7 @@ std::uint32_t GraphBuilder::add_layout(TypeDescription layout) {
     throw BadInput(fmt::format("it is damaged: class {} has instances of {}", layout.name,
                                format_size(layout.body_bytes())));
   }
-  for (const std::string& name : layout.references) charge(sizeof name + name.size());
+  for (const std::string& name : layout.references) charge(sizeof(std::string) + name.size());
   charge(sizeof layout + layout.name.size());
   layouts_.push_back(std::move(layout));
   return static_cast<std::uint32_t>(layouts_.size() - 1);

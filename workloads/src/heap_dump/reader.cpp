@@ -99,7 +99,8 @@ class Reader {
 
   void read_header() {
     for (const char expected : std::string_view("JAVA PROFILE 1.0.")) {
-      if (in_.is_at_end() || u1() != expected) throw BadInput("it is not in the HPROF format");
+      if (in_.is_at_end() || u1() != static_cast<U1>(expected))
+        throw BadInput("it is not in the HPROF format");
     }
     const U1 version = u1();
     if ((version != '1' && version != '2') || u1() != 0) {

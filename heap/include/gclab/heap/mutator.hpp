@@ -105,7 +105,6 @@ class Mutator : public MutatorThread {
 
   template <class T>
   Ref<T> load(const Field<T>& field) const {
-    prefetch_past(&field);
     return {codec_.decode_nullable(field.narrow_), stamp()};
   }
   template <class T>

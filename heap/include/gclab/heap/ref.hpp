@@ -106,12 +106,6 @@ class Field {
   Narrow narrow_;
 };
 
-// Goes with each load of a reference. A walk tends to move up through memory in the order of
-// allocation, but with jumps that defeat the hardware's guess. This saves `trees` 15% of its time.
-[[gnu::always_inline]] inline void prefetch_past(const void* field) {
-  __builtin_prefetch(static_cast<const std::byte*>(field) + 2 * KB);
-}
-
 template <class T>
 inline constexpr bool is_field = false;
 template <class T>

@@ -123,9 +123,7 @@ enum class Shape { traceable, not_plain, too_many_members, stray_member };
 template <class T>
 constexpr Shape shape_of() {
   if constexpr (!std::is_aggregate_v<T> || !std::is_trivially_destructible_v<T> ||
-                alignof(T) > word_bytes) {
-    return Shape::not_plain;
-  } else if constexpr (!requires { T{}; }) {
+                alignof(T) > word_bytes || !requires { T{}; }) {
     return Shape::not_plain;
   } else {
     using Fields = std::make_index_sequence<field_count<T>>;

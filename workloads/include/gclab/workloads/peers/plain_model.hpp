@@ -161,7 +161,6 @@ class Plain final : public Allocator {
 
   template <class T>
   static T* load(const Field<T>& field) {
-    prefetch_past(&field);
     return field.target;
   }
   template <class T>
