@@ -27,7 +27,8 @@ Run record(bool keeps_pauses) {
     pause.stop = i;
     pause.duration_ms = static_cast<double>(i % 7);
     pause.start_ms = 100 * static_cast<double>(i);
-    pause.before = pause.after = {{"blocks", i * MB, 41 * MB}};
+    pause.before = {{"blocks", 60 * MB, 60 * MB}};
+    pause.after = {{"blocks", i * MB, 60 * MB}};
     recorder.on_pause(pause);
   }
   recorder.on_concurrent_phase({"Concurrent Mark", 110, 30, 25});
