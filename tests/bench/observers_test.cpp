@@ -35,6 +35,7 @@ Run record(bool keeps_pauses) {
   recorder.on_stall({120, 4});
   run.wall_ms = 5000;
   recorder.finish();
+  run.allocated_bytes = 1600 * MB;
   return run;
 }
 
