@@ -1,6 +1,7 @@
 // Unified logging as in JDK 17. Lines are written after their pause has ended, and carry the
 // instants at which what they tell happened.
 #include <sys/utsname.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -46,7 +47,7 @@ std::string decoration(LogDecorator decorator, const LogClock& clock, double upt
     case LogDecorator::pid:
       return std::to_string(getpid());
     case LogDecorator::tid:
-      return std::to_string(gettid());
+      return std::to_string(syscall(SYS_gettid));
     case LogDecorator::level:
       return levels.at(static_cast<std::size_t>(level));
     case LogDecorator::tags:
