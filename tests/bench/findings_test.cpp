@@ -139,8 +139,15 @@ TEST_F(Findings, AdviseOneSetOfSizesWithinTheMaximumAndTheMachine) {
   ASSERT_THAT(ids(), ElementsAre("small-young"));
   const auto advice = [this] { return advised_flags(diagnose(run_)); };
   EXPECT_THAT(advice(), ElementsAre("-Xms576m", "-Xmx576m", "-Xmn512m"));
+  std::ostringstream text;
+  print_findings(text, diagnose(run_));
+  EXPECT_THAT(text.str(), HasSubstr("-Xmn512m\nThe log does not tell -Xmx"));
   run_.max_heap_bytes = 400 * MB;
-  EXPECT_THAT(advice(), ElementsAre("-Xms400m", "-Xmn370m"));
+  EXPECT_THAT(advice(), ElementsAre("-Xms400m", "-Xmx400m", "-Xmn370m")) << "it may be 399m";
+  run_.max_heap_bytes = 600 * MB;
+  EXPECT_THAT(advice(), ElementsAre("-Xms576m", "-Xmx600m", "-Xmn512m"));
+  run_.max_heap_bytes = GB;
+  EXPECT_THAT(advice(), ElementsAre("-Xms576m", "-Xmn512m"));
   run_.max_heap_bytes = 120 * MB;
   run_.machine.memory_bytes = 256 * MB;
   EXPECT_THAT(advice(), ElementsAre("-Xms192m", "-Xmx192m", "-Xmn162m"));
@@ -160,6 +167,46 @@ TEST_F(Findings, BlameALogsPausesOnATightHeapOnlyIfItIsOne) {
   run_.wall_ms = 1200;
   EXPECT_THAT(cycle_around(30), ElementsAre("low-throughput"));
   EXPECT_THAT(cycle_around(70), ElementsAre("tight-heap"));
+}
+
+TEST_F(Findings, NeedMoreOfACyclesUpperBoundToCallAHeapTight) {
+  run_.collector = "java-g1";
+  run_.log.emplace();
+  const auto cycle_around = [this](std::size_t live_mb) {
+    for (int i = 0; i < 4; ++i) {
+      add(PauseKind::cycle, live_mb).name = "Pause Remark";
+      add(PauseKind::mixed, live_mb);
+    }
+    return ids();
+  };
+  EXPECT_THAT(cycle_around(65), IsEmpty());
+  EXPECT_THAT(cycle_around(90), ElementsAre("tight-heap"));
+  EXPECT_THAT(diagnose(run_).at(0).remedy, HasSubstr("at most 90.0 MB"));
+}
+
+TEST_F(Findings, AdviseOnlyLargerRegions) {
+  run_.collector = "java-g1";
+  Pause& pause = add(PauseKind::young, 10);
+  pause.cause = "G1 Humongous Allocation";
+  pause.before[0] = {"eden", 16 * MB, 48 * MB};
+  EXPECT_EQ(advised_flags(diagnose(run_)).back(), "-XX:G1HeapRegionSize=32m");
+  pause.before[0] = {"eden", 32 * MB, 96 * MB};
+  EXPECT_THAT(advised_flags(diagnose(run_)), testing::Each(testing::StartsWith("-Xm")));
+}
+
+TEST_F(Findings, KeepG1sConcurrentThreadsWithinItsParallelOnes) {
+  run_.collector = "java-g1";
+  run_.log.emplace();
+  run_.gc_threads = 8;
+  run_.machine.cores = 2;
+  EXPECT_THAT(advised_flags(diagnose(run_)),
+              ElementsAre("-XX:ParallelGCThreads=2", "-XX:ConcGCThreads=1"));
+}
+
+TEST_F(Findings, KnowThePermanentGenerationByItsCauseAlone) {
+  add(PauseKind::full, 10).cause = "Permanent Generation Full";
+  EXPECT_THAT(advised_flags(diagnose(run_)),
+              ElementsAre("-XX:PermSize=256m", "-XX:MaxPermSize=256m"));
 }
 
 TEST_F(Findings, TellALongPauseFromOneThatWaitedForACore) {

@@ -322,7 +322,34 @@ TEST(ArrivingLogs, AreRefusedIfTwoJvmsTakeTurns) {
   expect_log_refused(text, "two JVMs");
 }
 
+TEST(ArrivingLogs, AreRefusedIfTwoJvmsStartTogetherAndBothGoOn) {
+  const std::string g1 = "[0.003s][info][gc] Using G1\n";
+  const std::string zgc = "[0.003s][info][gc] Using The Z Garbage Collector\n";
+  const std::string pause =
+      "[0.100s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 6M->1M(9M) ";
+  expect_log_refused(g1 + g1 + pause + "1.000ms\n" + pause + "2.000ms\n", "two JVMs");
+  expect_log_refused(g1 + zgc + pause + "1.000ms\n", "two JVMs");
+  EXPECT_EQ(read_log(zgc + g1 + pause + "1.000ms\n").run.pauses.size(), 1U);
+}
+
+TEST(ArrivingLogs, AreUnwrappedFromJsonOrRefusedForIt) {
+  const std::string text = R"("1.000: [GC 9K-\u003e1K(20K), 0.001 secs]"})";
+  for (const char* start : {R"(web_1 | {"log":)", R"({"body":)"}) {
+    EXPECT_EQ(total_used(read_log(start + text).run.pauses.at(0).after), KB);
+  }
+  expect_log_refused(R"({"other":)" + text, "JSON");
+}
+
+TEST(ArrivingLogs, TellTheirMaximumThroughPrintCommandLineFlags) {
+  const GcLog log = read_log(
+      "-XX:MaxHeapSize=445644800 -XX:+PrintCommandLineFlags\n[GC 9K->1K(20K), 0.001 secs]\n");
+  EXPECT_EQ(log.run.max_heap_bytes, 425 * MB);
+}
+
 TEST(ArrivingLogs, AreRefusedIfTheyUnpackWithoutEnd) {
+  std::string pauses;
+  for (int i = 0; i < 60'000; ++i) pauses += "[GC 1K->1K(2K), 0.1 secs]\n";
+  expect_log_refused(packed({{"gc.log", pauses}}, zstd), "one event for each");
   const std::string piece = packed({{"gc.log", std::string(MB - 1, 'x') + '\n'}}, zstd);
   std::string many;
   for (int i = 0; i < 5000; ++i) many += piece;
@@ -393,16 +420,35 @@ TEST_F(LogReports, KeepTheFilesOfTwoJvmsApart) {
   EXPECT_EQ(read_inputs(inputs).runs.size(), 2U);
 }
 
-// A unified log tells a young collection that turned full as two.
-std::map<PauseKind, std::size_t> kinds_of(const Run& run, bool split) {
+TEST_F(LogReports, SkipWhatTellsNothingBesideALog) {
+  const std::string log = recorded_log("as-they-arrive/heap-growth.log");
+  save("gc.log.0", log);
+  save("gc.log",
+       "[2027-01-04T14:07:47.167+0000] Old Pause: Pause Mark End 0.000 / 0.000\n"
+       "[2027-01-04T14:07:47.167+0000]  ZHeap used 8M, capacity 64M, max capacity 64M\n");
+  EXPECT_THAT(shell("gclab report gc.log").errors, HasSubstr("no collection that can be read"));
+  EXPECT_THAT(shell("gclab report gc.log gc.log.0").output, HasSubstr("69 young"));
+  save("all.zip", packed({{"gc.log", log}, {"big.json", "xxx"}}, zip));
+  EXPECT_THAT(shell("gclab report all.zip").output, HasSubstr("69 young"));
+}
+
+TEST_F(LogReports, MissNothingWhereACycleEndsInALaterFile) {
+  const auto pause = [](int second, int id, const char* name) {
+    return fmt::format("[{}.000s][info][gc] GC({}) Pause {} 6M->1M(9M) 1.000ms\n", second, id,
+                       name);
+  };
+  std::string first;
+  for (int id = 0; id < 10; ++id) first += id == 1 ? "" : pause(id + 1, id, "Young (Normal)");
+  save("gc.log.0", first);
+  save("gc.log", pause(11, 1, "Remark") + pause(12, 10, "Young (Normal)"));
+  const Inputs inputs = read_inputs(find_inputs({folder_ / "gc.log", folder_ / "gc.log.0"}));
+  ASSERT_EQ(inputs.runs.size(), 1U);
+  EXPECT_THAT(inputs.runs[0].log->caveats, IsEmpty());
+}
+
+std::map<PauseKind, std::size_t> kinds_of(const Run& run) {
   std::map<PauseKind, std::size_t> kinds;
-  for (const Pause& pause : run.pauses) {
-    ++kinds[pause.kind];
-    const auto& young = pause.young_attempt;
-    if (split && young && young->outcome != YoungAttempt::Outcome::not_tried) {
-      ++kinds[PauseKind::young];
-    }
-  }
+  for (const Pause& pause : run.pauses) ++kinds[pause.kind];
   return kinds;
 }
 
@@ -419,7 +465,11 @@ TEST_F(LogReports, OfEveryCollectorReadBackToItsResult) {
     const gclab::Run classic = read_log(read_file(folder_ / "classic.log")).run;
     ASSERT_TRUE(!run.pauses.empty() || run.out_of_memory) << process.errors;
     EXPECT_THAT(run.collector, testing::StartsWith(unified.collector));
-    EXPECT_EQ(kinds_of(unified, false), kinds_of(run, true));
+    EXPECT_EQ(kinds_of(unified), kinds_of(run));
+    if (entry.name == "serial" || entry.name == "parallel") {
+      EXPECT_EQ(summarise(unified).stops.count, summarise(run).stops.count);
+      EXPECT_NEAR(summarise(unified).stops.max_ms, summarise(run).stops.max_ms, 0.002);
+    }
     if (!run.pauses.empty()) {
       EXPECT_EQ(unified.pauses.back().name, run.pauses.back().name);
       EXPECT_EQ(unified.pauses.back().after.size(), run.pauses.back().after.size());

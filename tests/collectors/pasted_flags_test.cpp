@@ -76,6 +76,7 @@ TEST_F(Pasted, Variables) {
            "#!/bin/sh\nJAVA_OPTS=\"$JAVA_OPTS -Xms4m\"\nJAVA_OPTS+=\" -Xmx8m\"\nexport JAVA_OPTS",
            "JAVA_OPTS=-Xmn1m\nJAVA_OPTS=\"-Xms4m \\\n -Xmx8m\"",
            "HEAP=8m\nMEM=\"-Xms${MIN:-4m} -Xmx$HEAP\"\nJAVA_OPTS=\"${MEM}\"",
+           "CATALINA_OPTS=\"$CATALINA_OPTS -Xms4m -Xmx8m\"; export CATALINA_OPTS",
            "set JAVA_OPTS=%JAVA_OPTS% -Xms4m -Xmx8m",
            "set \"JAVA_OPTS=-Xms4m -Xmx8m\"",
            "ENV JAVA_OPTS \"-Xms4m -Xmx8m\"",

@@ -76,6 +76,12 @@ bool looks_like_result(const std::string& name, std::string_view start) {
          (has("\"format\"") && has("\"pauses\"")) || start.starts_with("{\n  \"format\"");
 }
 
+// An archive may hold a program's own files, of any size and in any state.
+bool is_unrelated_json(const gc_log::Member& member, std::string_view start) {
+  const auto has = [start](std::string_view key) { return start.find(key) != start.npos; };
+  return member.in_archive && !has("\"format\"") && !has("\"pauses\"");
+}
+
 struct Reading {
   std::vector<Run> results;
   std::vector<gc_log::LogFile> logs;
@@ -83,26 +89,35 @@ struct Reading {
   std::exception_ptr error;
 };
 
-void read_member(Reading& reading, const gc_log::Member& member, bool may_skip, bool digests) {
+// What is no reason to refuse an input, since there are others.
+enum class Skip : std::uint8_t { nothing, log_without_collections, anything_else_too };
+
+void read_member(Reading& reading, const gc_log::Member& member, Skip may_skip, bool digests) {
   const std::string_view start = member.blocks();
   const gc_log::Blocks blocks = gc_log::with_first(start, member.blocks);
-  const auto skip = [&](const BadInput& error) {
-    if (!may_skip) throw;
+  const auto skip = [&](const BadInput& error, Skip needed = Skip::anything_else_too) {
+    if (may_skip < needed) throw;
     reading.notes.push_back(fmt::format("skipped: {}", error.what()));
   };
   try {
     if (looks_like_result(member.name, start)) {
+      if (is_unrelated_json(member, start)) {
+        throw NotAResult(fmt::format("'{}' is not the result of a run", member.name));
+      }
       BlockBuffer buffer(blocks);
       std::istream in(&buffer);
       in.exceptions(std::ios::badbit);
       reading.results.push_back((digests ? read_digest : read_run)(in, member.name));
     } else {
-      reading.logs.push_back(gc_log::read_log_file(blocks, member.name));
+      reading.logs.push_back(
+          gc_log::read_log_file({member.name, member.in_archive, blocks, member.charge_events}));
     }
   } catch (const NotAResult& error) {
     skip(error);
   } catch (const gc_log::NotALog& error) {
     skip(error);
+  } catch (const gc_log::NoCollections& error) {
+    skip(error, Skip::log_without_collections);
   }
 }
 
@@ -116,7 +131,9 @@ Reading read_input(const InputFile& file, Keep keep, bool is_one_of_several) {
                                              fs::file_size(file.path, not_regular) == 0);
   Reading reading;
   gc_log::unpack(open_input(file.path, name), name, [&](const gc_log::Member& member) {
-    read_member(reading, member, may_skip || member.in_archive, digests && !member.in_archive);
+    const Skip if_named = is_one_of_several ? Skip::log_without_collections : Skip::nothing;
+    read_member(reading, member, may_skip || member.in_archive ? Skip::anything_else_too : if_named,
+                digests && !member.in_archive);
   });
   return reading;
 }

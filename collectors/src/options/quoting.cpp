@@ -79,10 +79,17 @@ bool opens_value(std::string_view word) {
   return is_variable_name(word);
 }
 
+// As in `OPTS="-Xmx1g"; export OPTS`. Elsewhere a semicolon may be part of a class path.
+bool ends_command(std::string_view word, std::string_view text) {
+  if (!text.starts_with("; ")) return false;
+  return is_variable_name(word.substr(0, word.find_first_of("+=")));
+}
+
 std::string take_word(std::string_view& text, Quoting quoting) {
   std::string word;
   bool has_quotes = false;
-  while (!text.empty() && !starts_with_one_of(text, blanks) && continuation_length(text) == 0) {
+  while (!text.empty() && !starts_with_one_of(text, blanks) && continuation_length(text) == 0 &&
+         !ends_command(word, text)) {
     if (starts_with_one_of(text, "\"'")) {
       const bool is_value = !std::exchange(has_quotes, true) && opens_value(word);
       const auto inside = quoting == Quoting::argfile && !is_value
@@ -111,6 +118,9 @@ std::vector<Words> split_lines(std::string_view text, Quoting quoting) {
       skip_to(text, text.find_first_of("\r\n"));
     } else if (std::string word = take_word(text, quoting); !word.empty()) {
       lines.back().push_back(std::move(word));
+      if (!text.starts_with(';')) continue;
+      text.remove_prefix(1);
+      lines.emplace_back();
     }
   }
   if (lines.back().empty()) lines.pop_back();

@@ -24,17 +24,21 @@ struct Trouble {
 };
 
 // By default G1 has about 2048 regions, and an object of half a region is humongous.
-std::string larger_regions(const Profile& profile) {
+std::vector<std::string> larger_regions(const Profile& profile) {
+  constexpr std::size_t largest = 32 * MB;
+  const std::size_t present = std::bit_floor(profile.history.region_bytes);
+  if (present >= largest) return {};
   const auto limit = static_cast<std::size_t>(profile.heap_limit());
   const std::size_t usual = std::bit_ceil(std::max(MB, limit / 2048));
   const std::size_t heap = size_heap(profile, {Need::larger_heap}).heap_bytes;
-  return "-XX:G1HeapRegionSize=" +
-         size_as_flag(std::min(32 * MB, std::max(4 * usual, std::bit_floor(heap / 32))));
+  const std::size_t wanted = std::max({2 * present, 4 * usual, std::bit_floor(heap / 32)});
+  return {"-XX:G1HeapRegionSize=" + size_as_flag(std::min(largest, wanted))};
 }
 
 std::vector<Trouble> troubles(const Profile& profile) {
   const std::vector<std::string> earlier_cycles{"-XX:CMSInitiatingOccupancyFraction=60",
                                                 "-XX:+UseCMSInitiatingOccupancyOnly"};
+  const std::vector<std::string> regions = larger_regions(profile);
   return {
       {Family::cms, [](const PauseRow& row) { return row.setback == Setback::mode_failure; },
        "concurrent-mode-failure", "Concurrent mode failure",
@@ -55,14 +59,13 @@ std::vector<Trouble> troubles(const Profile& profile) {
       {Family::g1, [](const PauseRow& row) { return row.promotion_failed; }, "evacuation-failure",
        "Evacuation failure", "No free region was left to copy into (to-space exhausted) in {}.",
        "Give G1 more free regions."},
-      {Family::g1,
-       [](const PauseRow& row) { return row.trigger == Trigger::humongous; },
-       "humongous-allocation",
-       "Humongous allocations",
+      {Family::g1, [](const PauseRow& row) { return row.trigger == Trigger::humongous; },
+       "humongous-allocation", "Humongous allocations",
        "Objects of half a region or more caused {}.",
-       "With larger regions they are ordinary young objects. Otherwise split the large arrays.",
-       Need::larger_heap,
-       {larger_regions(profile)}},
+       regions.empty() ? "The regions are large already, so split the large arrays."
+                       : "With larger regions they are ordinary young objects. Otherwise split the "
+                         "large arrays.",
+       Need::larger_heap, regions},
       {Family::shenandoah, [](const PauseRow& row) { return row.setback == Setback::degenerated; },
        "degenerated-gc", "Degenerated collections",
        "The program ran out of room during a cycle, which had to be finished in {}.",

@@ -96,6 +96,10 @@ void print_findings(std::ostream& out, std::span<const Finding> findings) {
   if (const std::vector<std::string> flags = advised_flags(findings); !flags.empty()) {
     out << fmt::format("\nFlags to add, after the others:\n  {}\n", fmt::join(flags, " "));
   }
+  const auto may_lower_maximum = [](const Finding& finding) {
+    return finding.remedy.ends_with(findings::unknown_maximum);
+  };
+  if (std::ranges::any_of(findings, may_lower_maximum)) out << findings::unknown_maximum << '\n';
 }
 
 }  // namespace gclab

@@ -240,8 +240,10 @@ std::optional<Symptom> tight_heap(const Profile& profile) {
   const Evidence pauses(
       profile.history, [](const PauseRow& row) { return row.is_full_for_room() || row.is_remark; });
   const double paused = share(profile.history.paused_ms, profile.elapsed_ms);
+  // What cycles leave is only an upper bound of the live data.
+  const bool had_full = std::ranges::any_of(profile.history.pauses, &PauseRow::is_full_for_room);
   if (!profile.run.log || pauses.count() < 3 || paused < 0.03 ||
-      profile.live < profile.heap_limit() / 2) {
+      profile.live < (had_full ? 0.5 : 0.7) * profile.heap_limit()) {
     return std::nullopt;
   }
   return pauses.of({"tight-heap", "The heap is tight",

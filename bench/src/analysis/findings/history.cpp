@@ -1,6 +1,7 @@
 #include "analysis/findings/history.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <string_view>
 
 namespace gclab::findings {
@@ -110,9 +111,13 @@ void History::add(const Pause& pause) {
   paused_ms += pause.duration_ms;
   row.is_unbalanced = add_workers(workers, pause);
   if (row.is_full() && row.trigger == Trigger::tool) last_tool = pause.cause;
-  if (row.is_full() && row.trigger == Trigger::metadata && pause.metadata_before) {
-    metadata_bytes = pause.metadata_before->used;
+  if (row.is_full() && row.trigger == Trigger::metadata) {
+    if (pause.metadata_before) metadata_bytes = pause.metadata_before->used;
     has_permanent_generation = pause.cause.empty() || pause.cause.starts_with("Permanent");
+  }
+  for (const SpaceUsage& space : pause.before) {
+    if (space.name != "eden" && space.name != "survivor") continue;
+    region_bytes = std::gcd(region_bytes, std::gcd(space.used, space.capacity));
   }
   if (row.wait_ms > longest_wait_ms) {
     longest_wait_ms = row.wait_ms;

@@ -62,6 +62,7 @@ struct History {
   WorkerTotals workers;
   std::string last_tool;           // the cause of the last full collection that one asked for
   std::size_t metadata_bytes = 0;  // at the last full collection for metadata
+  std::size_t region_bytes = 0;    // under G1: the greatest size that divides young's spaces
   bool has_permanent_generation = false;
   bool tells_cpu = false;
   double longest_wait_ms = 0;

@@ -197,6 +197,10 @@ std::optional<Symptom> too_many_threads(const Profile& profile) {
                   collectors ? "GC threads" : "mutators", counted(run.machine.cores, "core")),
       fmt::format("Use {} or fewer.", setting)};
   if (collectors) finding.flags = {setting};
+  // These refuse to start with more concurrent threads than parallel ones.
+  if (collectors && run.log && (profile.family == Family::g1 || profile.family == Family::cms)) {
+    finding.flags.push_back(fmt::format("-XX:ConcGCThreads={}", (run.machine.cores + 3) / 4));
+  }
   return Symptom{finding};
 }
 

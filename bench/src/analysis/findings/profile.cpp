@@ -58,6 +58,12 @@ Profile::Profile(const Run& of_run, const History& of_history)
   measure_live_data();
 }
 
+bool Profile::live_is_exact() const {
+  if (!live_is_measured) return false;
+  const std::optional<std::size_t> peak = std::ranges::max(collected, {}, &LiveSample::bytes).pause;
+  return peak && history.pauses[*peak].is_full();
+}
+
 double Profile::heap_limit() const {
   return std::max(static_cast<double>(run.max_heap_bytes), peak_capacity);
 }

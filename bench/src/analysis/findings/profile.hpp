@@ -45,6 +45,8 @@ struct Profile {
   double live = 0;                    // the most of those, or else an upper bound
   bool live_is_measured = false;      // by collections that last into the run's second half
 
+  // Whether a full collection measured the peak. A cycle also leaves what died while it ran.
+  bool live_is_exact() const;
   // The most that the heap may have, as far as the record tells.
   double heap_limit() const;
   // What every pause left, garbage in old included.

@@ -21,6 +21,7 @@ constexpr double seconds_between_young = 4;
 constexpr double least_growth_of_young = 4;
 constexpr double least_growth_of_heap = 1.5;
 constexpr double most_of_memory = 0.75;
+constexpr double most_rounding_of_maximum = 32.0 * MB;
 
 std::size_t rounded(double bytes) {
   const auto exact = static_cast<std::size_t>(std::min(bytes, 1e15));
@@ -38,8 +39,9 @@ double young_for(const Profile& profile, bool must_grow) {
 }
 
 std::string reasoning_of(const Profile& profile) {
-  std::string text = fmt::format("The sizes allow for {}{} of live data",
-                                 profile.live_is_measured ? "" : "up to ", size_text(profile.live));
+  std::string text =
+      fmt::format("The sizes allow for {}{} of live data",
+                  profile.live_is_exact() ? "" : "at most ", size_text(profile.live));
   if (profile.allocation_rate > 0) {
     text += fmt::format(", and for {} of allocation in each second that the program runs",
                         size_text(profile.allocation_rate));
@@ -73,10 +75,11 @@ Sizing size_heap(const Profile& profile, const std::vector<Need>& needs) {
   Sizing sizing{round_down(static_cast<std::size_t>(heap), MB), {}, reasoning_of(profile)};
   if (sizing.heap_bytes == 0) return {};
   sizing.flags.push_back("-Xms" + size_as_flag(sizing.heap_bytes));
-  if (heap > profile.heap_limit()) {
-    sizing.flags.push_back("-Xmx" + size_as_flag(sizing.heap_bytes));
-    if (max_heap == 0)
-      sizing.reasoning += " The log does not tell -Xmx; keep yours if it is larger.";
+  // A log tells the maximum after the JVM has rounded it up, and -Xms must not exceed the flag.
+  if (heap + most_rounding_of_maximum > profile.heap_limit()) {
+    const std::size_t present = round_up(static_cast<std::size_t>(profile.heap_limit()), MB);
+    sizing.flags.push_back("-Xmx" + size_as_flag(std::max(sizing.heap_bytes, present)));
+    if (max_heap == 0) sizing.reasoning += fmt::format(" {}", unknown_maximum);
   }
   // G1 sizes young for its pause goal, which -Xmn overrides, so it gets one only where that failed.
   const bool fixes_young = profile.family == Family::generational || profile.family == Family::cms;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/findings/profile.hpp"
@@ -13,6 +14,9 @@ namespace gclab::findings {
 // What a finding wants of the heap. All of a run's findings get the same sizes, so that their
 // flags can be pasted together.
 enum class Need : std::uint8_t { nothing, larger_start, larger_young, larger_heap };
+
+inline constexpr std::string_view unknown_maximum =
+    "The log does not tell -Xmx; keep yours if it is larger.";
 
 struct Sizing {
   std::size_t heap_bytes = 0;

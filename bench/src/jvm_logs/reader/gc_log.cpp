@@ -21,13 +21,30 @@ bool begins_with_stamp(std::string_view line) {
   return seconds && in.skip(unified ? "s]" : ": ");
 }
 
+// "6M-\u003e1M" or "(9K)-\u003e", as opposed to an arrow in a program's own JSON.
+bool has_escaped_change(std::string_view line) {
+  if (line.find('\\') == line.npos) return false;
+  const std::size_t at = line.find("-\\u003e");
+  if (at == line.npos || at < 2) return false;
+  const std::string_view unit = line.substr(at - 2, 2);
+  return is_digit(unit[0]) ? contains("BKMG", unit.substr(1))
+                           : unit[1] == ')' && contains("BKMG%", unit.substr(0, 1));
+}
+
 // Hands each line to the style that knows it. A file may hold both, and a program's output too.
 class Reader {
  public:
   explicit Reader(const std::string& name) : builder_(name) {}
 
-  LogFile read(const Blocks& text) && {
-    if (!for_each_line(text, [this](std::string_view line) { read_line(line); })) {
+  LogFile read(const Member& member) && {
+    std::size_t charged = 0;
+    const auto read_and_charge = [&](std::string_view line) {
+      read_line(line);
+      const EventCounts counts = count_events(builder_.run());
+      const std::size_t events = counts.pauses + counts.concurrent + counts.stalls + counts.cycles;
+      if (events > charged) member.charge_events(events - std::exchange(charged, events));
+    };
+    if (!for_each_line(member.blocks, read_and_charge)) {
       builder_.count_line();
       builder_.refuse_long_line();
     }
@@ -39,6 +56,7 @@ class Reader {
  private:
   void read_line(std::string_view line) {
     builder_.count_line();
+    if (has_escaped_change(line)) return builder_.escaped_collection();
     if (line.empty() || unified_.read(line) || brackets_.read(line)) return;
     builder_.skip_lines();
     Cursor in{line};
@@ -60,16 +78,14 @@ class Reader {
 
 }  // namespace
 
-LogFile read_log_file(const Blocks& text, const std::string& name) {
-  return Reader{name}.read(text);
-}
+LogFile read_log_file(const Member& member) { return Reader{member.name}.read(member); }
 
 }  // namespace gc_log
 
 GcLog read_gc_log(std::istream& in, const std::string& name) {
   std::vector<gc_log::LogFile> files;
   gc_log::unpack(gc_log::blocks_of(in, name), name, [&](const gc_log::Member& member) {
-    files.push_back(gc_log::read_log_file(member.blocks, member.name));
+    files.push_back(gc_log::read_log_file(member));
   });
   std::vector<GcLog> logs = gc_log::join_log_files(std::move(files));
   if (logs.size() != 1) {

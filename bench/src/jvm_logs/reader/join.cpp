@@ -111,7 +111,7 @@ void append_file(LogFile& whole, LogFile& next) {
   whole.log.lines += next.log.lines;
   whole.log.skipped_lines += next.log.skipped_lines;
   whole.unreadable += next.unreadable;
-  whole.missing += next.missing;
+  whole.has_json_escapes |= next.has_json_escapes;
   whole.ends_in_collection = next.ends_in_collection;
 }
 
@@ -153,6 +153,7 @@ class Joiner {
   void lay(const Chain& jvm) {
     const Part* previous = nullptr;
     double shift_ms = 0;
+    missing_ += missing_from(jvm);
     for (const std::size_t index : jvm) {
       const Part& part = file_.parts[index];
       const std::size_t lost = previous != nullptr && previous->first_id && part.first_id
@@ -165,6 +166,21 @@ class Joiner {
       shift(part, shift_ms);
       previous = &part;
     }
+  }
+
+  // The numbers with which no event ends. A cycle may end in a later file than it began in.
+  std::size_t missing_from(const Chain& jvm) const {
+    std::optional<std::uint64_t> first;
+    std::uint64_t last = 0;
+    std::size_t completed = 0;
+    for (const std::size_t index : jvm) {
+      const Part& part = file_.parts[index];
+      if (!part.first_id) continue;
+      first = std::min(*part.first_id, first.value_or(*part.first_id));
+      last = std::max(last, part.last_id);
+      completed += part.completed_ids;
+    }
+    return first ? minus_or_zero(last - *first + 1, completed) : 0;
   }
 
   static bool starts_at_zero(const Part& part) {
@@ -188,11 +204,15 @@ class Joiner {
 
   void shift(const Part& part, double shift_ms) {
     const auto move = [shift_ms](double& time_ms) { time_ms = std::max(0.0, time_ms + shift_ms); };
+    const bool shares_stops = run_.runtime.starts_with("gclab ");
+    const Pause* previous = nullptr;
     for (Pause& pause : events_of(run_.pauses, part, &EventCounts::pauses)) {
       // Stamps are rounded to milliseconds, which must not make pauses overlap.
       pause.start_ms = std::max(pause.start_ms + shift_ms, pause_end_ms_);
       pause_end_ms_ = pause.start_ms + pause.duration_ms;
-      pause.stop = stops_++;
+      const bool shares = shares_stops && previous != nullptr && follows_in_stop(*previous, pause);
+      pause.stop = shares ? previous->stop : stops_++;
+      previous = &pause;
       double phase_start_ms = pause.start_ms;
       for (Phase& phase : pause.phases) {
         phase.start_ms = std::exchange(phase_start_ms, phase_start_ms + phase.duration_ms);
@@ -264,13 +284,14 @@ class Joiner {
           "The log is only partly understood: {} could not be read, so the figures are too low.",
           counted(file_.unreadable, "collection")));
     }
+    if (file_.has_json_escapes) caveats.push_back(fmt::format("{}.", json_escapes_cause));
     // A JVM now and then takes a number for a collection that it does not run.
-    const std::size_t missing = minus_or_zero(file_.missing, file_.unreadable);
+    const std::size_t missing = minus_or_zero(missing_, file_.unreadable);
     if (missing > 2 + events / 20 || lost_between_files_ > 0) {
       caveats.push_back(fmt::format(
           "The log is only partly there: by their numbers, it lacks about {} or cannot be read "
           "there, so the figures are too low.",
-          counted(missing + lost_between_files_, "collection")));
+          counted(std::max(missing, lost_between_files_), "collection")));
     }
     if (!run_.log->pauses_logged) {
       caveats.emplace_back("The log does not show ZGC's pauses. For them, use -Xlog:gc*.");
@@ -287,6 +308,7 @@ class Joiner {
   double pause_end_ms_ = 0;
   std::uint64_t stops_ = 0;
   std::optional<double> first_shift_ms_;
+  std::size_t missing_ = 0;
   std::size_t lost_between_files_ = 0;
 };
 
@@ -303,6 +325,13 @@ GcLog join_chain(std::vector<LogFile>& files, const Chain& chain) {
 }
 
 }  // namespace
+
+bool follows_in_stop(const Pause& pause, const Pause& next) {
+  const bool may_lead_to_it = pause.kind == PauseKind::young ||
+                              (pause.kind == PauseKind::full && next.cause == "Allocation Failure");
+  return may_lead_to_it && next.kind == PauseKind::full && !next.before.empty() &&
+         total_used(next.before) == total_used(pause.after);
+}
 
 std::vector<GcLog> join_log_files(std::vector<LogFile> files) {
   std::map<std::string, Chain> sets;

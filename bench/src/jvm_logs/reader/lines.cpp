@@ -15,13 +15,17 @@ namespace {
 
 constexpr std::size_t longest_line = 1 * MB;
 
-// The text in a record of Docker, Fluentd, Logstash, journald, Google Cloud, Loki or Splunk.
+// The text in a record of Docker, Fluentd, Logstash, journald, Google Cloud, Loki, Splunk or
+// OpenTelemetry. It may follow a prefix, but one that follows the JVM's words is the program's.
 std::optional<std::string_view> text_in_json(simdjson::dom::parser& parser, std::string_view line) {
-  if (!line.starts_with('{') || !line.ends_with('}')) return std::nullopt;
+  if (!line.ends_with('}')) return std::nullopt;
+  const std::size_t start = line.starts_with('{') ? 0 : line.find("{\"");
+  if (start == line.npos || contains(line.substr(0, start), "GC")) return std::nullopt;
+  line.remove_prefix(start);
   simdjson::dom::element record;
   if (parser.parse(line.data(), line.size()).get(record) != simdjson::SUCCESS) return std::nullopt;
   for (const char* field : {"/log", "/message", "/msg", "/MESSAGE", "/textPayload", "/line",
-                            "/_source/message", "/result/_raw"}) {
+                            "/body", "/_source/message", "/result/_raw"}) {
     std::string_view text;
     if (record.at_pointer(field).get(text) == simdjson::SUCCESS) return text;
   }

@@ -27,6 +27,9 @@ struct EventCounts {
 
 EventCounts count_events(const Run& run);
 
+// Whether `next` is a full collection that began before the program could allocate again.
+bool follows_in_stop(const Pause& pause, const Pause& next);
+
 // A stretch of a file in which the clock and the collections' numbers only go forward.
 struct Part {
   enum class Clock : std::uint8_t { uptime, nanoseconds, date, none };
@@ -38,6 +41,7 @@ struct Part {
   std::optional<double> date_at_zero_ms;  // of the clock, since 1970
   std::optional<std::uint64_t> first_id;
   std::uint64_t last_id = 0;
+  std::size_t completed_ids = 0;  // numbers with which an event ends
   Start start = Start::unknown;
   std::size_t line = 0;  // of its first event
   EventCounts begin;
@@ -48,7 +52,7 @@ struct LogFile {
   GcLog log;  // each event's time is on the clock of its part
   std::vector<Part> parts;
   std::size_t unreadable = 0;  // collections
-  std::size_t missing = 0;     // collections' numbers with which no event ends
+  bool has_json_escapes = false;
   bool ends_in_collection = false;
 };
 
@@ -57,8 +61,17 @@ struct NotALog : BadInput {
   using BadInput::BadInput;
 };
 
+// A log with the JVM's stamps but no collection. The newest file of a rotated set may be one.
+struct NoCollections : BadInput {
+  using BadInput::BadInput;
+};
+
+inline constexpr const char* json_escapes_cause =
+    "Its lines hold JSON's -\\u003e for ->, in records that gclab cannot unwrap. Extract their "
+    "text, as with jq -r";
+
 // Throws BadInput as read_gc_log() does.
-LogFile read_log_file(const Blocks& text, const std::string& name);
+LogFile read_log_file(const Member& member);
 
 // Makes a log of each JVM's files: those whose names differ only as rotation makes them, and of
 // which one goes on where another ends. The logs are in the order of their first files.

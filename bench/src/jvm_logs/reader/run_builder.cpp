@@ -20,6 +20,7 @@ RunBuilder::RunBuilder(const std::string& name) {
 }
 
 void RunBuilder::has_words_of(const Vocabulary& vocabulary) {
+  if (!other_collector_.empty() && vocabulary.collector == other_collector_) refuse_as_mixed();
   if (collector_named_ || vocabulary.collector.empty()) return;
   if (vocabulary_ != nullptr && vocabulary_ >= &vocabulary) return;
   vocabulary_ = &vocabulary;
@@ -27,6 +28,9 @@ void RunBuilder::has_words_of(const Vocabulary& vocabulary) {
 }
 
 void RunBuilder::collector_is(std::string collector) {
+  const bool follows_another =
+      collector_named_ && timeline_.at_start() && collector != run().collector;
+  other_collector_ = follows_another ? run().collector : "";
   run().collector = std::move(collector);
   collector_named_ = true;
 }
@@ -48,9 +52,17 @@ void RunBuilder::refuse_as_folded() const {
       "Use the file that the JVM wrote");
 }
 
+void RunBuilder::refuse_as_mixed() const {
+  refuse(
+      "the log mixes the lines of two JVMs. Keep one JVM's lines, as with grep for its process id "
+      "or prefix");
+}
+
 void RunBuilder::event(std::optional<std::uint64_t> id) {
   is_gc_log();
-  if (timeline_.event(id)) return;
+  const bool oldest_first = timeline_.event(id);
+  if (timeline_.mixes_jvms()) refuse_as_mixed();
+  if (oldest_first) return;
   refuse("the lines are out of order, with the newest first. Reverse them, as with tac");
 }
 
@@ -72,6 +84,23 @@ void RunBuilder::add(Collection& collection, std::optional<std::uint64_t> id,
   run().pauses.push_back(std::move(pause));
   collection = {};
   phase_was_last_ = false;
+  if (run().runtime.starts_with("gclab ") && run().collector == "java-serial") fold_young_attempt();
+}
+
+// gclab's Serial records a young collection that turned full as one pause, and logs it as two.
+void RunBuilder::fold_young_attempt() {
+  std::vector<Pause>& pauses = run().pauses;
+  if (pauses.size() < 2) return;
+  Pause& young = pauses[pauses.size() - 2];
+  Pause& full = pauses.back();
+  const bool gave_up =
+      young.promotion_failed || total_used(young.after) == total_used(young.before);
+  if (young.kind != PauseKind::young || !gave_up || !follows_in_stop(young, full)) return;
+  full.start_ms = young.start_ms;
+  full.duration_ms += young.duration_ms;
+  full.promotion_failed = young.promotion_failed;
+  full.before = std::move(young.before);
+  pauses.erase(pauses.end() - 2);
 }
 
 Pause RunBuilder::take_last_pause() {
@@ -135,21 +164,29 @@ void RunBuilder::unreadable_collections(std::size_t count) {
   file_.unreadable += count;
 }
 
+void RunBuilder::escaped_collection() {
+  skip_lines();
+  unreadable_collections(1);
+  file_.has_json_escapes = true;
+}
+
 void RunBuilder::check_readable() const {
   const Run& run = file_.log.run;
   const std::size_t read = run.pauses.size() + run.log->cycles.size();
   if (file_.unreadable > read) {
-    throw BadInput(fmt::format(
-        "{} has {} that cannot be read, and {} that can; see line {}. Its lines were cut, joined "
-        "or escaped, as by a web page or a mail. Use the file that the JVM wrote",
-        run.workload, counted(file_.unreadable, "collection"), read, first_unreadable_line_));
+    throw BadInput(
+        fmt::format("{} has {} that cannot be read, and {} that can; see line {}. {}", run.workload,
+                    counted(file_.unreadable, "collection"), read, first_unreadable_line_,
+                    file_.has_json_escapes ? json_escapes_cause
+                                           : "Its lines were cut, joined or escaped, as by a web "
+                                             "page or a mail. Use the file that the JVM wrote"));
   }
   if (lacks_pause_lines_ && read == 0) {
     throw BadInput(run.workload +
                    " tells of collections but not how long they took. Add the tag gc: -Xlog:gc*");
   }
   if (is_gc_log_ && stamped_lines_ > 0 && read == 0) {
-    throw BadInput(
+    throw NoCollections(
         fmt::format("{} has no collection that can be read, but {} with the JVM's time stamp that "
                     "cannot. They seem to be cut short; use the file that the JVM wrote",
                     run.workload, counted(stamped_lines_, "line")));

@@ -58,6 +58,7 @@ class RunBuilder {
   void count_line() { ++file_.log.lines; }
   void skip_lines(std::size_t count = 1) { file_.log.skipped_lines += count; }
   void unreadable_collections(std::size_t count);
+  void escaped_collection();
   // It may be the program's. If there are no collections, it is more likely all that is left of
   // one.
   void unreadable_stamped_line() { ++stamped_lines_; }
@@ -76,11 +77,14 @@ class RunBuilder {
 
  private:
   void check_readable() const;
+  void fold_young_attempt();
+  [[noreturn]] void refuse_as_mixed() const;
 
   LogFile file_;
   Timeline timeline_{file_};
   const Vocabulary* vocabulary_ = nullptr;
   bool collector_named_ = false;
+  std::string other_collector_;  // of a JVM that started just before, and logged no event
   bool is_gc_log_ = false;
   bool lacks_pause_lines_ = false;
   bool phase_was_last_ = false;

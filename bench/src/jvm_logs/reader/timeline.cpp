@@ -46,6 +46,7 @@ double Timeline::now_ms() {
 
 void Timeline::jvm_starts(Part::Start certainty) {
   if (events_ > 0) end_part();
+  started_twice_ = certainty == Part::Start::certain && part_.start == certainty;
   part_.start = std::max(part_.start, certainty);
 }
 
@@ -61,6 +62,7 @@ bool Timeline::event(std::optional<std::uint64_t> id) {
     const bool before_all = numbered ? id < first_.id : event.time_ms < first_.time_ms;
     const bool reversed = before_all && events_ <= brief_part_events;
     brief_steps_back_ = reversed ? brief_steps_back_ + 1 : 0;
+    mixes_jvms_ |= started_twice_;
     end_part();
   }
   if (events_++ == 0) {
@@ -85,7 +87,7 @@ bool Timeline::forgive_last_event(const Event& event) {
 }
 
 void Timeline::completed(std::uint64_t id) {
-  if (std::exchange(recent_ids_[id % recent_ids_.size()], id + 1) != id + 1) ++completed_ids_;
+  if (std::exchange(recent_ids_[id % recent_ids_.size()], id + 1) != id + 1) ++part_.completed_ids;
   part_.first_id = std::min(id, part_.first_id.value_or(id));
   part_.last_id = std::max(id, part_.last_id);
 }
@@ -106,10 +108,7 @@ void Timeline::end_part() {
     part_.first_ms = range.first_ms.value_or(last_.time_ms);
     part_.last_ms = std::max({range.last_ms, part_.first_ms, last_.time_ms});
   }
-  if (part_.first_id) {
-    if (*part_.first_id == 0) part_.start = Part::Start::certain;
-    file_.missing += minus_or_zero(part_.last_id - *part_.first_id + 1, completed_ids_);
-  }
+  if (part_.first_id == 0U) part_.start = Part::Start::certain;
   if (!file_.parts.empty()) part_.start = std::max(part_.start, start_after(file_.parts.back()));
   part_.end = count_events(file_.log.run);
   file_.parts.push_back(part_);
@@ -118,7 +117,7 @@ void Timeline::end_part() {
   part_.begin = file_.parts.back().end;
   ranges_ = {};
   latest_ = stamp_;
-  events_ = forgiven_ = completed_ids_ = 0;
+  events_ = forgiven_ = 0;
   last_ = {};
   recent_ids_ = {};
 }

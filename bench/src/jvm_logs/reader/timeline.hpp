@@ -31,6 +31,9 @@ class Timeline {
   void jvm_starts(Part::Start certainty);
   bool at_start() const { return events_ == 0; }
 
+  // Whether two JVMs started together, and the events then stepped back.
+  bool mixes_jvms() const { return mixes_jvms_; }
+
   // A pause or a cycle is logged now. Only collections that end in order give their number.
   // Returns false if the file evidently has its newest lines first.
   bool event(std::optional<std::uint64_t> id);
@@ -71,7 +74,8 @@ class Timeline {
   Event first_;
   Event last_;
   Event last_but_one_;
-  std::size_t completed_ids_ = 0;
+  bool started_twice_ = false;  // with no event between
+  bool mixes_jvms_ = false;
   std::array<std::uint64_t, 64> recent_ids_{};  // each plus one
 };
 

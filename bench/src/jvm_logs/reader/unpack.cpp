@@ -102,6 +102,7 @@ class Unpacker {
  private:
   static constexpr std::size_t free_bytes = 64 * MB;
   static constexpr std::size_t greatest_ratio = 500;  // logs reach about 30
+  static constexpr std::size_t free_events = 50'000;
   static constexpr std::size_t most_zeros = 1 * GB;
   static constexpr int deepest = 3;
 
@@ -111,15 +112,16 @@ class Unpacker {
     if (depth > deepest) refuse(fmt::format("has archives more than {} deep", deepest));
     charge(4 * KB);  // so that there cannot be endless empty files either
     Layer compression(Layer::Kind::compression, packed, name);
+    const auto events = [this](std::size_t count) { charge_events(count); };
     const Blocks nothing = [] { return std::string_view{}; };
-    if (compression.next_entry() == nullptr) return read_({name, depth > 0, nothing});
+    if (compression.next_entry() == nullptr) return read_({name, depth > 0, nothing, events});
     const Blocks plain = [&] { return charged(compression.next_block()); };
 
     Layer files(Layer::Kind::archive, with_first(after_zeros(compression), plain), name);
     const Blocks content = [&] { return files.next_block(); };
     archive_entry* entry = files.next_entry();
     if (entry == nullptr || !files.is_archive()) {
-      return read_({name, depth > 0, entry != nullptr ? content : nothing});
+      return read_({name, depth > 0, entry != nullptr ? content : nothing, events});
     }
     for (; entry != nullptr; entry = files.next_entry()) {
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
@@ -160,6 +162,13 @@ class Unpacker {
     refuse(fmt::format("unpacks to more than the limit of {} times its size", greatest_ratio));
   }
 
+  // An event takes far more memory than its line, and a real one's digits pack to several bytes.
+  void charge_events(std::size_t count) {
+    events_ += count;
+    if (events_ <= free_events + packed_bytes_) return;
+    refuse("unpacks to more than the limit of one event for each of its bytes");
+  }
+
   [[noreturn]] void refuse(const std::string& why) const {
     throw BadInput(fmt::format("{} {}. If it is a log, unpack it first", name_, why));
   }
@@ -169,6 +178,7 @@ class Unpacker {
   std::size_t packed_bytes_ = 0;
   std::size_t unpacked_bytes_ = 0;
   std::size_t zeros_ = 0;
+  std::size_t events_ = 0;
 };
 
 }  // namespace

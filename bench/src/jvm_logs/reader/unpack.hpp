@@ -1,6 +1,7 @@
 // The files inside a file that may be compressed, or an archive, or both.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <iosfwd>
 #include <string>
@@ -17,6 +18,9 @@ struct Member {
   std::string name;  // the file's, followed by its path in each archive: "logs.zip/web/gc.log"
   bool in_archive = false;
   Blocks blocks;  // without the zero bytes that it may begin with
+  // To be told of the events that are kept. Throws BadInput if the packed bytes could not hold
+  // them.
+  std::function<void(std::size_t)> charge_events;
 };
 
 // Streams each file to `read`. A file that is not packed is its own only member. Throws BadInput
