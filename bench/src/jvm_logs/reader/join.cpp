@@ -115,6 +115,14 @@ void append_file(LogFile& whole, LogFile& next) {
   whole.ends_in_collection = next.ends_in_collection;
 }
 
+// Whether `next` is a full collection that began before the program could allocate again.
+bool follows_in_stop(const Pause& pause, const Pause& next) {
+  const bool may_lead_to_it = pause.kind == PauseKind::young ||
+                              (pause.kind == PauseKind::full && next.cause == "Allocation Failure");
+  return may_lead_to_it && next.kind == PauseKind::full && !next.before.empty() &&
+         total_used(next.before) == total_used(pause.after);
+}
+
 class Joiner {
  public:
   explicit Joiner(LogFile& file) : file_(file), run_(file.log.run) {}
@@ -325,13 +333,6 @@ GcLog join_chain(std::vector<LogFile>& files, const Chain& chain) {
 }
 
 }  // namespace
-
-bool follows_in_stop(const Pause& pause, const Pause& next) {
-  const bool may_lead_to_it = pause.kind == PauseKind::young ||
-                              (pause.kind == PauseKind::full && next.cause == "Allocation Failure");
-  return may_lead_to_it && next.kind == PauseKind::full && !next.before.empty() &&
-         total_used(next.before) == total_used(pause.after);
-}
 
 std::vector<GcLog> join_log_files(std::vector<LogFile> files) {
   std::map<std::string, Chain> sets;

@@ -27,9 +27,6 @@ struct EventCounts {
 
 EventCounts count_events(const Run& run);
 
-// Whether `next` is a full collection that began before the program could allocate again.
-bool follows_in_stop(const Pause& pause, const Pause& next);
-
 // A stretch of a file in which the clock and the collections' numbers only go forward.
 struct Part {
   enum class Clock : std::uint8_t { uptime, nanoseconds, date, none };

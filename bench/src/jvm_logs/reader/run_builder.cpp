@@ -88,18 +88,17 @@ void RunBuilder::add(Collection& collection, std::optional<std::uint64_t> id,
 }
 
 // gclab's Serial records a young collection that turned full as one pause, and logs it as two.
+// Only the second has lines for the spaces.
 void RunBuilder::fold_young_attempt() {
   std::vector<Pause>& pauses = run().pauses;
   if (pauses.size() < 2) return;
   Pause& young = pauses[pauses.size() - 2];
   Pause& full = pauses.back();
-  const bool gave_up =
-      young.promotion_failed || total_used(young.after) == total_used(young.before);
-  if (young.kind != PauseKind::young || !gave_up || !follows_in_stop(young, full)) return;
+  const bool lacks_spaces = young.after.size() < full.before.size();
+  if (young.kind != PauseKind::young || full.kind != PauseKind::full || !lacks_spaces) return;
   full.start_ms = young.start_ms;
   full.duration_ms += young.duration_ms;
   full.promotion_failed = young.promotion_failed;
-  full.before = std::move(young.before);
   pauses.erase(pauses.end() - 2);
 }
 
