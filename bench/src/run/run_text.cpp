@@ -152,11 +152,8 @@ std::string heap_rows(const Run& run, const findings::Profile& profile) {
   if (run.max_heap_bytes > 0) heap.push_back("maximum " + format_size(run.max_heap_bytes));
   std::string live;
   if (profile.live_is_measured) {
-    // A concurrent cycle also leaves what was allocated while it ran.
-    const std::optional<std::size_t> last = profile.collected.back().pause;
-    const bool exact = last && run.pauses[*last].kind == PauseKind::full;
     live = fmt::format("{}{} at its peak, {} at the last collection of the whole heap",
-                       exact ? "" : "at most ", bytes_text(profile.live),
+                       profile.live_is_exact() ? "" : "at most ", bytes_text(profile.live),
                        bytes_text(profile.collected.back().bytes));
   } else if (profile.live > 0) {
     live = fmt::format("at most {}; no late collection of the whole heap tells more",
