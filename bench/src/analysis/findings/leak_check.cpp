@@ -72,9 +72,10 @@ Samples judged_collections(const Profile& profile) {
 }
 
 // A compiler or a batch job builds up its data on purpose, and keeps much of what it allocates.
+// That is no excuse once the data has all but filled the heap.
 bool builds_up_its_data(const Samples& samples, const Profile& profile) {
   const double growth = samples.back().bytes - samples.front().bytes;
-  return growth > 0.05 * profile.allocated;
+  return growth > 0.05 * profile.allocated && samples.back().bytes < 0.85 * profile.heap_limit();
 }
 
 }  // namespace

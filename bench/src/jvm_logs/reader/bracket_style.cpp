@@ -226,11 +226,10 @@ bool BracketStyle::read_g1_detail(Cursor& in) {
     if (before && after) changes.survivor = {*before, *after, *before, *after};
     if (in.skip(" Heap: ")) changes.heap = in.change();
     if (in.skip("], [Metaspace: ")) changes.metadata = in.change();
-  } else if (!after_g1_pause_) {
-    return false;
-  } else if (in.skip(" ")) {  // early JDK 7 tells only of the whole heap
+  } else if (after_g1_pause_ && in.skip(" ")) {  // early JDK 7 tells only of the whole heap
     changes.heap = in.change();
-  } else if (const std::string_view name = in.words(); !in.skip(": ") && !in.skip("(")) {
+  } else if (const std::string_view name = in.words();
+             !after_g1_pause_ || (!in.skip(": ") && !in.skip("("))) {
     return false;
   } else if (std::ranges::count(outermost_phases, name) > 0) {
     in.skip_spaces();

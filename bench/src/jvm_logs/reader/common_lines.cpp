@@ -146,10 +146,9 @@ bool CommonLines::read_start(Cursor in, const Stamp& stamp) {
     builder_.timeline().jvm_starts(Part::Start::certain);
   } else if (in.skip("<verbosegc ")) {
     builder_.refuse("this is a log of OpenJ9, and gclab reads those of HotSpot");
-  } else if (in.skip("CommandLine flags:")) {
-    read_flags(in.rest());
-  } else if (begins(in.rest(), "-XX:") && contains(in.rest(), "-XX:+PrintCommandLineFlags") &&
-             contains(in.rest(), "-XX:MaxHeapSize=")) {
+  } else if (in.skip("CommandLine flags:") ||
+             (begins(in.rest(), "-XX:") && contains(in.rest(), "-XX:+PrintCommandLineFlags") &&
+              contains(in.rest(), "-XX:MaxHeapSize="))) {
     read_flags(in.rest());
   } else if ((in.skip("OpenJDK ") || in.skip("Java HotSpot")) && in.skip_past("(1.")) {
     run.runtime = "JDK 1." + std::string{in.rest().substr(0, in.rest().find(')'))};

@@ -1,7 +1,7 @@
 // Unified logging as in JDK 17. Lines are written after their pause has ended, and carry the
 // instants at which what they tell happened.
-#include <sys/utsname.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
