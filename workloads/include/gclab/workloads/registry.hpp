@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <gclab/collectors/layout/card_table.hpp>
+#include <gclab/collectors/layout/slot_set.hpp>
 #include <gclab/workloads/model.hpp>
 #include <gclab/workloads/workload.hpp>
 
@@ -19,6 +20,7 @@ class WorkloadRegistry {
   void add() {
     add(W<Managed<DefaultBarrier>>::describe());
     compile_for<W, DefaultBarrier>();
+    compile_for<W, SlotLogBarrier>();
     compile_for<W, CardBarrier>();
   }
 

@@ -1,4 +1,4 @@
-// The remembered set behind the slot log: one bit for each slot of old.
+// The remembered set behind the slot log: one bit for each slot of old. And its barrier.
 #pragma once
 
 #include <atomic>
@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <gclab/heap/barrier.hpp>
 #include <gclab/heap/remembered_set.hpp>
 #include <gclab/heap/virtual_memory.hpp>
 
@@ -44,5 +45,39 @@ class SlotSet final : public RememberedSet {
   std::size_t scan_limit_ = 0;  // the index of the first slot above old's top
   alignas(cache_line_bytes) std::atomic<std::size_t> listed_count_ = 0;
 };
+
+// What the default barrier does when the collector names none, without asking whether it has. A
+// store of null then needs no barrier at all, which saves `graph` a seventh of its time.
+class SlotLogBarrier {
+ public:
+  static bool suits(Collector& collector) { return collector.barrier().type == nullptr; }
+
+  explicit SlotLogBarrier(Collector& collector)
+      : SlotLogBarrier(collector.remembered_set(), collector.codec()) {}
+
+  void write(Narrow* slot, Narrow value) {
+    *slot = value;
+    if (boundary_.is_crossed_by(slot, value)) log_.push(slot);
+  }
+  void written(std::span<Narrow> slots) {
+    if (boundary_.is_old(slots.data())) log_young(slots);
+  }
+  void flush() { log_.flush(); }
+
+ private:
+  // Without a remembered set, all of the heap counts as young and nothing is logged.
+  SlotLogBarrier(RememberedSet* set, Codec codec)
+      : boundary_(set ? set->boundary() : GenerationBoundary{codec, codec.base()}), log_(set) {}
+
+  [[gnu::noinline]] void log_young(std::span<Narrow> slots) {
+    for (Narrow& slot : slots) {
+      if (boundary_.is_young(slot)) log_.push(&slot);
+    }
+  }
+
+  GenerationBoundary boundary_;
+  SlotBuffer log_;
+};
+static_assert(WriteBarrier<SlotLogBarrier>);
 
 }  // namespace gclab
