@@ -79,6 +79,9 @@ rc::Gen<Program> any_program() {
       if (!flags.empty()) program.flags.push_back(flags);
       setup /= choices.size();
     }
+    // Pretenured objects may go only to old, and this one is under a quarter of its heap.
+    if (program.flags.front().ends_with("-Xmn1792k"))
+      std::erase(program.flags, "-XX:PretenureSizeThreshold=1k");
     program.holds_cycles = setup % 3 != 2;
     program.mutators = mutator_choices[setup / 3];
     return program;
