@@ -47,7 +47,7 @@ class SlotSet final : public RememberedSet {
 };
 
 // What the default barrier does when the collector names none, without asking whether it has. A
-// store of null then needs no barrier at all, which saves `graph` a seventh of its time.
+// store of null then needs no barrier at all, which saves `graph` a tenth of its time.
 class SlotLogBarrier {
  public:
   static bool suits(Collector& collector) { return collector.barrier().type == nullptr; }
