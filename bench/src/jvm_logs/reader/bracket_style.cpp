@@ -221,8 +221,10 @@ bool BracketStyle::read_g1_detail(Cursor& in) {
   if (in.skip("Eden: ")) {
     builder_.find(&Vocabulary::causes, "G1 ");
     changes.eden = in.change();
-    const auto before = in.skip(" Survivors: ") ? in.size() : std::nullopt;
-    const auto after = in.skip_arrow() ? in.size() : std::nullopt;
+    std::optional<std::size_t> before;
+    std::optional<std::size_t> after;
+    if (in.skip(" Survivors: ")) before = in.size();
+    if (in.skip_arrow()) after = in.size();
     if (before && after) changes.survivor = {*before, *after, *before, *after};
     if (in.skip(" Heap: ")) changes.heap = in.change();
     if (in.skip("], [Metaspace: ")) changes.metadata = in.change();
