@@ -169,10 +169,14 @@ void MutatorThread::charge_metadata(std::size_t bytes, Global<Weak<void>> owner)
   };
   bool loaded = false;
   const auto collect_and_load = [&](Stop& stop) {
-    heap_.collector().collect(stop, {Request::Scope::full, "Metadata GC Threshold",
-                                     wanting("mark", area.usage().capacity)});
-    loaded = area.try_load(bytes, owner, Limit::maximum);
-    if (loaded) return;
+    const auto try_after = [&](Request::Scope scope) {
+      heap_.collector().collect(
+          stop, {scope, "Metadata GC Threshold", wanting("mark", area.usage().capacity)});
+      return loaded = area.try_load(bytes, owner, Limit::maximum);
+    };
+    // The program does not wait for a cycle, as long as the area can grow.
+    if (heap_.collector().is_concurrent() && try_after(Request::Scope::cycle)) return;
+    if (try_after(Request::Scope::full)) return;
     heap_.collector().collect(stop, {Request::Scope::maximal, "Last ditch collection",
                                      wanting("maximum", area.max_bytes())});
     loaded = area.try_load(bytes, owner, Limit::maximum);

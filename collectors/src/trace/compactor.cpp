@@ -34,8 +34,8 @@ Compactor::Compactor(const Reservation& heap, MarkBitmap& marks, Gang& gang, Pag
       workers_(gang_.size(), Worker{SlotBuffer{remembered}}) {}
 
 void Compactor::run(Collection& collection, std::span<Space* const> spaces, OverflowRule rule,
-                    std::span<Narrow> others) {
-  collection.phase("summary", [&] { summary_.compute(spaces, rule, gang_); });
+                    std::span<Narrow> others, std::span<Space* const> pinned) {
+  collection.phase("summary", [&] { summary_.compute(spaces, rule, gang_, pinned); });
   collection.phase("roots", [&] {
     for (const std::span<Narrow> references : {collection.roots, others}) {
       gang_.for_each_item(references, 4096, [this](unsigned /*worker*/, Narrow& root) {
@@ -63,8 +63,8 @@ void Compactor::for_each_piece(const Summary::Granule& granule, Visit visit) con
   const std::size_t first = granule.index * granule_words;
   const std::size_t first_rank = summary_.ranks().of(first);
   const std::size_t end_rank = first_rank + granule.live_words;
-  const std::span<const Summary::Segment> segments = summary_.segments();
-  for (auto segment = segments.begin(); segment != segments.end(); ++segment) {
+  const Summary::Segment* const last = &summary_.segment_at(end_rank - 1);
+  for (const auto* segment = &summary_.segment_at(first_rank); segment <= last; ++segment) {
     const std::size_t low = std::max(first_rank, segment->first_rank);
     const std::size_t high = std::min(end_rank, segment->end_rank);
     if (low >= high) continue;
@@ -137,7 +137,7 @@ void Compactor::move(const Piece& piece) const {
 
 void Compactor::fix_references(const Piece& piece, Worker& worker) const {
   const Summary::Ranks ranks = summary_.ranks();
-  const std::size_t first_segment_end = summary_.segments()[0].end_rank;
+  const std::size_t first_segment_end = summary_.end_of_plain_ranks();
   const auto fix = [&](Narrow* slot, const Narrow* end) {
     for (; slot < end; ++slot) {
       const Narrow rank = ranks.of(*slot);
@@ -177,12 +177,12 @@ void Compactor::fix_references(const Piece& piece, Worker& worker) const {
 }
 
 void Compactor::set_tops(std::span<Space* const> spaces) const {
+  std::span<const Summary::Segment> segments = summary_.segments();  // in the order of `spaces`
   for (Space* space : spaces) {
-    const std::span<const Summary::Segment> segments = summary_.segments();
-    const auto segment = std::ranges::find(segments, space, &Summary::Segment::space);
-    const std::size_t words =
-        segment == segments.end() ? 0 : segment->end_rank - segment->first_rank;
+    const bool is_filled = !segments.empty() && segments[0].space == space;
+    const std::size_t words = is_filled ? segments[0].end_rank - segments[0].first_rank : 0;
     space->set_top(space->bottom() + words * word_bytes);
+    if (is_filled) segments = segments.subspan(1);
   }
 }
 

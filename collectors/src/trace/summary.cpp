@@ -11,17 +11,20 @@ Summary::Summary(const Reservation& heap, const MarkBitmap& marks, PageOptions p
       heap_words_(codec_.encode(heap.end())),
       marks_(marks),
       pair_offsets_(divide_up(heap_words_, granule_words) * granule_cells / 2, pages),
-      granule_ranks_(divide_up(heap_words_, granule_words), pages) {
+      granule_ranks_(divide_up(heap_words_, granule_words), pages),
+      first_segments_(divide_up(heap_words_, granule_words), {.huge_pages = false}) {
   granules_.reserve(divide_up(heap_words_, granule_words));
 }
 
-void Summary::compute(std::span<Space* const> spaces, OverflowRule rule, Gang& gang) {
+void Summary::compute(std::span<Space* const> spaces, OverflowRule rule, Gang& gang,
+                      std::span<Space* const> pinned) {
   pair_offsets_[0] = 1;  // for null's bit
   granules_.clear();
-  for (const Space* space : spaces) {
-    const std::size_t end = divide_up(codec_.encode(space->top()), granule_words);
-    for (std::size_t index = codec_.encode(space->bottom()) / granule_words; index < end; ++index) {
-      granules_.push_back({static_cast<std::uint32_t>(index), 0});
+  for (const std::span<Space* const> group : {spaces, pinned}) {
+    for (const Space* space : group) {
+      const std::size_t end = divide_up(codec_.encode(space->top()), granule_words);
+      for (std::size_t index = codec_.encode(space->bottom()) / granule_words; index < end; ++index)
+        granules_.push_back({static_cast<std::uint32_t>(index), 0});
     }
   }
   gang.for_each_item(std::span(granules_), 256,
@@ -29,13 +32,37 @@ void Summary::compute(std::span<Space* const> spaces, OverflowRule rule, Gang& g
   std::erase_if(granules_, [](const Granule& granule) { return granule.live_words == 0; });
 
   segments_.clear();
-  open_segment(*spaces[0], codec_.encode(spaces[0]->bottom()), 0);
-  std::size_t source = 0;
-  for (const Granule& granule : granules_) {
-    while (!spaces[source]->contains(
-        codec_.decode(static_cast<Narrow>(granule.index * granule_words))))
-      ++source;
-    place(granule, spaces.first(source + 1), rule);
+  // The line starts no higher than any space, so no rank passes the heap's end.
+  std::size_t rank = spaces.empty() ? heap_words_ : codec_.encode(spaces[0]->bottom());
+  for (const Space* space : pinned)
+    rank = std::min<std::size_t>(rank, codec_.encode(space->bottom()));
+  if (!spaces.empty()) open_segment(*spaces[0], rank, 0);
+  auto granule = granules_.begin();
+  const auto lies_in = [&](const Space& space) {
+    return granule != granules_.end() &&
+           space.contains(codec_.decode(static_cast<Narrow>(granule->index * granule_words)));
+  };
+  for (std::size_t source = 0; source < spaces.size(); ++source) {
+    for (; lies_in(*spaces[source]); ++granule) place(*granule, spaces.first(source + 1), rule);
+  }
+  for (Space* space : pinned) pin(*space, segments_.empty() ? rank : segments_.back().end_rank);
+  index_segments();
+}
+
+void Summary::pin(Space& space, std::size_t rank) {
+  const std::size_t first = codec_.encode(space.bottom());
+  const std::size_t end = codec_.encode(space.top());
+  check(marks_.next_unmarked(first, end) == end, "a pinned space is not marked throughout");
+  open_segment(space, rank, first);
+  segments_.back().end_rank += end - first;
+  for (std::size_t word = first; word < end; word += granule_words)
+    granule_ranks_[word / granule_words] = static_cast<Narrow>(rank + (word - first));
+}
+
+void Summary::index_segments() {
+  std::size_t next = segments_[0].first_rank / granule_words;
+  for (std::uint32_t index = 0; index < segments_.size(); ++index) {
+    for (; next * granule_words < segments_[index].end_rank; ++next) first_segments_[next] = index;
   }
 }
 
@@ -64,8 +91,7 @@ void Summary::place(const Granule& granule, std::span<Space* const> spaces, Over
     const std::size_t first_left_out = object_at_rank(granule, limit);
     last.end_rank = ranks().of(first_left_out);
     check(last.space != spaces.back(), "live objects do not fit the space that they lie in");
-    Space* next =
-        rule == OverflowRule::own_space ? spaces.back() : std::ranges::find(spaces, last.space)[1];
+    Space* next = rule == OverflowRule::own_space ? spaces.back() : spaces[segments_.size()];
     open_segment(*next, last.end_rank, first_left_out);
   }
 }
@@ -88,16 +114,9 @@ std::size_t Summary::object_at_rank(const Granule& granule, std::size_t rank) co
   }
 }
 
-Narrow Summary::address_at(std::size_t rank) const {
-  if (rank == 0) return 0;
-  const auto segment =
-      std::ranges::find_if(segments_, [rank](const Segment& each) { return rank < each.end_rank; });
-  return static_cast<Narrow>(segment->destination + (rank - segment->first_rank));
-}
-
 std::size_t Summary::resident_bytes() const {
   return pair_offsets_.resident_bytes() + granule_ranks_.resident_bytes() +
-         granules_.capacity() * sizeof(Granule);
+         first_segments_.resident_bytes() + granules_.capacity() * sizeof(Granule);
 }
 
 }  // namespace gclab

@@ -82,6 +82,18 @@ struct RegionCount {
   std::size_t regions = 0;
 };
 
+// The regions of a heap in address order, with a character for each in both strings.
+struct RegionMap {
+  std::size_t region_bytes = 0;  // 0 if the heap has no regions
+  // 'E'den, 'S'urvivor, 'O'ld, 'C'andidate for a mixed collection, 'H'umongous, '.' for free, and
+  // '-' for not committed.
+  std::string roles;
+  // The share that is not known to be dead, from '0' for nothing to '9' for all, rounded up.
+  std::string liveness;
+
+  bool operator==(const RegionMap&) const = default;
+};
+
 // The young collection with which a pause began before it turned into a full one.
 struct YoungAttempt {
   enum class Outcome : std::uint8_t { done, failed, skipped, not_tried };
@@ -118,6 +130,7 @@ struct Pause {
   std::vector<WorkerRecord> workers;
   std::vector<RegionCount> regions_before;  // of a heap that is made of regions
   std::vector<RegionCount> regions_after;
+  RegionMap region_map;       // as the pause ends
   std::vector<Gauge> gauges;  // as the pause ends
 };
 

@@ -31,9 +31,11 @@ class Compactor {
 
   // `spaces` are both sources and destinations, in this order, and hold all that a Marker has just
   // marked. `others` are references to marked objects, which it updates as it does the roots.
+  // `pinned` are further spaces, marked from bottom to top, whose objects stay where they are.
   // Adds its phases to the pause. It belongs between the gang's begin_ and end_collection().
   void run(Collection& collection, std::span<Space* const> spaces,
-           OverflowRule rule = OverflowRule::next_space, std::span<Narrow> others = {});
+           OverflowRule rule = OverflowRule::next_space, std::span<Narrow> others = {},
+           std::span<Space* const> pinned = {});
 
   std::size_t resident_bytes() const;
 

@@ -23,7 +23,8 @@ enum class OverflowRule : std::uint8_t {
 // word's place in that line is its rank: its granule's rank, plus an offset in the granule, plus or
 // minus a popcount. Two cells share one offset, that of the point where they meet. The line is cut
 // between objects into a segment for each space that it needs. In the first segment, which is
-// usually the only one, a rank is already the new address.
+// usually the only one, a rank is already the new address. Pinned spaces come last in the line,
+// each as a segment that goes where it is.
 class Summary {
  public:
   struct Segment {
@@ -58,18 +59,34 @@ class Summary {
 
   Summary(const Reservation& heap, const MarkBitmap& marks, PageOptions pages);
 
-  void compute(std::span<Space* const> spaces, OverflowRule rule, Gang& gang);
+  void compute(std::span<Space* const> spaces, OverflowRule rule, Gang& gang,
+               std::span<Space* const> pinned = {});
 
   std::span<const Granule> granules() const { return granules_; }  // those with live words, by rank
   std::span<const Segment> segments() const { return segments_; }
   Ranks ranks() const { return {marks_.cells(), pair_offsets_.data(), granule_ranks_.data()}; }
-  Narrow address_at(std::size_t rank) const;
+  // Below this, a rank is the new address.
+  std::size_t end_of_plain_ranks() const {
+    return segments_[0].first_rank == segments_[0].destination ? segments_[0].end_rank : 1;
+  }
+  const Segment& segment_at(std::size_t rank) const {  // of a live word
+    const Segment* segment = &segments_[first_segments_[rank / granule_words]];
+    while (rank >= segment->end_rank) ++segment;
+    return *segment;
+  }
+  Narrow address_at(std::size_t rank) const {
+    if (rank == 0) return 0;
+    const Segment& segment = segment_at(rank);
+    return static_cast<Narrow>(segment.destination + (rank - segment.first_rank));
+  }
 
   std::size_t resident_bytes() const;
 
  private:
   void count_live_words(Granule& granule);
   void place(const Granule& granule, std::span<Space* const> spaces, OverflowRule rule);
+  void pin(Space& space, std::size_t rank);
+  void index_segments();
   void open_segment(Space& space, std::size_t rank, std::size_t source);
   std::size_t object_at_rank(const Granule& granule, std::size_t rank) const;
 
@@ -80,6 +97,7 @@ class Summary {
   SideTable<Narrow> granule_ranks_;
   std::vector<Granule> granules_;
   std::vector<Segment> segments_;
+  SideTable<std::uint32_t> first_segments_;  // for each granule's worth of ranks
 };
 
 }  // namespace gclab
