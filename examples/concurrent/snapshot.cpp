@@ -23,7 +23,7 @@ Snapshot::Snapshot(const Options& options)
     : memory_(options.max_heap_bytes, {options.huge_pages, options.pre_touch}),
       in_use_(memory_, {options.huge_pages, options.pre_touch}),
       marks_(memory_, {options.huge_pages, options.pre_touch}),
-      workers_(options.gc_threads, options.launcher, memory_),
+      workers_(options.gc_threads, options.launcher, memory_, options.techniques),
       marker_(memory_, marks_, workers_.pool),
       start_bytes_(all().size() / 100 * static_cast<std::size_t>(options.get(start_percent))) {
   memory_.commit(all());

@@ -8,11 +8,18 @@ using ::testing::HasSubstr;
 
 INSTANTIATE_TEST_SUITE_P(
     Collectors, Stress,
-    ::testing::Values(Variant{"serial", "--collector=serial --barrier=card-table", false},
-                      Variant{"parallel", "--collector=parallel -XX:ParallelGCThreads=4", true},
-                      Variant{"parallel_cards",
-                              "--collector=parallel -XX:ParallelGCThreads=2 --barrier=card-table",
-                              true}),
+    ::testing::Values(
+        Variant{"serial", "--collector=serial --barrier=card-table", false},
+        Variant{"parallel", "--collector=parallel -XX:ParallelGCThreads=4", true},
+        Variant{"parallel_cards",
+                "--collector=parallel -XX:ParallelGCThreads=2 --barrier=card-table", true},
+        Variant{"streaming_without_leases",
+                "-XX:ParallelGCThreads=3 -XX:TraversalOrder=streaming -XX:-UseLeases "
+                "-XX:-UseSoloBatches -XX:-UseNodeRuns -XX:MaxPLABSize=2k",
+                true},
+        Variant{"prefetching",
+                "-XX:ParallelGCThreads=3 -XX:TraversalOrder=prefetching -XX:PrefetchQueueSize=64",
+                true}),
     [](const auto& test) { return test.param.name; });
 
 TEST_P(Stress, ALongListNeedsNoDeepStack) {

@@ -38,7 +38,8 @@ GenerationsOptions generations_options(const Options& options, Family family) {
           .pages = {.huge_pages = options.huge_pages, .pre_touch = options.pre_touch},
           .promotion_failure_after_bytes = options.promotion_failure_a_lot ? failure_after : 0,
           .promotion_failure_period = options.promotion_failure_a_lot_interval,
-          .launcher = options.launcher};
+          .launcher = options.launcher,
+          .techniques = options.techniques};
 }
 
 GenerationalCollector::GenerationalCollector(const Options& options, Family family,

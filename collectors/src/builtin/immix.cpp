@@ -79,7 +79,7 @@ class Immix final : public Collector {
         memory_(options.max_heap_bytes, pages_),
         marks_(memory_, pages_),
         blocks_(memory_, marks_, options.get(block_size), options.get(line_size)),
-        workers_(options.gc_threads, options.launcher, memory_),
+        workers_(options.gc_threads, options.launcher, memory_, options.techniques),
         marker_(memory_, marks_, workers_.pool),
         evacuator_(memory_, {{}, blocks_.candidates(), &marks_, codec()}, workers_.pool),
         compactor_(memory_, marks_, workers_.gang, pages_) {

@@ -55,6 +55,11 @@ std::unique_ptr<RememberedSet> make_remembered_set(const GenerationsOptions& opt
   return std::make_unique<SlotSet>(memory.codec(), old, options.pages);
 }
 
+std::shared_ptr<Workers> make_workers(unsigned count, const GenerationsOptions& options,
+                                      const Reservation& memory) {
+  return std::make_shared<Workers>(count, options.launcher, memory, options.techniques);
+}
+
 std::size_t bytes_between(const std::byte* low, const std::byte* high) {
   return static_cast<std::size_t>(high - low);
 }
@@ -77,11 +82,10 @@ std::span<std::byte> to_space_in(std::span<std::byte> room, std::span<std::byte>
 
 struct Generations::Parts {
   Parts(const GenerationsOptions& options, const Reservation& memory, RememberedSet& remembered)
-      : young_workers(std::make_shared<Workers>(options.young_workers, options.launcher, memory)),
-        full_workers(
-            options.full_workers == options.young_workers
-                ? young_workers
-                : std::make_shared<Workers>(options.full_workers, options.launcher, memory)),
+      : young_workers(make_workers(options.young_workers, options, memory)),
+        full_workers(options.full_workers == options.young_workers
+                         ? young_workers
+                         : make_workers(options.full_workers, options, memory)),
         evacuator(memory, {memory.codec(), remembered}, young_workers->pool),
         marks(memory, options.pages),
         marker(memory, marks, full_workers->pool),

@@ -1,6 +1,10 @@
 #include "options/table.hpp"
 
+#include <algorithm>
 #include <bit>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gclab/heap/errors.hpp>
 #include <gclab/heap/units.hpp>
@@ -76,6 +80,24 @@ void set_alignment(Settings& s, const Value& v) {
   s.space_alignment = v.number;
 }
 
+// `names` are in the order of the enumeration.
+template <class Enum>
+void choose(Enum& field, const Value& v, std::initializer_list<std::string_view> names) {
+  const auto* found = std::ranges::find(names, v.text);
+  if (found == names.end())
+    throw BadInput(fmt::format("the value must be one of {}", fmt::join(names, ", ")));
+  field = static_cast<Enum>(found - names.begin());
+}
+
+void set_traversal_order(Settings& s, const Value& v) {
+  choose(s.techniques.traversal_order, v, {"adaptive", "streaming", "prefetching"});
+}
+
+template <auto field>
+void set_technique(Settings& s, const Value& v) {
+  s.techniques.*field = v.number;
+}
+
 constexpr Range any;
 constexpr Range percent{0, 100};
 constexpr Range positive{1};
@@ -86,6 +108,7 @@ constexpr Range heap{MB};
 
 using enum Form;
 using S = Settings;
+using T = Techniques;
 
 // clang-format off
 std::vector<Section> make_table() {
@@ -189,6 +212,21 @@ std::vector<Section> make_table() {
        "Allocate through thread-local buffers"},
       {"-Xss", size, &S::thread_stack_bytes, {128 * KB, GB}, always, "the system's",
        "Stack size of a mutator thread"},
+    }},
+    {"Techniques", {
+      {"TraversalOrder", name, set_traversal_order, any, collecting, "adaptive",
+       "The order of a trace: `streaming`, `prefetching`, or `adaptive` to choose for each batch"},
+      {"PrefetchQueueSize", number, set_technique<&T::prefetch_queue_tasks>,
+       {1, T::max_prefetch_queue_tasks}, collecting, "32",
+       "The objects that load at once in the prefetching order"},
+      {"UseSoloBatches", toggle, set_technique<&T::uses_solo_batches>, any, collecting, "on",
+       "A worker that has all the work uses no atomic operation"},
+      {"UseLeases", toggle, set_technique<&T::uses_leases>, any, collecting, "on",
+       "A streaming worker leases 64 KB, in place of a compare-and-swap for each object"},
+      {"UseNodeRuns", toggle, set_technique<&T::uses_node_runs>, any, collecting, "on",
+       "Copy lists and binary trees in a short loop of their own"},
+      {"MaxPLABSize", size, set_technique<&T::max_plab_bytes>, {T::min_plab_bytes, 16 * MB},
+       collecting, "256k", "The largest buffer that a worker copies into"},
     }},
     {"Logs", {
       {"-verbose:gc", bare, set_print_gc, any, always, "off", "The same as `-XX:+PrintGC`"},

@@ -7,6 +7,7 @@
 namespace gclab {
 
 Granules::State Granules::enter(Narrow reference, State wanted) {
+  if (!grants_leases_) wanted = State::contested;
   const std::atomic_ref<State> state = state_of(reference);
   State seen{};
   // Release as well: whoever finds the granule contested must see the claims of earlier lessees.

@@ -21,8 +21,10 @@ void BulkCopies::run(Gang& gang) {
                 });
 }
 
-EvacuationShared::EvacuationShared(const Reservation& heap, unsigned workers)
-    : granules(heap.codec().encode(heap.end())),
+EvacuationShared::EvacuationShared(const Reservation& heap, unsigned workers,
+                                   const Techniques& chosen)
+    : techniques(chosen),
+      granules(heap.codec().encode(heap.end()), chosen.uses_leases),
       references(heap.codec(), workers),
       kept(heap.codec().encode(heap.end())),
       bulk_copies(static_cast<std::size_t>(heap.end() - heap.begin())) {}

@@ -130,7 +130,7 @@ Marker::Marker(const Reservation& heap, MarkBitmap& marks, WorkPool& pool)
     : codec_(heap.codec()),
       marks_(marks),
       pool_(pool),
-      workers_(pool.gang().size()),
+      workers_(pool.gang().size(), fresh_worker()),
       references_(codec_, pool.gang().size()),
       tops_(divide_up(codec_.encode(heap.end()), granule_words), {.huge_pages = false}) {}
 
@@ -195,7 +195,7 @@ void Marker::finish() {
   });
   for (unsigned index = 0; index < workers_.size(); ++index) {
     pool_.gang().log(index).add_objects(workers_[index].objects);
-    workers_[index] = {};
+    workers_[index] = fresh_worker();
   }
 }
 

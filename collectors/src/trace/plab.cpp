@@ -6,18 +6,12 @@
 #include <gclab/heap/checks.hpp>
 
 namespace gclab {
-namespace {
-
-constexpr std::size_t min_plab_bytes = 2 * KB;
-constexpr std::size_t max_plab_bytes = 256 * KB;
-
-}  // namespace
 
 void Plab::open(Destination* destination, unsigned workers, std::size_t allowance) {
   check(top == nullptr, "a PLAB was opened before it was retired");
   destination_ = destination;
   workers_ = workers;
-  size_ = min_plab_bytes;
+  size_ = Techniques::min_plab_bytes;
   allowance_ = round_down(allowance, word_bytes);
   may_refill_ = destination != nullptr;
 }
@@ -29,7 +23,7 @@ void Plab::retire() {
 
 std::size_t Plab::next_size() const {
   const std::size_t fair_share = destination_->free_bytes() / (16 * workers_);
-  return std::clamp(round_down(fair_share, word_bytes), min_plab_bytes, size_);
+  return std::clamp(round_down(fair_share, word_bytes), Techniques::min_plab_bytes, size_);
 }
 
 std::span<std::byte> Plab::cut(std::size_t least, std::size_t most) {
@@ -44,7 +38,7 @@ bool Plab::replace(std::size_t least, std::size_t most) {
   const std::span<std::byte> piece = cut(least, most);
   top = piece.data();
   end_ = top + piece.size();
-  size_ = std::min(2 * size_, max_plab_bytes);
+  size_ = std::min(2 * size_, max_bytes_);
   return !piece.empty();
 }
 

@@ -22,8 +22,9 @@ std::size_t tasks_per_stack(const Reservation& heap, unsigned workers) {
 
 }  // namespace
 
-WorkPool::WorkPool(Gang& gang, const Reservation& heap)
+WorkPool::WorkPool(Gang& gang, const Reservation& heap, const Techniques& techniques)
     : gang_(gang),
+      techniques_(techniques),
       workers_(gang.size()),
       stacks_(gang.size() * tasks_per_stack(heap, gang.size()), {.huge_pages = false}),
       overflow_(2 * std::size_t{heap.codec().encode(heap.end())}) {
@@ -82,7 +83,8 @@ bool WorkPool::work_off_own_tasks(unsigned index) {
   for (;;) {
     while (!self.stack.empty()) {
       if (self.stack.top() >= self.stack.limit()) make_room(self.stack);
-      tracer_->run_batch(index, self.stack, terminator_.is_alone(self.deque));
+      tracer_->run_batch(index, self.stack,
+                         techniques_.uses_solo_batches && terminator_.is_alone(self.deque));
       if (limits_->should_yield && limits_->should_yield()) {
         take_back(self, deque_capacity);
         if (self.stack.top() >= self.stack.limit()) make_room(self.stack);

@@ -11,6 +11,7 @@
 
 #include <gclab/collectors/trace/references.hpp>
 #include <gclab/collectors/trace/summary.hpp>
+#include <gclab/collectors/work/techniques.hpp>
 #include <gclab/heap/collector.hpp>
 #include <gclab/heap/space.hpp>
 #include <gclab/heap/stop.hpp>
@@ -42,6 +43,7 @@ struct GenerationsOptions {
   std::size_t promotion_failure_after_bytes = 0;
   unsigned promotion_failure_period = 5;
   std::shared_ptr<Launcher> launcher = {};  // of worker threads; oneTBB's if null
+  Techniques techniques = {};
 };
 
 struct ScavengeResult {

@@ -17,6 +17,7 @@
 #include <gclab/collectors/options/log_dialect.hpp>
 #include <gclab/collectors/options/logging.hpp>
 #include <gclab/collectors/policy/tenuring.hpp>
+#include <gclab/collectors/work/techniques.hpp>
 
 namespace gclab {
 
@@ -30,6 +31,7 @@ struct Options {
   std::string barrier = "slot-log";  // or "card-table"
   std::string tenuring;              // empty for the collector's own rule
   unsigned gc_threads = 1;
+  Techniques techniques;  // for Workers
 
   // Parts that no flag can spell.
   TenuringRule tenuring_rule;          // the registry sets it from `tenuring`

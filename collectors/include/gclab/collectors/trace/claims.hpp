@@ -27,7 +27,8 @@ class Granules {
 
   static bool is_same(Narrow one, Narrow other) { return (one ^ other) < words; }
 
-  explicit Granules(std::size_t heap_words) : states_(divide_up(heap_words, words)) {}
+  explicit Granules(std::size_t heap_words, bool grants_leases = true)
+      : states_(divide_up(heap_words, words)), grants_leases_(grants_leases) {}
 
   // Waits out any lease, and then moves the granule to `wanted` unless it is contested. Returns
   // its state.
@@ -48,6 +49,7 @@ class Granules {
   }
 
   std::vector<State> states_;
+  const bool grants_leases_;  // if not, asking for one makes the granule contested
   std::atomic<bool> any_contested_ = false;
 };
 

@@ -42,8 +42,9 @@ class BulkCopies {
 
 // What all workers of an Evacuator add to.
 struct EvacuationShared {
-  EvacuationShared(const Reservation& heap, unsigned workers);
+  EvacuationShared(const Reservation& heap, unsigned workers, const Techniques& chosen);
 
+  const Techniques techniques;
   Granules granules;
   DiscoveredReferences references;
   SparseBitSet kept;  // the objects for which there was no room
@@ -54,7 +55,12 @@ template <EvacuationLayout Layout>
 class alignas(cache_line_bytes) EvacuationWorker {
  public:
   EvacuationWorker(unsigned index, Codec codec, const Layout& layout, EvacuationShared& shared)
-      : codec_(codec), layout_(layout), shared_(shared), index_(index) {}
+      : codec_(codec),
+        layout_(layout),
+        shared_(shared),
+        index_(index),
+        survivor_(shared.techniques.max_plab_bytes),
+        old_(shared.techniques.max_plab_bytes) {}
 
   void begin(const EvacuationPlan& plan, unsigned workers) {
     threshold_ = plan.tenuring_threshold;
@@ -63,7 +69,7 @@ class alignas(cache_line_bytes) EvacuationWorker {
     old_.open(plan.old, workers, plan.promotion_allowance);
     bytes_by_age_ = {};
     survivor_overflowed_ = false;
-    traversal_ = {};
+    traversal_ = Traversal{shared_.techniques};
   }
 
   void run_batch(TaskStack& stack, bool is_alone) {
@@ -340,7 +346,8 @@ class EvacuationWorker<Layout>::Visitor {
     const Visited visited = push_traced_slots(copy, object, seen.regular_slots(), top);
     if constexpr (streaming) {
       if (is_node(seen) && visited.next != 0 && claims_.is_exclusive() &&
-          Granules::is_same(visited.next, codec_.encode(object))) {
+          Granules::is_same(visited.next, codec_.encode(object)) &&
+          worker_.shared_.techniques.uses_node_runs) {
         return copy_descendants<survives>(plab, seen, top, visited.top);
       }
     }

@@ -31,7 +31,7 @@ class Evacuator final : Tracer {
         layout_(layout),
         pool_(pool),
         gang_(pool.gang()),
-        shared_(heap, gang_.size()) {
+        shared_(heap, gang_.size(), pool.techniques()) {
     workers_.reserve(gang_.size());
     for (unsigned index = 0; index < gang_.size(); ++index)
       workers_.emplace_back(index, codec_, layout, shared_);

@@ -79,6 +79,7 @@ class Marker final : Tracer {
     return is_in_cycle_ ? !is_live(object) : !marks_.is_marked(object);
   }
   void insert_unmarked(std::span<const Narrow> references, SparseBitSet::Inserter& overflow) const;
+  Worker fresh_worker() const { return {Traversal{pool_.techniques()}}; }
   void finish();
 
   Codec codec_;

@@ -5,6 +5,7 @@
 #include <limits>
 #include <span>
 
+#include <gclab/collectors/work/techniques.hpp>
 #include <gclab/heap/space.hpp>
 
 namespace gclab {
@@ -43,6 +44,9 @@ class Plab {
  public:
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
+  explicit Plab(std::size_t max_bytes = Techniques{}.max_plab_bytes)
+      : max_bytes_(round_down(max_bytes, word_bytes)) {}
+
   // Past `allowance` bytes it refuses all, which is how promotion failure is injected. So it does
   // without a destination.
   void open(Destination* destination, unsigned workers, std::size_t allowance = unlimited);
@@ -65,6 +69,7 @@ class Plab {
   std::byte* end_ = nullptr;
   Destination* destination_ = nullptr;
   std::size_t size_ = 0;
+  std::size_t max_bytes_;
   std::size_t allowance_ = 0;
   unsigned workers_ = 1;
   bool may_refill_ = false;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <gclab/collectors/work/task.hpp>
+#include <gclab/collectors/work/techniques.hpp>
 #include <gclab/heap/remembered_set.hpp>
 
 namespace gclab {
@@ -55,6 +56,11 @@ class Traversal {
   static constexpr std::size_t max_pushes_by_expand =
       RememberedSet::stripe_slots + Range::max_pushes;
 
+  explicit Traversal(const Techniques& techniques = {})
+      : queue_tasks_(techniques.prefetch_queue_tasks),
+        adapts_(techniques.traversal_order == TraversalOrder::adaptive),
+        is_streaming_(techniques.traversal_order != TraversalOrder::prefetching) {}
+
   bool is_streaming() const { return is_streaming_; }
 
   // For a stream, which may run either way and often doubles back, defeating the hardware's guess.
@@ -78,7 +84,7 @@ class Traversal {
       }
       for (Narrow target = visitor.target_of(task);; task = *--top) {
         if (tally.count(target)) [[unlikely]] {
-          if (++tally.jumps == max_jumps) tally.budget = 0;
+          if (++tally.jumps == max_jumps && adapts_) tally.budget = 0;
         }
         const Visited visited = visitor.visit(task, target, top);
         top = visited.top;
@@ -109,7 +115,7 @@ class Traversal {
         }
         visitor.prefetch(visitor.target_of(task));
         ring[entered++ % ring_size] = task;
-        if (entered - left < ring_size) continue;
+        if (entered - left < queue_tasks_) continue;
       } else if (entered == left) {
         break;
       }
@@ -124,7 +130,7 @@ class Traversal {
   }
 
  private:
-  static constexpr std::size_t ring_size = 32;
+  static constexpr std::size_t ring_size = Techniques::max_prefetch_queue_tasks;
   static constexpr std::size_t expand_cost = max_pushes_by_expand / max_pushes_by_visit + 1;
   static_assert(max_pushes_by_expand + ring_size + 512 <= TaskStack::headroom,
                 "a task's pushes, the ring and a whole deque fit above the limit");
@@ -154,10 +160,12 @@ class Traversal {
   }
 
   void judge(const Tally& tally) {
-    if (!tally.has_budget()) is_streaming_ = tally.jumps < max_jumps;
+    if (adapts_ && !tally.has_budget()) is_streaming_ = tally.jumps < max_jumps;
   }
 
-  bool is_streaming_ = true;
+  std::size_t queue_tasks_;
+  bool adapts_;
+  bool is_streaming_;
 };
 
 }  // namespace gclab

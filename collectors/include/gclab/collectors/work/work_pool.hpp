@@ -24,6 +24,7 @@
 #include <gclab/collectors/work/gang.hpp>
 #include <gclab/collectors/work/sparse_bit_set.hpp>
 #include <gclab/collectors/work/task.hpp>
+#include <gclab/collectors/work/techniques.hpp>
 #include <gclab/collectors/work/terminator.hpp>
 
 namespace gclab {
@@ -53,9 +54,10 @@ class WorkPool {
   };
 
   // The stacks together take at most 1/64 of the heap, or 32 KB each if that is more.
-  WorkPool(Gang& gang, const Reservation& heap);
+  WorkPool(Gang& gang, const Reservation& heap, const Techniques& techniques = {});
 
   Gang& gang() const { return gang_; }
+  const Techniques& techniques() const { return techniques_; }  // for its tracers too
 
   // Where the first tasks go. It has room for TaskStack::headroom of them.
   TaskStack& leader_stack() { return workers_[0].stack; }
@@ -93,6 +95,7 @@ class WorkPool {
   void shrink_now_and_then();
 
   Gang& gang_;
+  const Techniques techniques_;
   std::vector<Worker> workers_;
   SideTable<Task> stacks_;
   SparseBitSet overflow_;
@@ -110,8 +113,9 @@ class WorkPool {
 
 // A gang with its pool.
 struct Workers {
-  Workers(unsigned count, std::shared_ptr<Launcher> launcher, const Reservation& heap)
-      : gang(count, std::move(launcher)), pool(gang, heap) {}
+  Workers(unsigned count, std::shared_ptr<Launcher> launcher, const Reservation& heap,
+          const Techniques& techniques = {})
+      : gang(count, std::move(launcher)), pool(gang, heap, techniques) {}
 
   Gang gang;
   WorkPool pool;
