@@ -3,11 +3,15 @@
 namespace gclab {
 
 DefaultBarrier::DefaultBarrier(Collector& collector) : log_(collector.remembered_set()) {
-  if (const auto make = collector.barrier().make) {
-    named_ = make(collector);
+  if (const auto make = collector.barrier().make) named_ = make(collector);
+  renew_filter();
+}
+
+void DefaultBarrier::renew_filter() {
+  if (named_) {
     filter_ = named_->filter();
-  } else if (const RememberedSet* set = collector.remembered_set()) {
-    filter_ = StoreFilter::old_to_young(set->boundary());
+  } else if (log_.set() != nullptr) {
+    filter_ = StoreFilter::old_to_young(log_.set()->boundary());
   }
 }
 
@@ -28,9 +32,8 @@ void DefaultBarrier::copy_slowly(Narrow* to, const Narrow* from, std::size_t cou
 void DefaultBarrier::flush() { named_ ? named_->flush() : log_.flush(); }
 
 void DefaultBarrier::resume() {
-  if (!named_) return;
-  named_->resume();
-  filter_ = named_->filter();
+  if (named_) named_->resume();
+  renew_filter();
 }
 
 }  // namespace gclab

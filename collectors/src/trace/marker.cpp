@@ -176,6 +176,11 @@ bool Marker::step(CycleStep& step, unsigned workers) {
   return is_done;
 }
 
+bool Marker::mark_until(const std::function<bool()>& is_late) {
+  check(is_in_cycle_, "a marker was stepped outside a cycle");
+  return pool_.drain(*this, {.should_yield = is_late});
+}
+
 void Marker::finish_cycle() {
   check(is_in_cycle_, "a cycle was finished that had not begun");
   finish();
@@ -230,7 +235,10 @@ template <Marker::Mode mode, bool streaming>
   return top;
 }
 
+// A long range stays, since to spill it would hold up a stop. The heap has room for too few of
+// them to fill half of a stack.
 bool Marker::spill(Task task, SparseBitSet::Inserter& overflow) {
+  if (Range::is_range(task) && Range{task}.slots().size() > 1024 * workers_.size()) return false;
   const auto reference = static_cast<Narrow>(task);
   insert_unmarked(Range::is_range(task) ? Range{task}.slots() : std::span(&reference, 1), overflow);
   return true;

@@ -159,6 +159,7 @@ class DefaultBarrier {
   }
 
  private:
+  void renew_filter();
   void copy_slowly(Narrow* to, const Narrow* from, std::size_t count);
 
   StoreFilter filter_ = StoreFilter::none();

@@ -44,6 +44,8 @@ class RememberedSet {
   virtual ~RememberedSet() = default;
 
   GenerationBoundary boundary() const { return boundary_; }
+  // In a stop, while the set is empty, and no higher than it was made with. Barriers follow.
+  void move_boundary(GenerationBoundary boundary) { boundary_ = boundary; }
 
   virtual void add(std::span<Narrow* const> slots) = 0;  // from any thread
   virtual bool contains(const Narrow* slot) const = 0;
@@ -69,6 +71,7 @@ class SlotBuffer {
  public:
   explicit SlotBuffer(RememberedSet* set) : set_(set) {}
 
+  const RememberedSet* set() const { return set_; }
   void push(Narrow* slot) {
     slots_[size_] = slot;
     if (++size_ == slots_.size()) [[unlikely]]

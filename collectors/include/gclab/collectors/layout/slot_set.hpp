@@ -63,6 +63,9 @@ class SlotLogBarrier {
     if (boundary_.is_old(slots.data())) log_young(slots);
   }
   void flush() { log_.flush(); }
+  void resume() {
+    if (log_.set() != nullptr) boundary_ = log_.set()->boundary();
+  }
 
  private:
   // Without a remembered set, all of the heap counts as young and nothing is logged.

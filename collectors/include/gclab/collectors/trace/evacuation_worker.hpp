@@ -66,7 +66,8 @@ class alignas(cache_line_bytes) EvacuationWorker {
     threshold_ = plan.tenuring_threshold;
     soft_ = plan.soft;
     survivor_.open(plan.survivor, workers);
-    old_.open(plan.old, workers, plan.promotion_allowance);
+    old_.open(plan.old ? &plan.old->for_worker(index_) : nullptr, workers,
+              plan.promotion_allowance);
     bytes_by_age_ = {};
     survivor_overflowed_ = false;
     traversal_ = Traversal{shared_.techniques};

@@ -18,6 +18,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -48,6 +49,8 @@ class Marker final : Tracer {
   void shade(std::span<const Narrow> references);
   // Marks until the step should yield. Returns whether nothing is left for now.
   bool step(CycleStep& step, unsigned workers = 1);
+  // Likewise within a stop that must not last long.
+  bool mark_until(const std::function<bool()>& is_late);
   void finish_cycle();  // and clears references, as mark() does
   void abort_cycle();   // leaves the marks made so far
 

@@ -15,6 +15,9 @@ class Destination {
  public:
   virtual ~Destination() = default;
 
+  // What one worker's buffers are cut from: by default all share this.
+  virtual Destination& for_worker(unsigned /*worker*/) { return *this; }
+
   // From `least` to `most` bytes, or nothing.
   virtual std::span<std::byte> allocate(std::size_t least, std::size_t most) = 0;
   // Takes back the end of a piece, if that wastes nothing.
