@@ -62,6 +62,7 @@ class alignas(cache_line_bytes) EvacuationWorker {
         survivor_(shared.techniques.max_plab_bytes),
         old_(shared.techniques.max_plab_bytes) {}
 
+  void set_layout(const Layout& layout) { layout_ = layout; }
   void begin(const EvacuationPlan& plan, unsigned workers) {
     threshold_ = plan.tenuring_threshold;
     soft_ = plan.soft;
@@ -232,7 +233,7 @@ class alignas(cache_line_bytes) EvacuationWorker {
   }
 
   const Codec codec_;
-  const Layout layout_;
+  Layout layout_;
   EvacuationShared& shared_;
   const unsigned index_;
   unsigned threshold_ = 0;

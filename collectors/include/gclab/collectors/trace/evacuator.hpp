@@ -37,6 +37,11 @@ class Evacuator final : Tracer {
       workers_.emplace_back(index, codec_, layout, shared_);
   }
 
+  void set_layout(const Layout& layout) {  // between runs
+    layout_ = layout;
+    for (Worker& worker : workers_) worker.set_layout(layout);
+  }
+
   // Adds its phases to the pause. It belongs between the gang's begin_ and end_collection().
   EvacuationResult run(Collection& collection, const EvacuationPlan& plan) {
     collection.phase("roots", [&] {
@@ -108,7 +113,7 @@ class Evacuator final : Tracer {
 
   const Codec codec_;
   const std::size_t heap_slots_;
-  const Layout layout_;
+  Layout layout_;
   WorkPool& pool_;
   Gang& gang_;
   EvacuationShared shared_;
