@@ -2,7 +2,7 @@
 import { least } from "d3-array";
 import { choose, zoomText } from "./address.js";
 import { element, find, showParagraphs, titledTable } from "./dom.js";
-import { laneFigures, phaseFigures } from "./figures/phases.js";
+import { laneFigures, phaseFigures, simulatedLaneFigures } from "./figures/phases.js";
 import { extentOf, timelineFigures, wholeRun } from "./figures/timeline.js";
 import {
   formatBytes,
@@ -187,5 +187,6 @@ function showAbout(run) {
 export function showRun(choices, run) {
   showTimeline(choices, run);
   showPause(choices, run);
+  showFigures(find("#simulation"), simulatedLaneFigures(run));
   showAbout(run);
 }

@@ -81,3 +81,17 @@ export function laneFigures(run, pause) {
   };
   return [figure];
 }
+
+// The longest pause of each simulated run.
+export function simulatedLaneFigures(run) {
+  return run.simulatedPauses.flatMap((pause) => {
+    const count = pause.workers?.length ?? 0;
+    return laneFigures(run, pause).map((figure) => ({
+      ...figure,
+      id: `simulated-lanes-${count}`,
+      title: `Simulated: ${count} workers in their longest pause, a ${pause.name}`,
+      note: "This is no measurement: the workers ran one at a time, by a virtual clock.",
+      x: { ...figure.x, title: "Simulated time into the pause (ms)" },
+    }));
+  });
+}

@@ -136,6 +136,31 @@ std::optional<SuiteMean> suite_mean(const HeapSize& heap, std::vector<SuiteEntry
   return mean;
 }
 
+std::vector<PredictedSpeedUp> means_by_workers(const std::vector<PredictedSpeedUp>& points) {
+  std::map<unsigned, std::vector<double>> samples;
+  for (const auto& [workers, speed_up] : points) samples[workers].push_back(speed_up);
+  std::vector<PredictedSpeedUp> means;
+  means.reserve(samples.size());
+  for (const auto& [workers, values] : samples) means.push_back({workers, mean_of(values).value});
+  return means;
+}
+
+// Of several bandwidths, only the first has its ceiling shown.
+Simulation mean_simulation(const std::string& contender, const std::string& heap_label,
+                           std::span<const Run* const> runs) {
+  Simulation all{contender, heap_label, {}, 0, {}};
+  for (const Run* run : runs) {
+    std::ranges::copy(run->simulated_speed_up, std::back_inserter(all.speed_ups));
+    if (!run->simulation) continue;
+    if (all.with_ceiling.empty()) all.bandwidth_gb_per_s = run->simulation->bandwidth_gb_per_s;
+    if (run->simulation->bandwidth_gb_per_s != all.bandwidth_gb_per_s) continue;
+    std::ranges::copy(run->simulation->speed_up_with_ceiling, std::back_inserter(all.with_ceiling));
+  }
+  all.speed_ups = means_by_workers(all.speed_ups);
+  all.with_ceiling = means_by_workers(all.with_ceiling);
+  return all;
+}
+
 }  // namespace
 
 std::vector<SpeedUp> find_speed_ups(const Sweep& sweep, unsigned cores) {
@@ -165,19 +190,15 @@ std::vector<SpeedUp> find_speed_ups(const Sweep& sweep, unsigned cores) {
 std::vector<Simulation> find_simulations(const Sweep& sweep, std::span<const Run> runs) {
   std::vector<Simulation> simulations;
   for (const Comparison& comparison : sweep.comparisons) {
-    std::map<std::string, std::map<unsigned, std::vector<double>>> samples;
+    std::map<std::string, std::vector<const Run*>> by_contender;
     for (const Cell& cell : comparison.cells) {
       for (const std::size_t run : cell.runs) {
-        for (const auto& [workers, speed_up] : runs[run].simulated_speed_up)
-          samples[cell.contender][workers].push_back(speed_up);
+        if (!runs[run].simulated_speed_up.empty())
+          by_contender[cell.contender].push_back(&runs[run]);
       }
     }
-    for (const auto& [contender, by_workers] : samples) {
-      auto& points =
-          simulations.emplace_back(Simulation{contender, comparison.heap_label, {}}).speed_ups;
-      for (const auto& [workers, values] : by_workers)
-        points.push_back({workers, mean_of(values).value});
-    }
+    for (const auto& [contender, simulated] : by_contender)
+      simulations.push_back(mean_simulation(contender, comparison.heap_label, simulated));
   }
   return simulations;
 }

@@ -123,6 +123,17 @@ void add_target(CLI::App& app, Target& target, const char* help) {
       app.get_footer());
 }
 
+void add_simulation(CLI::App& app, SimulationRequest& simulation) {
+  CLI::Option* threads =
+      add_parsed(app, "--simulate-threads", "2,8,32",
+                 "Repeat the run with so many GC threads, under a virtual clock",
+                 [&simulation](Word list) { simulation.workers = parse_threads(list); });
+  add_parsed(
+      app, "--simulate-bandwidth", "GB/S", "The simulated memory's ceiling (default 200)",
+      [&simulation](Word rate) { simulation.bandwidth_gb_per_s = parse_real(rate, 0.1, 1e6); })
+      ->needs(threads);
+}
+
 constexpr const char* target_or_suite =
     "A workload's name, a .lua scenario, a .hprof dump, or `all` for the whole suite";
 
@@ -145,6 +156,7 @@ ExitStatus parse_run_command(CLI::App& app, const Words& words, const Registry& 
   app.add_flag("--histogram", inspection.histogram, "Count objects and bytes by type");
   app.add_flag("--predict-speed-up", inspection.predict_speed_up,
                "Model how far the live heap's shape lets tracing scale");
+  add_simulation(app, options.request.simulation);
   add_target(app, target, "A workload's name, a .lua scenario, or a .hprof heap dump");
   parse(app, words, &target);
   target.read_file(text_file);
@@ -158,6 +170,7 @@ void add_matrix(CLI::App& app, Matrix& matrix) {
              [&matrix](Word list) { matrix.contenders = parse_contenders(list); });
   add_parsed(app, "--threads", "1,2", "Numbers of GC threads",
              [&matrix](Word list) { matrix.threads = parse_threads(list); });
+  add_simulation(app, matrix.simulation);
   add_parsed(app, "--heaps", "256m,2x", "Heap sizes, or multiples of the minimum heap",
              [&matrix](Word list) { matrix.heaps = parse_heaps(list); });
   add_parsed(app, "--vary", "NAME=V1,V2", "A flag or workload parameter to vary; repeatable",

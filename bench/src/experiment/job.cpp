@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+#include <iterator>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -33,6 +34,7 @@ std::vector<std::string> run_words(const Job& job, const std::string& file_suffi
   std::vector<std::string> words = target.command("run");
   words.insert(words.end(), {"--collector", job.collector});
   if (job.predicts_speed_up && job.trial.repetition == 1) words.emplace_back("--predict-speed-up");
+  std::ranges::copy(job.simulation.words(), std::back_inserter(words));
   if (job.jvm) words.insert(words.end(), {"--java", job.jvm->words()});
   return words;
 }
@@ -143,6 +145,7 @@ std::string job_command(const Job& job, const std::string& out_folder) {
   add("--collectors", trial.contender);
   if (job.jvm) add("--java", job.jvm->words());
   if (trial.threads != 0) add("--threads", std::to_string(trial.threads));
+  std::ranges::copy(job.simulation.words(), std::back_inserter(words));
   if (trial.heap_multiple != 0) {
     add("--heaps", fmt::format("{}x", trial.heap_multiple));
     add("--min-heap", size_as_flag(job.minimum_heap_bytes));

@@ -30,6 +30,7 @@ struct Job {
   std::string cannot_run;              // why it is not even started, or nothing
   std::size_t minimum_heap_bytes = 0;  // where the heap is a multiple of it
   bool predicts_speed_up = false;      // in its first repetition
+  SimulationRequest simulation;
   bool needs_pauses = true;
   Trial trial;
 

@@ -57,6 +57,7 @@ class Planner {
       require_contender(registry_, collector_of(each));
     for (const Target& work : works()) add_cells(work);
     check_variations();
+    check_simulation();
     if (!matrix_.jvms.empty() && jvms_.empty()) refuse_unused_jvm();
     for (const Job& cell : cells_) check_flags(cell);
     warn_of_unheeded_flags();
@@ -178,6 +179,12 @@ class Planner {
     }
   }
 
+  void check_simulation() const {
+    const auto simulates = [](const Job& job) { return job.simulation.is_wanted(); };
+    if (!matrix_.simulation.is_wanted() || std::ranges::any_of(cells_, simulates)) return;
+    throw BadInput("--simulate-threads needs one of gclab's collectors with GC threads");
+  }
+
   void add_cells(const Target& work) {
     const std::vector<HeapSize> heaps = or_unset(matrix_.heaps);
     for (const HeapSize& heap : heaps) {
@@ -211,8 +218,11 @@ class Planner {
   void add_with_each_thread_count(Job job) {
     for (const unsigned threads : has_threads(job) ? or_unset(matrix_.threads) : std::vector{0U}) {
       job.trial.threads = threads;
-      job.predicts_speed_up = threads != 0 && threads == matrix_.threads.front() &&
-                              registry_.collectors.contains(job.collector);
+      // Neither the model nor the simulation depends on the real threads, so one cell has them.
+      const bool is_first = threads == or_unset(matrix_.threads).front() && has_threads(job) &&
+                            registry_.collectors.contains(job.collector);
+      job.simulation = is_first ? matrix_.simulation : SimulationRequest{};
+      job.predicts_speed_up = is_first && (threads != 0 || job.simulation.is_wanted());
       job.trial.position = static_cast<unsigned>(cells_.size());
       cells_.push_back(job);
     }

@@ -52,6 +52,7 @@ struct Matrix {
   std::vector<std::string> contenders;
   std::vector<std::string> jvms;  // as Jvm takes them; the one on PATH if empty
   std::vector<unsigned> threads;
+  SimulationRequest simulation;
   std::vector<HeapSize> heaps;
   std::vector<Variation> variations;
   std::optional<double> timeout;  // of each run, in seconds

@@ -43,7 +43,8 @@ std::string ResultFolder::stem_of(const Job& job) const {
       fmt::format("{} {} {} {} {} {} {} {} {}", machine_, trial.fingerprint, job.target.name,
                   shell_command(trial.setting), trial.contender, job.jvm ? job.jvm->name() : "",
                   trial.threads, trial.heap_bytes, trial.heap_multiple);
-  return folder_ / (job.name() + '-' + fingerprint_of(identity));
+  return folder_ /
+         (job.name() + '-' + fingerprint_of(identity + shell_command(job.simulation.words())));
 }
 
 std::string ResultFolder::path_of(const Job& job) const {

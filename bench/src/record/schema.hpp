@@ -189,6 +189,28 @@ void fields(auto& io, Is<Pause> auto& pause) {
   io.known("workers", pause.workers);
 }
 
+void fields(auto& io, Is<SimulatedRun> auto& run) {
+  io.always("workers", run.workers);
+  io.always("pauses", run.pauses);
+  io.always("total_pause_ms", run.total_pause_ms);
+  io.always("with_ceiling_ms", run.with_ceiling_ms);
+  io.always("busy_ms", run.busy_ms);
+  io.always("phases", run.phases);
+  io.always("longest", run.longest);
+}
+
+void fields(auto& io, Is<SimulationRecord> auto& simulation) {
+  io.always("costs_are_measured", simulation.costs_are_measured);
+  io.always("cache_line_ms", simulation.cache_line_ms);
+  io.always("spinning_call_ms", simulation.spinning_call_ms);
+  io.always("spinning_arrival_ms", simulation.spinning_arrival_ms);
+  io.always("sleeping_call_ms", simulation.sleeping_call_ms);
+  io.always("sleeping_arrival_ms", simulation.sleeping_arrival_ms);
+  io.always("bandwidth_gb_per_s", simulation.bandwidth_gb_per_s);
+  io.always("speed_up_with_ceiling", simulation.speed_up_with_ceiling);
+  io.always("runs", simulation.runs);
+}
+
 // Derived, and never read back.
 void fields(auto& io, const RunSummary& summary) {
   io.always("pauses", summary.pauses);
@@ -232,6 +254,7 @@ void fields(auto& io, Is<Run> auto& run) {
   io.if_set("latency", run.latency);
   io.if_set("predicted_speed_up", run.predicted_speed_up);
   io.if_set("simulated_speed_up", run.simulated_speed_up);
+  io.if_set("simulation", run.simulation);
   io.by_name_if_set("initial_capacity", run.initial, &SpaceUsage::capacity);
   io.by_name("initial_used", run.initial, &SpaceUsage::used);
   io.by_name("final_used", run.final, &SpaceUsage::used);

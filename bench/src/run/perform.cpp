@@ -1,14 +1,17 @@
 // One run of a workload or a scenario, in this process.
 #include <pthread.h>
 
+#include <algorithm>
 #include <future>
 #include <iostream>
+#include <iterator>
 #include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <gclab/collectors/work/simulator.hpp>
 #include <gclab/heap/errors.hpp>
 #include <gclab/heap/mutator_thread.hpp>
 #include <gclab/workloads/heap_dump.hpp>
@@ -51,11 +54,12 @@ struct FatalOutOfMemory : std::runtime_error {
 };
 
 // A run on gclab's own heap, with all that watches it: the record, logs, explanations and
-// inspection.
+// inspection. A simulated repetition prints nothing, and writes no file.
 class HeapRun final : private Listener {
  public:
-  HeapRun(const Registry& registry, const RunRequest& request, const Arguments& arguments)
-      : registry_(registry), request_(request), arguments_(arguments) {}
+  HeapRun(const Registry& registry, const RunRequest& request, const Arguments& arguments,
+          SimulatedRepetition* repetition = nullptr)
+      : registry_(registry), request_(request), arguments_(arguments), repetition_(repetition) {}
 
   Run perform() && {
     try {
@@ -87,6 +91,8 @@ class HeapRun final : private Listener {
   Heap& open_heap(const FlagDefaults& defaults) {
     ParsedFlags parsed = registry_.collectors.parse_flags(request_.target.flags, defaults);
     registry_.collectors.check(parsed.options);
+    if (repetition_ != nullptr) return open_simulated_heap(parsed.options);
+    if (request_.simulation.is_wanted()) require_threads(parsed.options.collector);
     check_files(request_, log_files(parsed.options));
     print_messages(parsed.warnings);
     if (request_.target.dump) {  // the user did not give it
@@ -99,8 +105,26 @@ class HeapRun final : private Listener {
     run_.gc_threads = parsed.options.gc_threads;
     run_.max_heap_bytes = parsed.options.max_heap_bytes;
     options_ = parsed.options;
+    if (request_.explain)
+      options_.given_flags.emplace("--explain");  // a collector may measure more
     heap_ = registry_.collectors.make_heap(options_);
     add_listeners(parsed.ineffective);
+    return *heap_;
+  }
+
+  void require_threads(const std::string& collector) const {
+    if (registry_.collectors.find(collector).has_threads) return;
+    throw BadInput(fmt::format("--simulate-threads needs a collector with GC threads; {} has none",
+                               collector));
+  }
+
+  Heap& open_simulated_heap(const Options& options) {
+    options_ = options;
+    options_.launcher = repetition_->launcher();
+    heap_ = registry_.collectors.make_heap(options_);
+    repetition_->begin(heap_->clock(), options_.collector);
+    heap_->add_listener(recorder_.emplace(*heap_, run_, /*keeps_pauses=*/false));
+    heap_->add_listener(*this);
     return *heap_;
   }
 
@@ -115,6 +139,10 @@ class HeapRun final : private Listener {
     }
     heap_->add_listener(*inspector_);
     heap_->add_listener(*this);  // last, since it may end the run
+  }
+
+  void on_pause(const Pause& pause) override {
+    if (repetition_ != nullptr && !recorder_->is_suspended()) repetition_->add(pause);
   }
 
   void on_notice(const Notice& notice) override {
@@ -147,7 +175,8 @@ class HeapRun final : private Listener {
     for (const auto& log : logs_) {
       log->finish(heap_summary(*heap_, options_.log_dialect), heap_->clock().now_ms());
     }
-    if (run_.status == RunStatus::out_of_memory) std::cerr << inspector_->out_of_memory_text();
+    if (inspector_ && run_.status == RunStatus::out_of_memory)
+      std::cerr << inspector_->out_of_memory_text();
   }
 
   void run_workload() {
@@ -198,6 +227,7 @@ class HeapRun final : private Listener {
   const Registry& registry_;
   const RunRequest& request_;
   const Arguments& arguments_;
+  SimulatedRepetition* repetition_;
   Run run_;
   Options options_;
   std::unique_ptr<Heap> heap_;
@@ -208,16 +238,29 @@ class HeapRun final : private Listener {
   std::string out_of_memory_;         // the latest notice of it
 };
 
+Run run_on_heap(const Registry& registry, const RunRequest& request, const Arguments& arguments) {
+  Run run = HeapRun(registry, request, arguments).perform();
+  if (!request.simulation.is_wanted() || run.status != RunStatus::done) return run;
+  simulate(run, request.simulation, [&](SimulatedRepetition& repetition) {
+    RunRequest quiet;
+    quiet.target = request.target;
+    quiet.target.flags.push_back(fmt::format("-XX:ParallelGCThreads={}", repetition.workers()));
+    quiet.console = [](std::string_view /*text*/) {};
+    return HeapRun(registry, quiet, arguments, &repetition).perform();
+  });
+  return run;
+}
+
 Run run_on_peer(const Peer& peer, const Registry& registry, const RunRequest& request,
                 const Arguments& arguments) {
   if (request.target.is_file()) {
     throw BadInput(fmt::format("{} is a peer and runs only workloads; a {} needs a collector",
                                peer.name, request.target.dump ? "heap dump" : "scenario"));
   }
-  if (request.explain || request.inspection.is_wanted()) {
-    throw BadInput(
-        peer.name +
-        " is a peer; --explain, --histogram, --heap-dump and --predict-speed-up need a collector");
+  if (request.explain || request.inspection.is_wanted() || request.simulation.is_wanted()) {
+    throw BadInput(peer.name +
+                   " is a peer; --explain, --histogram, --heap-dump, --simulate-threads and "
+                   "--predict-speed-up need a collector");
   }
   const Workload& workload = registry.workloads.find(request.target.name);
   if (const std::string reason = peer.why_cannot_run(workload); !reason.empty()) {
@@ -267,9 +310,10 @@ Run perform_run(const Registry& registry, const RunRequest& request) {
   if (!request.java.empty() && find_java_peer(collector) == nullptr) refuse_unused_jvm();
   const Peer* peer = find_peer(collector);
   Run run = peer ? run_on_peer(*peer, registry, request, arguments)
-                 : HeapRun(registry, request, arguments).perform();
+                 : run_on_heap(registry, request, arguments);
   std::vector<std::string> words = request.target.command("run");
   if (!request.java.empty()) words.insert(words.end(), {"--java", request.java});
+  std::ranges::copy(request.simulation.words(), std::back_inserter(words));
   identify(run, request.target, arguments, shell_command(words));
   return run;
 }

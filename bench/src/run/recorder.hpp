@@ -30,6 +30,7 @@ class Recorder final : public Listener {
   // What happens between these two is no part of the run: the clocks stand, and events are dropped.
   void suspend();
   void resume();
+  bool is_suspended() const { return suspended_at_.has_value(); }
 
   void on_pause(const Pause& pause) override;
   void on_concurrent_phase(const ConcurrentPhase& phase) override;

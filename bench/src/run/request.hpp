@@ -13,6 +13,7 @@
 
 #include "jvm_logs/writer/log_writer.hpp"
 #include "run/inspect/inspector.hpp"
+#include "run/simulation.hpp"
 
 namespace gclab {
 
@@ -58,6 +59,7 @@ struct RunRequest {
   bool explain = false;
   bool keeps_pauses = true;  // or only what the summary and the findings need
   Inspection inspection;
+  SimulationRequest simulation;
   std::vector<std::string> outputs;  // all its result files, which no log may share
   TextSink console;                  // standard output, unless a result has taken it
 };

@@ -124,17 +124,37 @@ std::string latency_row(const RequestLatency& latency) {
 }
 
 // Each row ends with its remark.
+std::string speed_up_columns(const std::vector<PredictedSpeedUp>& points) {
+  std::string columns;
+  for (const PredictedSpeedUp& point : points) columns += fmt::format("{:<7.1f}", point.speed_up);
+  return columns;
+}
+
 std::string speed_up_rows(const std::vector<PredictedSpeedUp>& points, const char* label,
                           const char* of_workers, const char* of_speed_ups) {
   if (points.empty()) return "";
   std::string workers;
-  std::string speed_ups;
-  for (const PredictedSpeedUp& point : points) {
-    workers += fmt::format("{:<7}", point.workers);
-    speed_ups += fmt::format("{:<7.1f}", point.speed_up);
-  }
+  for (const PredictedSpeedUp& point : points) workers += fmt::format("{:<7}", point.workers);
   return summary_row(label, workers + of_workers) +
-         summary_row("Speed-up", speed_ups + of_speed_ups);
+         summary_row("Speed-up", speed_up_columns(points) + of_speed_ups);
+}
+
+std::string simulation_rows(const Run& run) {
+  std::string rows = speed_up_rows(run.simulated_speed_up, "Simulated",
+                                   "workers, under a virtual clock", "simulated, of total pause");
+  if (!run.simulation) return rows;
+  const SimulationRecord& simulation = *run.simulation;
+  return rows +
+         summary_row("Ceiling", fmt::format("{}simulated, if memory moves {:g} GB/s at most",
+                                            speed_up_columns(simulation.speed_up_with_ceiling),
+                                            simulation.bandwidth_gb_per_s)) +
+         summary_row("Costs", fmt::format("{:.0f} ns for a shared cache line, {:.0f} us to wake a "
+                                          "helper: {}",
+                                          simulation.cache_line_ms * 1e6,
+                                          simulation.sleeping_arrival_ms * 1e3,
+                                          simulation.costs_are_measured
+                                              ? "measured here"
+                                              : "assumed, since measuring them takes two cores"));
 }
 
 std::string bytes_text(double bytes) { return format_size(static_cast<std::size_t>(bytes)); }
@@ -270,8 +290,7 @@ std::string run_text(const Run& run) {
   text << headline_of(run) << pause_rows(run, summary) << concurrency_rows(run, summary)
        << time_row(run, summary) << memory_rows(run);
   if (run.latency) text << latency_row(*run.latency);
-  text << speed_up_rows(run.simulated_speed_up, "Simulated", "workers, under a virtual clock",
-                        "simulated, of total pause")
+  text << simulation_rows(run)
        << speed_up_rows(run.predicted_speed_up, "Tracers", "ideal workers, at the end of the run",
                         "at most: a model of the heap's shape");
   if (run.checksum) text << summary_row("Checksum", fmt::format("{:016x}", *run.checksum));

@@ -93,6 +93,14 @@ void set_traversal_order(Settings& s, const Value& v) {
   choose(s.techniques.traversal_order, v, {"adaptive", "streaming", "prefetching"});
 }
 
+void set_steal_amount(Settings& s, const Value& v) {
+  choose(s.techniques.steal_amount, v, {"adaptive", "one", "half"});
+}
+
+void set_steal_victim(Settings& s, const Value& v) {
+  choose(s.techniques.steal_victim, v, {"next", "random", "best-of-two"});
+}
+
 template <auto field>
 void set_technique(Settings& s, const Value& v) {
   s.techniques.*field = v.number;
@@ -227,6 +235,11 @@ std::vector<Section> make_table() {
        "Copy lists and binary trees in a short loop of their own"},
       {"MaxPLABSize", size, set_technique<&T::max_plab_bytes>, {T::min_plab_bytes, 16 * MB},
        collecting, "256k", "The largest buffer that a worker copies into"},
+      {"StealAmount", name, set_steal_amount, any, threaded, "adaptive",
+       "What a thief takes from a deque: `one` task, `half` of them, or `adaptive` to go by their "
+       "number and size"},
+      {"StealVictim", name, set_steal_victim, any, threaded, "next",
+       "Where a thief looks first: the `next` worker, a `random` one, or the `best-of-two` random ones"},
     }},
     {"Logs", {
       {"-verbose:gc", bare, set_print_gc, any, always, "off", "The same as `-XX:+PrintGC`"},

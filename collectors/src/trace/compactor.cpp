@@ -31,7 +31,11 @@ Compactor::Compactor(const Reservation& heap, MarkBitmap& marks, Gang& gang, Pag
       marks_(marks),
       summary_(heap, marks, pages),
       is_occupied_(divide_up(codec_.encode(heap.end()), granule_words), pages),
-      workers_(gang_.size(), Worker{SlotBuffer{remembered}}) {}
+      shadows_(gang_.size() * granule_words, {.huge_pages = false}),
+      workers_(gang_.size(), Worker{SlotBuffer{remembered}}) {
+  for (std::size_t index = 0; index < workers_.size(); ++index)
+    workers_[index].shadow = &shadows_[index * granule_words];
+}
 
 void Compactor::run(Collection& collection, std::span<Space* const> spaces, OverflowRule rule,
                     std::span<Narrow> others, std::span<Space* const> pinned) {
@@ -85,35 +89,51 @@ void Compactor::slide_granules() {
 
   gang_.for_each(granules.size(), [&](unsigned worker, std::size_t index) {
     const Summary::Granule& granule = granules[index];
-    for_each_piece(granule, [this](const Piece& piece) {
-      await_room(piece);
-      move(piece);
-    });
-    // Release pairs with await_room(): this granule has been read before another overwrites it.
-    std::atomic_ref(is_occupied_[granule.index]).store(false, std::memory_order_release);
+    move_out(granule, workers_[worker]);
     for_each_piece(granule, [&](const Piece& piece) { fix_references(piece, workers_[worker]); });
   });
   for (Worker& worker : workers_) worker.crossing.flush();
 }
 
-void Compactor::await_room(const Piece& piece) const {
+void Compactor::move_out(const Summary::Granule& granule, Worker& worker) const {
+  bool is_direct = true;
+  for_each_piece(granule, [&](const Piece& piece) { is_direct = is_direct && has_room(piece); });
+  std::uint64_t* shadow = worker.shadow;
+  for_each_piece(granule, [&](const Piece& piece) {
+    move(piece, is_direct ? word_at(piece.destination) : shadow);
+    shadow += piece.live_words;
+  });
+  simulation::end_turn();
+  simulation::note_write(&is_occupied_[granule.index]);
+  // Release pairs with has_room(): this granule has been read before another overwrites it.
+  std::atomic_ref(is_occupied_[granule.index]).store(false, std::memory_order_release);
+  if (is_direct) return;
+
+  shadow = worker.shadow;
+  for_each_piece(granule, [&](const Piece& piece) {
+    wait_until([&] { return has_room(piece); });
+    std::memcpy(word_at(piece.destination), shadow, piece.live_words * word_bytes);
+    shadow += piece.live_words;
+  });
+}
+
+bool Compactor::has_room(const Piece& piece) const {
   const std::size_t last = (piece.destination + piece.live_words - 1) / granule_words;
   for (std::size_t granule = piece.destination / granule_words; granule <= last; ++granule) {
     if (granule == piece.first / granule_words) continue;
     check(!marks_.is_marked(piece.destination) ||
               summary_.ranks().of(piece.destination) <= summary_.ranks().of(piece.first),
           "a granule waits for one of a higher rank");
-    wait_until(
-        [&] { return !std::atomic_ref(is_occupied_[granule]).load(std::memory_order_acquire); });
+    if (std::atomic_ref(is_occupied_[granule]).load(std::memory_order_acquire)) return false;
   }
+  return true;
 }
 
 // Word by word, which has one unpredictable branch in a cell where run by run has two in a run.
 // Where source and destination overlap, the destination is the lower.
-void Compactor::move(const Piece& piece) const {
-  std::uint64_t* to = word_at(piece.destination);
+void Compactor::move(const Piece& piece, std::uint64_t* to) const {
   if (piece.live_words == piece.end - piece.first) {
-    if (piece.destination != piece.first)
+    if (to != word_at(piece.first))
       std::memmove(to, word_at(piece.first), piece.live_words * word_bytes);
     return;
   }
@@ -187,7 +207,7 @@ void Compactor::set_tops(std::span<Space* const> spaces) const {
 }
 
 std::size_t Compactor::resident_bytes() const {
-  return summary_.resident_bytes() + is_occupied_.resident_bytes();
+  return summary_.resident_bytes() + is_occupied_.resident_bytes() + shadows_.resident_bytes();
 }
 
 }  // namespace gclab

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include <gclab/collectors/work/backoff.hpp>
+#include <gclab/collectors/work/simulator.hpp>
 
 namespace gclab {
 namespace {
@@ -62,6 +63,7 @@ struct Gang::Gate {
   bool try_enter() {
     unsigned seen = state.load(std::memory_order_relaxed);
     while ((seen & open) != 0) {
+      simulation::note_write(&state);
       if (state.compare_exchange_weak(seen, seen + 1, std::memory_order_acquire)) return true;
     }
     return false;
@@ -71,9 +73,11 @@ struct Gang::Gate {
   // worker state from one helper to the next.
   void work() {
     unsigned worker = 1;
-    while (is_taken[worker].exchange(true, std::memory_order_acquire)) {
+    while (is_taken[worker].load(std::memory_order_relaxed) ||
+           is_taken[worker].exchange(true, std::memory_order_acquire)) {
       worker = worker + 1 < is_taken.size() ? worker + 1 : 1;
     }
+    simulation::note_write(&is_taken[worker]);
     (*job)(worker);
     is_taken[worker].store(false, std::memory_order_release);
   }
@@ -81,6 +85,8 @@ struct Gang::Gate {
   void join() {
     const bool entered = try_enter();
     if (entered) work();
+    simulation::end_turn();
+    simulation::note_write(&state);
     summoned.fetch_sub(1, std::memory_order_relaxed);
     if (entered) state.fetch_sub(1, std::memory_order_release);
   }
@@ -116,11 +122,21 @@ Gang::Gang(unsigned size, std::shared_ptr<Launcher> launcher)
     : launcher_(launcher || size == 1 ? std::move(launcher) : make_tbb_launcher(size - 1)),
       gate_(std::make_shared<Gate>(size)),
       logs_(size) {
-  wake_ahead();  // to start their threads now
+  if (auto* simulator = dynamic_cast<Simulator*>(launcher_.get())) {
+    cores_ = simulator->make_cores(size);
+  } else {
+    for (unsigned helper = 1; helper < size; ++helper) call_helper();  // to start its thread now
+  }
 }
 
 void Gang::wake_ahead() {
-  for (unsigned helper = 1; expects_work_ && helper < size(); ++helper) call_helper();
+  // Each call delays the pause. These few will share the cost of calling the rest.
+  static constexpr unsigned most_helpers = 3;
+  const auto call = [this] {
+    for (unsigned left = std::min(size() - 1, most_helpers); expects_work_ && left > 0; --left)
+      call_helper();
+  };
+  cores_ ? cores_->run_unless_busy(call) : call();
 }
 
 void Gang::begin_collection(const Clock& clock) {
@@ -137,7 +153,7 @@ double Gang::take_helpers_ms() {
 // The helpers have vanished, perhaps holding the gate's mutex or the launcher's.
 void Gang::go_on_alone() {
   renew(*gate_, size());
-  renew(launcher_);
+  if (!cores_) renew(launcher_);
 }
 
 void Gang::end_collection(Pause& pause) {
@@ -155,10 +171,16 @@ void Gang::end_collection(Pause& pause) {
 }
 
 void Gang::run(const std::function<void(unsigned)>& job) {
+  cores_ ? cores_->run([&] { lead(job); }) : lead(job);
+}
+
+void Gang::lead(const std::function<void(unsigned)>& job) {
   gate_->job = &job;
   overdue_at_ms_ = now_ms() + helper_overdue_ms;
   gate_->state.store(Gate::open, std::memory_order_release);
   job(0);
+  simulation::end_turn();
+  simulation::note_write(&gate_->state);
   gate_->state.fetch_and(~Gate::open, std::memory_order_relaxed);
   // Acquire pairs with each helper's release on leaving: its work is visible.
   wait_until([this] { return gate_->state.load(std::memory_order_acquire) == 0; });
@@ -171,10 +193,13 @@ void Gang::summon() {
 
 void Gang::call_helper() {
   unsigned summoned = gate_->summoned.load(std::memory_order_relaxed);
+  simulation::note_read(&gate_->summoned);
   if (summoned + 1 == size()) return;
+  simulation::note_write(&gate_->summoned);
   if (!gate_->summoned.compare_exchange_strong(summoned, summoned + 1, std::memory_order_relaxed))
     return;
-  if (!send_helper(&Gate::join, summoned == 0 ? sched_getcpu() : -1))
+  const int cpu_to_avoid = summoned == 0 && !cores_ ? sched_getcpu() : -1;
+  if (!send_helper(cores_ ? cores_.get() : launcher_.get(), &Gate::join, cpu_to_avoid))
     gate_->summoned.fetch_sub(1, std::memory_order_relaxed);
 }
 
@@ -186,17 +211,17 @@ void Gang::set_idle_task(std::function<bool()> step) {
 void Gang::start_idle_task() {
   if (size() == 1 || gate_->summoned.load(std::memory_order_relaxed) != 0) return;
   if (gate_->is_idling.exchange(true, std::memory_order_relaxed)) return;
-  if (!send_helper(&Gate::run_idle_task, sched_getcpu()))
+  if (!send_helper(launcher_.get(), &Gate::run_idle_task, sched_getcpu()))
     gate_->is_idling.store(false, std::memory_order_relaxed);
 }
 
 // No job needs a helper, so it is no error if there is no memory to call one.
-bool Gang::send_helper(void (Gate::*task)(), int cpu_to_avoid) noexcept {
-  if (!launcher_) return false;
+bool Gang::send_helper(Launcher* launcher, void (Gate::*task)(), int cpu_to_avoid) noexcept {
+  if (launcher == nullptr) return false;
   try {
     std::unique_ptr<HelperCall> call{new HelperCall{gate_, task, cpu_to_avoid}};
     call->is_issued.store(true, std::memory_order_release);
-    launcher_->launch(&help, call.get());
+    launcher->launch(&help, call.get());
     std::ignore = call.release();
     return true;
   } catch (const std::bad_alloc&) {
@@ -206,7 +231,7 @@ bool Gang::send_helper(void (Gate::*task)(), int cpu_to_avoid) noexcept {
 
 void Gang::make_way_if_overdue() {
   const bool is_lone_leader = gate_->state.load(std::memory_order_relaxed) == Gate::open;
-  if (!is_lone_leader || now_ms() < overdue_at_ms_) return;
+  if (!is_lone_leader || cores_ || now_ms() < overdue_at_ms_) return;
   overdue_at_ms_ = std::numeric_limits<double>::infinity();
   std::this_thread::yield();
 }
@@ -227,9 +252,11 @@ void Gang::for_each(std::size_t count, const std::function<void(unsigned, std::s
     const double start_ms = now_ms();
     bool is_long = false;
     for (std::size_t index; (index = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
+      simulation::note_write(&next);
       is_long = is_long || (size() > 1 && now_ms() > summon_at_ms);
       if (is_long && index + 1 < count) summon();
       visit(worker, index);
+      simulation::end_turn();
     }
     log(worker).add_span(WorkerSpan::State::busy, start_ms, now_ms());
   });

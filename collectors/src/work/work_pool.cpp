@@ -29,8 +29,10 @@ WorkPool::WorkPool(Gang& gang, const Reservation& heap, const Techniques& techni
       stacks_(gang.size() * tasks_per_stack(heap, gang.size()), {.huge_pages = false}),
       overflow_(2 * std::size_t{heap.codec().encode(heap.end())}) {
   const std::size_t tasks = tasks_per_stack(heap, gang.size());
-  for (std::size_t index = 0; index < workers_.size(); ++index)
+  for (std::size_t index = 0; index < workers_.size(); ++index) {
     workers_[index].stack = TaskStack{{&stacks_[index * tasks], tasks}};
+    workers_[index].random.seed(index + 1);
+  }
 }
 
 bool WorkPool::drain(Tracer& tracer, const Limits& limits) {
@@ -83,8 +85,11 @@ bool WorkPool::work_off_own_tasks(unsigned index) {
   for (;;) {
     while (!self.stack.empty()) {
       if (self.stack.top() >= self.stack.limit()) make_room(self.stack);
+      simulation::note_read(&self.deque);
+      simulation::note_read(&terminator_);
       tracer_->run_batch(index, self.stack,
                          techniques_.uses_solo_batches && terminator_.is_alone(self.deque));
+      simulation::end_turn();
       if (limits_->should_yield && limits_->should_yield()) {
         take_back(self, deque_capacity);
         if (self.stack.top() >= self.stack.limit()) make_room(self.stack);
@@ -112,6 +117,7 @@ void WorkPool::make_room(TaskStack& stack) {
 }
 
 void WorkPool::take_back(Worker& worker, std::size_t count) {
+  simulation::note_write(&worker.deque);
   for (; count > 0; --count) {
     const std::optional<Task> task = worker.deque.pop();
     if (!task) return;
@@ -142,6 +148,7 @@ void WorkPool::share(Worker& worker) {
     if (stack.empty() || std::exchange(worker.oldest, *stack.bottom()) != *stack.bottom()) return;
     if (stack.size() < 2 || gang_.now_ms() < share_from_ms_) return;
     const std::size_t count = std::min(stack.size() / 2, deque_capacity);
+    simulation::note_write(&worker.deque);
     worker.deque.push({stack.bottom(), count});
     stack.drop_oldest(count);
   }
@@ -157,6 +164,7 @@ bool WorkPool::find_work(unsigned index) {
     const double start_ms = gang_.now_ms();
     bool found = false;
     while (!terminator_.is_over() && gang_.now_ms() - start_ms < patience_ms) {
+      simulation::note_read(&terminator_);
       found = try_steal(index);
       if (found) break;
       spin_hint();
@@ -167,21 +175,16 @@ bool WorkPool::find_work(unsigned index) {
   }
 }
 
+// Looks at each deque in turn, from the first victim on.
 bool WorkPool::try_steal(unsigned thief) {
-  TaskStack& stack = workers_[thief].stack;
-  for (std::size_t step = 1; step < workers_.size(); ++step) {
-    auto& victim = workers_[(thief + step) % workers_.size()].deque;
-    const std::size_t available = victim.size();
-    if (available == 0) continue;
+  const std::size_t first = first_victim(thief);
+  for (std::size_t step = 0; step < workers_.size(); ++step) {
+    Worker& victim = workers_[(first + step) % workers_.size()];
+    simulation::note_read(&victim.deque);
+    if (victim.deque.size() == 0) continue;
+    simulation::note_write(&terminator_);
     if (!terminator_.try_activate()) return false;
-    const std::size_t leftovers = stack.size();
-    for (std::size_t wanted = portion_of(std::min(available, deque_capacity)); wanted > 0;
-         --wanted) {
-      const auto task = victim.steal();
-      if (!task) break;
-      stack.push(*task);
-    }
-    if (stack.size() != leftovers) {
+    if (steal_from(victim, workers_[thief].stack)) {
       gang_.log(thief).add_steal();
       return true;
     }
@@ -190,7 +193,38 @@ bool WorkPool::try_steal(unsigned thief) {
   return false;
 }
 
+std::size_t WorkPool::first_victim(unsigned thief) {
+  const auto any_other = [&] {
+    return (thief + 1 + workers_[thief].random() % (workers_.size() - 1)) % workers_.size();
+  };
+  if (techniques_.steal_victim == StealVictim::next || workers_.size() == 1) return thief + 1;
+  if (techniques_.steal_victim == StealVictim::random) return any_other();
+  return std::ranges::max({any_other(), any_other()}, {}, [this](std::size_t index) {
+    simulation::note_read(&workers_[index].deque);
+    return workers_[index].deque.size();
+  });
+}
+
+bool WorkPool::steal_from(Worker& victim, TaskStack& stack) const {
+  const StealAmount amount = techniques_.steal_amount;
+  const std::size_t available = std::min(victim.deque.size(), deque_capacity);
+  std::size_t wanted = amount == StealAmount::one ? 1 : divide_up(available, 2);
+  if (amount == StealAmount::adaptive) wanted = portion_of(available);
+  simulation::note_write(&victim.deque);
+  const std::size_t leftovers = stack.size();
+  for (; wanted > 0; --wanted) {
+    const std::optional<Task> task = victim.deque.steal();
+    if (!task) break;
+    stack.push(*task);
+    // An array's ranges lie side by side. A thief that took them all would leave only crumbs, and
+    // the array would pass whole from thief to thief.
+    if (amount == StealAmount::adaptive && Range::is_range(*task)) break;
+  }
+  return stack.size() != leftovers;
+}
+
 void WorkPool::deactivate() {
+  simulation::note_write(&terminator_);
   if (terminator_.deactivate()) wake_leader();
 }
 
@@ -201,7 +235,13 @@ void WorkPool::sleep_until_needed() {
   leader_sleeps_.store(true);
   const auto has_tasks = [](const Worker& worker) { return worker.deque.size() != 0; };
   if (!terminator_.is_over() && std::ranges::none_of(workers_, has_tasks)) {
-    needed_.wait(lock, [this] { return !leader_sleeps_.load(); });
+    const auto is_woken = [this] { return !leader_sleeps_.load(); };
+    if (simulation::is_on()) {
+      lock.unlock();
+      VirtualCores::current->wait_until(is_woken, VirtualCores::Waiting::asleep);
+    } else {
+      needed_.wait(lock, is_woken);
+    }
   }
   leader_sleeps_.store(false);
 }

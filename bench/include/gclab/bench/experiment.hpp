@@ -164,6 +164,8 @@ struct Simulation {
   std::string contender;
   std::string heap_label;
   std::vector<PredictedSpeedUp> speed_ups;  // of total pause, over one worker
+  double bandwidth_gb_per_s = 0;
+  std::vector<PredictedSpeedUp> with_ceiling;  // likewise, if memory moves no more than that
 };
 
 // One workload with one set of parameters.

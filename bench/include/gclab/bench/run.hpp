@@ -55,6 +55,30 @@ struct PredictedSpeedUp {
   double speed_up = 0;
 };
 
+// The run once more, with so many workers under a virtual clock. None of its times is measured.
+struct SimulatedRun {
+  unsigned workers = 0;
+  std::size_t pauses = 0;
+  double total_pause_ms = 0;
+  double with_ceiling_ms = 0;  // the same, if no pause moved its bytes faster than the bandwidth
+  double busy_ms = 0;          // of all workers together
+  std::vector<Phase> phases;   // totals, by name
+  Pause longest;               // with its workers' lanes; its instants count from its start
+};
+
+// How `simulated_speed_up` came about.
+struct SimulationRecord {
+  bool costs_are_measured = false;  // they are not on a machine of one core
+  double cache_line_ms = 0;
+  double spinning_call_ms = 0;  // what calling a helper costs the caller
+  double spinning_arrival_ms = 0;
+  double sleeping_call_ms = 0;
+  double sleeping_arrival_ms = 0;
+  double bandwidth_gb_per_s = 0;
+  std::vector<SimulatedRun> runs;  // by growing number of workers, from one
+  std::vector<PredictedSpeedUp> speed_up_with_ceiling;
+};
+
 // A run's place in an experiment.
 struct Trial {
   std::string contender;             // the collector, or "serial#2" where one is entered twice
@@ -121,6 +145,7 @@ struct Run {
   std::optional<RequestLatency> latency;
   std::vector<PredictedSpeedUp> predicted_speed_up;  // the most that the live graph's shape allows
   std::vector<PredictedSpeedUp> simulated_speed_up;  // of total pause, under a virtual clock
+  std::optional<SimulationRecord> simulation;
   bool has_instants = true;  // false for a log without time stamps, whose start_ms mean nothing
   Occupancy initial;
   Occupancy final;

@@ -110,33 +110,51 @@ std::vector<Phase> phases_with_safepoint(const Pause& pause) {
 }
 
 // Phases and spans count from the pause's start.
-Json pause_data(const Run& run, std::size_t index) {
-  const Pause& pause = run.pauses[index];
+Json lanes_data(const Pause& pause) {
   const auto phase = [&](const Phase& each) { return span_data(each.name, each, pause.start_ms); };
   const auto worker = [&](const WorkerRecord& each) { return worker_data(each, pause.start_ms); };
-  return without_blanks({{"number", index},
-                         {"kind", name_of(pause.kind)},
+  return without_blanks({{"kind", name_of(pause.kind)},
                          {"name", pause_name(pause)},
-                         {"cause", pause.cause},
-                         {"reason", pause.reason},
-                         {"start", rounded(pause.start_ms)},
                          {"duration", rounded(pause.duration_ms)},
-                         {"stop", shared_stop_data(stop_around(run.pauses, index))},
-                         {"safepoint", rounded(pause.safepoint_ms)},
-                         {"lastToStop", pause.last_to_stop},
-                         {"promoted", pause.promoted_bytes},
-                         {"promotionFailed", pause.promotion_failed},
-                         {"before", used_by_space(pause.before)},
-                         {"after", used_by_space(pause.after)},
-                         {"wasted", wasted_by_space(pause.after)},
-                         {"capacity", total_capacity(pause.after)},
-                         {"regionsBefore", regions_by_role(pause.regions_before)},
-                         {"regionsAfter", regions_by_role(pause.regions_after)},
-                         {"gauges", array_of(pause.gauges, gauge_data)},
-                         {"ages", pause.tenuring ? Json(pause.tenuring->bytes_by_age) : Json()},
-                         {"threshold", pause.tenuring ? Json(pause.tenuring->threshold) : Json()},
                          {"phases", array_of(phases_with_safepoint(pause), phase)},
                          {"workers", array_of(pause.workers, worker)}});
+}
+
+Json pause_data(const Run& run, std::size_t index) {
+  const Pause& pause = run.pauses[index];
+  Json data =
+      without_blanks({{"number", index},
+                      {"cause", pause.cause},
+                      {"reason", pause.reason},
+                      {"start", rounded(pause.start_ms)},
+                      {"stop", shared_stop_data(stop_around(run.pauses, index))},
+                      {"safepoint", rounded(pause.safepoint_ms)},
+                      {"lastToStop", pause.last_to_stop},
+                      {"promoted", pause.promoted_bytes},
+                      {"promotionFailed", pause.promotion_failed},
+                      {"before", used_by_space(pause.before)},
+                      {"after", used_by_space(pause.after)},
+                      {"wasted", wasted_by_space(pause.after)},
+                      {"capacity", total_capacity(pause.after)},
+                      {"regionsBefore", regions_by_role(pause.regions_before)},
+                      {"regionsAfter", regions_by_role(pause.regions_after)},
+                      {"gauges", array_of(pause.gauges, gauge_data)},
+                      {"ages", pause.tenuring ? Json(pause.tenuring->bytes_by_age) : Json()},
+                      {"threshold", pause.tenuring ? Json(pause.tenuring->threshold) : Json()}});
+  data.update(lanes_data(pause));
+  return data;
+}
+
+// The longest pause with each number of workers but one, from the most down, while they fit.
+Json simulated_lanes(const Run& run, std::size_t budget_bytes) {
+  Json lanes = Json::array();
+  if (!run.simulation) return lanes;
+  const std::vector<SimulatedRun>& runs = run.simulation->runs;
+  for (auto each = runs.rbegin(); each != runs.rend() && each->workers > 1; ++each) {
+    if (!lanes.empty() && lanes.dump().size() > budget_bytes) break;
+    lanes.insert(lanes.begin(), lanes_data(each->longest));
+  }
+  return lanes;
 }
 
 // The indexes of about `count` events: the longest of all, and the longest of each kind in each
@@ -306,6 +324,7 @@ Json run_data(const Run& run, std::size_t budget_bytes) {
           {"percentiles", percentile_curve(stops)},
           {"utilisation", utilisation_curve(run, stops)},
           {"phases", phase_totals(run)},
+          {"simulatedPauses", simulated_lanes(run, budget_bytes / 8)},
           {"eventCount", run.pauses.size() + run.concurrent.size() + run.stalls.size()},
           {"pauses", events_within(run.pauses, budget_bytes * 3 / 4, &Pause::kind, pause, linked)},
           {"concurrent",

@@ -104,6 +104,8 @@ void print_unmeasured(std::ostream& out, const Sweep& sweep) {
   for (const Simulation& simulation : sweep.simulations) {
     add_row("Measured speed-up of " + with_heap(simulation), measured_like(simulation, sweep));
     add_row("Simulated speed-up of " + with_heap(simulation), simulation.speed_ups);
+    add_row(fmt::format("  if memory moves {:g} GB/s at most", simulation.bandwidth_gb_per_s),
+            simulation.with_ceiling);
   }
   add_row("Predicted speed-up limit", sweep.predicted_speed_up);
   table.print(out);

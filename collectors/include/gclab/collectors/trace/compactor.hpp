@@ -9,7 +9,9 @@
 //
 // No new address is read from an object, so a granule waits for nothing but the granules under its
 // destination to move out. Those have lower ranks, so each is claimed, and the lowest never waits:
-// there is no deadlock, however few workers run.
+// there is no deadlock, however few workers run. Where objects slide only a little, each granule
+// would wait for the one before it. So a granule that finds its destination occupied moves out
+// first, into its worker's shadow buffer.
 #pragma once
 
 #include <cstddef>
@@ -48,14 +50,16 @@ class Compactor {
     std::size_t live_words;
   };
   struct alignas(cache_line_bytes) Worker {
-    SlotBuffer crossing;  // old slots that still refer to young objects
+    SlotBuffer crossing;              // old slots that still refer to young objects
+    std::uint64_t* shadow = nullptr;  // room for a granule
   };
 
   void slide_granules();
   template <class Visit>
   void for_each_piece(const Summary::Granule& granule, Visit visit) const;
-  void await_room(const Piece& piece) const;
-  void move(const Piece& piece) const;
+  void move_out(const Summary::Granule& granule, Worker& worker) const;
+  bool has_room(const Piece& piece) const;
+  void move(const Piece& piece, std::uint64_t* to) const;
   void fix_references(const Piece& piece, Worker& worker) const;
   void fix_past_first_segment(Narrow& slot, Narrow rank, Worker& worker) const;
   void set_tops(std::span<Space* const> spaces) const;
@@ -67,6 +71,7 @@ class Compactor {
   MarkBitmap& marks_;
   Summary summary_;
   SideTable<bool> is_occupied_;  // by granule: it has live words that have yet to move
+  SideTable<std::uint64_t> shadows_;
   std::vector<Worker> workers_;
 };
 

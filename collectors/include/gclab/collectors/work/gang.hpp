@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <gclab/collectors/work/launcher.hpp>
+#include <gclab/collectors/work/virtual_cores.hpp>
 #include <gclab/heap/clock.hpp>
 #include <gclab/heap/events.hpp>
 #include <gclab/heap/fork.hpp>
@@ -37,7 +38,8 @@ class Gang {
   // Waking a helper costs the leader about a third of this, so shorter jobs get none.
   static constexpr double summon_after_ms = 0.03;
 
-  // A gang of one starts no thread. A null launcher means oneTBB's.
+  // A gang of one starts no thread. A null launcher means oneTBB's, and a Simulator means
+  // that the workers take turns on the thread that runs a job.
   explicit Gang(unsigned size, std::shared_ptr<Launcher> launcher = nullptr);
 
   unsigned size() const { return static_cast<unsigned>(logs_.size()); }
@@ -46,7 +48,7 @@ class Gang {
   void begin_collection(const Clock& clock);
   void end_collection(Pause& pause);
   double take_helpers_ms();  // how long they were busy, in jobs that belong to no collection
-  double now_ms() const { return clock_.now_ms(); }
+  double now_ms() const { return cores_ ? cores_->now_ms() : clock_.now_ms(); }
   WorkerLog& log(unsigned worker) { return logs_[worker]; }
 
   // Calls `job(0)` here, and `job(worker)` on each helper that arrives meanwhile. No two calls at
@@ -56,7 +58,7 @@ class Gang {
   // Within a job: calls for one more helper, unless all are here or on their way.
   void summon();
 
-  // Wakes the helpers ahead of a job, if the last collection was long enough to use them.
+  // Wakes a few helpers ahead of a job, if the last collection was long enough to use them.
   void wake_ahead();
 
   // The idle task is work for a helper that no job needs. It calls `step` until that returns false
@@ -81,14 +83,16 @@ class Gang {
   struct Gate;
   struct HelperCall;
 
+  void lead(const std::function<void(unsigned worker)>& job);
   void make_way_if_overdue();
   void call_helper();
-  bool send_helper(void (Gate::*task)(), int cpu_to_avoid) noexcept;
+  bool send_helper(Launcher* launcher, void (Gate::*task)(), int cpu_to_avoid) noexcept;
   static void help(void* call) noexcept;
   void go_on_alone();
 
-  std::shared_ptr<Launcher> launcher_;  // null in a forked child
-  std::shared_ptr<Gate> gate_;          // a late helper may reach it after the gang is gone
+  std::shared_ptr<Launcher> launcher_;   // null in a forked child
+  std::unique_ptr<VirtualCores> cores_;  // null unless the launcher is a Simulator
+  std::shared_ptr<Gate> gate_;           // a late helper may reach it after the gang is gone
   std::vector<WorkerLog> logs_;
   Clock clock_;
   bool expects_work_ = true;

@@ -18,6 +18,7 @@
 #include <functional>
 #include <limits>
 #include <mutex>
+#include <random>
 #include <vector>
 
 #include <gclab/collectors/work/deque.hpp>
@@ -76,7 +77,8 @@ class WorkPool {
 
   struct Worker {
     TaskStack stack;
-    Task oldest = 0;  // of the stack, after the previous batch
+    Task oldest = 0;          // of the stack, after the previous batch
+    std::minstd_rand random;  // for its choice of victims
     Deque<deque_capacity> deque;
   };
 
@@ -89,6 +91,8 @@ class WorkPool {
   void share(Worker& worker);
   bool find_work(unsigned index);
   bool try_steal(unsigned thief);
+  std::size_t first_victim(unsigned thief);
+  bool steal_from(Worker& victim, TaskStack& stack) const;
   void deactivate();
   void sleep_until_needed();
   void wake_leader();

@@ -1,0 +1,89 @@
+// --simulate-threads, as a user meets it. No test looks at how large a speed-up is.
+#include <gmock/gmock.h>
+
+#include <gclab/bench/run_json.hpp>
+#include <gclab/collectors/work/simulator.hpp>
+#include <gclab/heap/clock.hpp>
+#include <gclab/heap/errors.hpp>
+
+#include "bench/in_shell.hpp"
+#include "run/simulation.hpp"
+
+namespace gclab {
+namespace {
+
+using SimulatedThreads = InShell;
+using testing::HasSubstr;
+
+TEST_F(SimulatedThreads, AreStoredBesideTheMeasuredRunAndLeaveItsLogAlone) {
+  const ProcessResult process = shell(
+      "gclab run trees depth=12 -XX:ParallelGCThreads=1 --simulate-threads 16,2 -Xlog:gc:gc.log "
+      "--json -");
+  ASSERT_EQ(process.exit_status, 0) << process.errors;
+  const gclab::Run run = parse_run(process.output, "the run");
+  EXPECT_EQ(run.gc_threads, 1);
+  EXPECT_EQ(shell("grep -c Pause gc.log").output, std::to_string(run.pauses.size()) + '\n');
+
+  ASSERT_TRUE(run.simulation);
+  const std::vector<SimulatedRun>& runs = run.simulation->runs;
+  ASSERT_EQ(runs.size(), 3);
+  ASSERT_EQ(run.simulated_speed_up.size(), 2);
+  EXPECT_EQ(run.simulated_speed_up[0].workers, 2);
+  EXPECT_EQ(run.simulated_speed_up[1].workers, 16);
+  EXPECT_NEAR(run.simulated_speed_up[1].speed_up, runs[0].total_pause_ms / runs[2].total_pause_ms,
+              1e-3);
+  EXPECT_EQ(runs[2].longest.workers.size(), 16);
+}
+
+TEST_F(SimulatedThreads, AScenarioPrintsOnce) {
+  save("once.lua", "print('hello') gc()");
+  const std::string output = shell("gclab run once.lua --simulate-threads 4").output;
+  EXPECT_THAT(output, HasSubstr("simulated, of total pause"));
+  EXPECT_EQ(output.find("hello"), output.rfind("hello"));
+}
+
+TEST_F(SimulatedThreads, AreAddedToAComparisonThatWasMadeWithout) {
+  const std::string compare = "gclab compare trees depth=12 --runs 1 ";
+  EXPECT_THAT(shell(compare).output, testing::Not(HasSubstr("Simulated")));
+  const std::string output = shell(compare + "--simulate-threads 4 --simulate-bandwidth 7").output;
+  EXPECT_THAT(output, HasSubstr("Simulated speed-up of parallel"));
+  EXPECT_THAT(output, HasSubstr("if memory moves 7 GB/s at most"));
+  EXPECT_THAT(output, HasSubstr("Predicted speed-up limit"));
+  EXPECT_THAT(output, testing::Not(HasSubstr("Simulated speed-up of serial")));
+}
+
+TEST_F(SimulatedThreads, AreRefusedWhereThereAreNone) {
+  for (const auto& [words, message] : std::vector<std::pair<std::string, std::string>>{
+           {"run trees --simulate-threads 257", "256"},
+           {"run trees --simulate-bandwidth 50", "requires --simulate-threads"},
+           {"run trees --simulate-threads 2 --collector serial", "serial has none"},
+           {"run trees --simulate-threads 2 --collector jemalloc", "is a peer"},
+           {"compare trees --simulate-threads 2 --collectors serial", "with GC threads"}}) {
+    const ProcessResult process = shell("gclab " + words);
+    EXPECT_EQ(process.exit_status, 2) << words;
+    EXPECT_THAT(process.errors, HasSubstr(message));
+  }
+}
+
+TEST(SimulatedRepetition, RefusesACollectorThatMakesNoGangWithItsLauncher) {
+  SimulatedRepetition repetition(8, {}, 100);
+  EXPECT_THROW(repetition.begin(Clock{}, "mine"), BadInput);
+}
+
+TEST(SimulatedRepetition, NoPauseMovesItsBytesFasterThanTheBandwidth) {
+  SimulatedRepetition repetition(8, {}, /*bandwidth_gb_per_s=*/1);
+  Pause pause;
+  pause.duration_ms = 3;
+  pause.after = {{"survivor", 1'000'000}, {"old", 9'000'000}};
+  repetition.add(pause);  // whose 2 MB of traffic take 2 ms
+  pause.promoted_bytes = 1'000'000;
+  repetition.add(pause);
+  pause.kind = PauseKind::full;
+  repetition.add(pause);
+  const SimulatedRun run = std::move(repetition).take();
+  EXPECT_EQ(run.total_pause_ms, 9);
+  EXPECT_EQ(run.with_ceiling_ms, 3 + 4 + 20);
+}
+
+}  // namespace
+}  // namespace gclab
