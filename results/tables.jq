@@ -35,6 +35,10 @@ def measures:
   {experiment: "dumps", name: "A full collection: the JVM's own / `parallel`", theirs: hotspot, ours: "parallel", metric: "total_ms", target: "4, and 3"},
   {experiment: "immix", name: "Whole run: Boehm / `immix`", theirs: "boehm", ours: "immix", metric: "wall_ms", target: "2"},
   {experiment: "immix", name: "Total pause, likewise", theirs: "boehm", ours: "immix", metric: "total_ms"},
+  {experiment: "g1", name: "Total pause: HotSpot's best G1 / `g1`", theirs: "java-g1.*", ours: "g1", metric: "total_ms", target: "4, and 2"},
+  {experiment: "g1", name: "Longest stop, likewise", theirs: "java-g1.*", ours: "g1", metric: "max_ms", target: "3, and 1.5"},
+  {experiment: "g1", name: "Whole run, likewise", theirs: "java-g1.*", ours: "g1", metric: "wall_ms", target: "1.5, and 0.9"},
+  {experiment: "g1_latency", name: "Request p99.9: HotSpot's best G1 / `g1`", theirs: "java-g1.*", ours: "g1", metric: "p999_ms", target: "3"},
   {experiment: "only_heap_size", name: "Whole run: the best of HotSpot's Serial, Parallel and G1 / `parallel`", theirs: "java-.*", ours: "parallel", metric: "wall_ms", target: "1.3, and 0.9"},
   {experiment: "only_heap_size", name: "Likewise, if gclab's pages too have been touched before", theirs: "java-.*", ours: "parallel .*PreTouch", metric: "wall_ms"},
   {experiment: "threads", name: "Total pause of `parallel`: 1 thread / 2", theirs: "parallel threads=1", ours: "parallel threads=2", metric: "total_ms"},
@@ -94,8 +98,8 @@ def study:
                            then duel("serial"; "parallel"; $m.metric).ratio | shown else "-" end)]));
 
 [inputs | {experiment: (input_filename | split("/")[-1] | rtrimstr(".tsv")), cells: split("\t")}]
-| .[0].cells as $names
-| map(select(.cells != $names)
+| (map(.cells | select(.[0] == "work")) | max_by(length)) as $names  # older files lack the last columns
+| map(select(.cells[0] != "work")
       | {experiment} + ([$names, .cells] | transpose | map({(.[0]): (.[1] | tonumber? // .)}) | add))
 | "# Figures", "", "Made by `results/remake`. [The method](README.md) says how to read them.", "",
   ([results] | summary), work_done, tenfold, study, "## Each workload", "", ([results] | details)

@@ -3,6 +3,7 @@
 import { csvOf, fileNameOf, svgOf } from "./figures/files.js";
 import { comparisonFigures } from "./figures/comparison.js";
 import { laneFigures, phaseFigures } from "./figures/phases.js";
+import { regionMapFigures } from "./figures/region_map.js";
 import { costFigures, costs, speedUpFigures } from "./figures/sweeps.js";
 import { timelineFigures } from "./figures/timeline.js";
 import { data } from "./format.js";
@@ -34,7 +35,7 @@ async function main() {
     const figures = [
       ...timelineFigures(run),
       ...phaseFigures(run),
-      ...(longest ? laneFigures(run, longest) : []),
+      ...(longest ? [...laneFigures(run, longest), ...regionMapFigures(run, longest)] : []),
     ];
     await write(data.runs.length > 1 ? "runs/" : "", figures);
   }

@@ -3,6 +3,7 @@ import { least } from "d3-array";
 import { choose, zoomText } from "./address.js";
 import { element, find, showParagraphs, titledTable } from "./dom.js";
 import { laneFigures, phaseFigures, simulatedLaneFigures } from "./figures/phases.js";
+import { regionMapFigures } from "./figures/region_map.js";
 import { extentOf, timelineFigures, wholeRun } from "./figures/timeline.js";
 import {
   formatBytes,
@@ -150,9 +151,10 @@ function pauseTables({ phases = [], workers = [], duration }) {
 function showPause(choices, run) {
   const { pause } = choices;
   const caption = ({ id, title }) => (id === "lanes" ? "Through this pause" : title);
-  showFigures(find("#pause"), pause ? [...laneFigures(run, pause), ...phaseFigures(run)] : [], {
-    caption,
-  });
+  const figures = pause
+    ? [...laneFigures(run, pause), ...regionMapFigures(run, pause), ...phaseFigures(run)]
+    : [];
+  showFigures(find("#pause"), figures, { caption });
   find("#pause").hidden = !pause;
   if (!pause) return;
   find("#pause-title").textContent = pauseName(pause);

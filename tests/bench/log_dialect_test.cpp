@@ -70,6 +70,7 @@ TEST_F(Dialect, G1YoungPause) {
             "[gc,heap  ] GC(0) Eden regions: 6->0(3)\n"
             "[gc,heap  ] GC(0) Survivor regions: 0->1(1)\n"
             "[gc,heap  ] GC(0) Old regions: 8->9\n"
+            "[gc,heap  ] GC(0) Archive regions: 0->0\n"
             "[gc,heap  ] GC(0) Humongous regions: 1->0\n"
             "[gc,metaspace] GC(0) Metaspace: 2K(1024K)->2K(1024K)\n"
             "[gc          ] GC(0) Pause Young (Mixed) (G1 Evacuation Pause) 14M->10M(64M) 2.000ms\n"

@@ -470,11 +470,19 @@ TEST_F(LogReports, OfEveryCollectorReadBackToItsResult) {
       EXPECT_EQ(summarise(unified).stops.count, summarise(run).stops.count);
       EXPECT_NEAR(summarise(unified).stops.max_ms, summarise(run).stops.max_ms, 0.002);
     }
+    // In G1's log, old includes the humongous regions, and one phase encloses those of marking.
+    const bool is_g1 = entry.name == "g1";
+    const auto is_logged_alike = [is_g1](const ConcurrentPhase& phase) {
+      return !is_g1 ||
+             (!phase.name.starts_with("Concurrent Mark") && phase.name != "Concurrent Preclean");
+    };
     if (!run.pauses.empty()) {
       EXPECT_EQ(unified.pauses.back().name, run.pauses.back().name);
-      EXPECT_EQ(unified.pauses.back().after.size(), run.pauses.back().after.size());
+      EXPECT_EQ(unified.pauses.back().after.size() + (is_g1 ? 1 : 0),
+                run.pauses.back().after.size());
     }
-    EXPECT_EQ(unified.concurrent.size(), run.concurrent.size());
+    EXPECT_EQ(std::ranges::count_if(unified.concurrent, is_logged_alike),
+              std::ranges::count_if(run.concurrent, is_logged_alike));
     EXPECT_EQ(unified.stalls.size(), run.stalls.size());
     EXPECT_EQ(unified.log->safepoint_wait_ms, 0) << "its pauses include the wait";
     EXPECT_EQ(classic.pauses.size(), run.pauses.size());

@@ -55,6 +55,7 @@ function regional() {
     after: { eden: 0, old: (6 + i) * MB },
     regions_before: { eden: 10, survivor: 1, old: 5 + i, humongous: 2 },
     regions_after: { eden: 0, survivor: 2, old: 6 + i, humongous: 1 },
+    region_map: { region_bytes: MB, roles: "OCCHH..SS--", liveness: "93599009400" },
     gauges: [{ name: "predicted pause", value: 3 + (i % 4), unit: "ms" }],
   });
   const phase = (name, start_ms, duration_ms) => ({ name, start_ms, duration_ms, cpu_ms: 20 });

@@ -24,7 +24,7 @@ const figuresOfPages = [
     1200,
     `${curves} occupancy wasted gauge-fragmentation gauge-largest-free-block`,
   ],
-  ["regional.html", 1200, `${curves} occupancy regions concurrent`],
+  ["regional.html", 1200, `${curves} occupancy regions concurrent region-map`],
 ];
 
 // Runs in the page, and says what is wrong with it, also under the last entry of each list.

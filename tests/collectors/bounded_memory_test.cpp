@@ -80,7 +80,8 @@ INSTANTIATE_TEST_SUITE_P(
         testing::Values("-XX:+UseSerialGC -Xmn18m", "-XX:ParallelGCThreads=4 -Xmn18m",
                         "-XX:ParallelGCThreads=2 -Xmn18m -XX:+PromotionFailureALot "
                         "-XX:PromotionFailureALotInterval=1",
-                        "--collector=immix -XX:ImmixDefragPercent=0 -XX:ParallelGCThreads=2")));
+                        "--collector=immix -XX:ImmixDefragPercent=0 -XX:ParallelGCThreads=2",
+                        "--collector=g1 -XX:ParallelGCThreads=2")));
 
 TEST_P(AnyGraph, StayUnderATenthOfTheHeap) {
   Rig rig(flags_);

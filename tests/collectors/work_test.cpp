@@ -176,6 +176,18 @@ class Family final : public Tracer {
   std::atomic<int> inside_ = 0;
 };
 
+TEST(SparseBitSet, GivesUpItsOldestStripeFirst) {
+  constexpr std::size_t stripe = SparseBitSet::stripe_bits;
+  SparseBitSet set(3 * stripe);
+  SparseBitSet::Inserter(set).insert(0);
+  std::vector<std::uintptr_t> taken(stripe);
+  for (std::size_t turn = 0; turn < 10; ++turn) {
+    SparseBitSet::Inserter(set).insert((turn + 1) % 3 * stripe);
+    ASSERT_EQ(set.take(taken.data()), &taken[1]);
+    EXPECT_EQ(taken[0], turn % 3 * stripe);
+  }
+}
+
 TEST(WorkPool, SharesWorkAndEndsOnlyWhenAllIsDone) {
   const auto launcher = std::make_shared<ThreadLauncher>();
   const Reservation heap(2 * MB, {});

@@ -110,6 +110,12 @@ void fields(auto& io, Is<Gauge> auto& gauge) {
   io.always("unit", gauge.unit);
 }
 
+void fields(auto& io, Is<RegionMap> auto& map) {
+  io.required("region_bytes", map.region_bytes);
+  io.required("roles", map.roles);
+  io.always("liveness", map.liveness);
+}
+
 void fields(auto& io, Is<CycleEnd> auto& cycle) {
   io.instant("time_ms", cycle.time_ms);
   io.always("live_bytes", cycle.live_bytes);
@@ -174,6 +180,7 @@ void fields(auto& io, Is<Pause> auto& pause) {
   io.by_name_if_set("wasted_after", pause.after, &SpaceUsage::wasted);
   io.by_name("regions_before", pause.regions_before, &RegionCount::regions);
   io.by_name("regions_after", pause.regions_after, &RegionCount::regions);
+  io.if_set("region_map", pause.region_map);
   io.if_set("gauges", pause.gauges);
   io.if_set("mutator", pause.mutator);
   io.if_set("safepoint_ms", pause.safepoint_ms);

@@ -15,10 +15,10 @@ namespace gclab {
 namespace {
 
 // The tags of every line that gclab can write.
-constexpr std::array<std::string_view, 14> logged_tag_sets{
+constexpr std::array<std::string_view, 15> logged_tag_sets{
     "gc",           "gc,init",      "gc,start",     "gc,task",   "gc,heap",
     "gc,heap,exit", "gc,metaspace", "gc,cpu",       "gc,phases", "gc,phases,start",
-    "gc,marking",   "gc,age",       "gc,promotion", "safepoint"};
+    "gc,marking",   "gc,age",       "gc,promotion", "gc,ergo",   "safepoint"};
 
 constexpr std::size_t max_file_count = 1000;
 

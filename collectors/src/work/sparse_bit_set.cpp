@@ -10,11 +10,12 @@ namespace gclab {
 SparseBitSet::SparseBitSet(std::size_t bound)
     : bits_(divide_up(bound, stripe_bits) * stripe_words, {.huge_pages = false}),
       is_listed_(divide_up(bound, stripe_bits), {.huge_pages = false}),
-      listed_(divide_up(bound, stripe_bits), {.huge_pages = false}) {}
+      listed_(divide_up(bound, stripe_bits), {.huge_pages = false}),
+      ring_size_(divide_up(bound, stripe_bits)) {}
 
 void SparseBitSet::list(std::size_t stripe) {
   is_listed_[stripe] = has_pages_ = was_used_ = true;
-  listed_[stripes()] = static_cast<std::uint32_t>(stripe);
+  listed_[(first_listed_ + stripes()) % ring_size_] = static_cast<std::uint32_t>(stripe);
   listed_count_.store(stripes() + 1, std::memory_order_relaxed);
 }
 
@@ -22,7 +23,8 @@ std::uintptr_t* SparseBitSet::take(std::uintptr_t* out) {
   const std::lock_guard lock(mutex_);
   if (empty()) return out;
   listed_count_.store(stripes() - 1, std::memory_order_relaxed);
-  const std::size_t stripe = listed_[stripes()];
+  const std::size_t stripe = listed_[first_listed_];
+  first_listed_ = empty() ? 0 : (first_listed_ + 1) % ring_size_;
   is_listed_[stripe] = false;
   std::uintptr_t* const first = out;
   for (std::size_t word = stripe * stripe_words; word < (stripe + 1) * stripe_words; ++word) {

@@ -60,11 +60,15 @@ class UnifiedLogWriter final : public LogWriter {
  public:
   UnifiedLogWriter(const Options& options, const UnifiedLog& log, LogClock clock, TextSink sink)
       : LogWriter(options, std::move(sink)), log_(log), clock_(clock) {
+    if (const auto threads = options.collector_flags.find("ConcGCThreads");
+        threads != options.collector_flags.end())
+      marking_threads_ = threads->second;
     add_opening(options);
     flush();
   }
 
   void on_pause(const Pause& pause) override {
+    if (has_regions()) add_attempt(pause);
     note_stop(pause);
     if (pause.kind == PauseKind::cycle) {
       join_cycle(pause.name, pause.start_ms);
@@ -77,6 +81,7 @@ class UnifiedLogWriter final : public LogWriter {
     add_numbered("gc,cpu",
                  fmt::format("User={:.2f}s Sys={:.2f}s Real={:.2f}s", pause.user_ms / 1000,
                              pause.system_ms / 1000, pause.duration_ms / 1000));
+    if (pause.name == "Pause Remark") end_marking();
     if (pause.kind == PauseKind::full) end_cycle(/*aborted=*/true);
     flush();
   }
@@ -89,7 +94,15 @@ class UnifiedLogWriter final : public LogWriter {
 
   void on_concurrent_phase_start(const ConcurrentPhase& phase) override {
     join_cycle(phase.name, phase.start_ms);
+    const bool is_g1_marking = has_regions() && phase.name == "Concurrent Mark From Roots";
+    if (is_g1_marking) {
+      cycle_->marking_since_ms = phase.start_ms;
+      add_numbered(phase_tags(), "Concurrent Mark");
+    }
     add_numbered(phase_tags(), phase.name);
+    if (is_g1_marking)
+      add_numbered("gc,task",
+                   fmt::format("Using {0} workers of {0} for marking", marking_threads_));
     flush();
   }
 
@@ -115,6 +128,7 @@ class UnifiedLogWriter final : public LogWriter {
     double since_last_ms = 0;
     double reaching_ms = 0;
     double total_ms = 0;
+    bool has_compacted = false;
   };
 
   struct Cycle {
@@ -122,6 +136,7 @@ class UnifiedLogWriter final : public LogWriter {
     std::string first_step;
     std::string title;
     double start_ms = 0;
+    std::optional<double> marking_since_ms = {};
     std::optional<double> end_ms = {};
   };
 
@@ -161,6 +176,15 @@ class UnifiedLogWriter final : public LogWriter {
     if (has_style(LogDialect::Style::parallel) || options.gc_threads > 1) {
       add("gc,init", fmt::format("Parallel Workers: {}", options.gc_threads));
     }
+  }
+
+  // G1 announces the full collections with which it tries to serve an allocation.
+  void add_attempt(const Pause& pause) {
+    if (pause.cause != "G1 Compaction Pause") return;
+    const bool is_second = stop_ && stop_->number == pause.stop && stop_->has_compacted;
+    advance_to(pause.start_ms);
+    add("gc,ergo", is_second ? "Attempting maximum full compaction clearing soft references"
+                             : "Attempting full compaction");
   }
 
   // A pause that turned full is two collections.
@@ -279,6 +303,7 @@ class UnifiedLogWriter final : public LogWriter {
   void add_regions(const Pause& pause) {
     for (const RegionCount& before : pause.regions_before) {
       const auto after = std::ranges::find(pause.regions_after, before.role, &RegionCount::role);
+      if (before.role == "humongous") add_numbered("gc,heap", "Archive regions: 0->0");
       std::string text = fmt::format("{} regions: {}->{}", before.role, before.regions,
                                      after == pause.regions_after.end() ? 0 : after->regions);
       text.front() = static_cast<char>(std::toupper(text.front()));
@@ -305,6 +330,13 @@ class UnifiedLogWriter final : public LogWriter {
     if (is_new && !cycle_->title.empty()) add_numbered("gc", cycle_->title);
   }
 
+  // G1's "Concurrent Mark" encloses two phases and the remark.
+  void end_marking() {
+    if (!cycle_ || !cycle_->marking_since_ms) return;
+    add_numbered(phase_tags(),
+                 fmt::format("Concurrent Mark {:.3f}ms", now_ms_ - *cycle_->marking_since_ms));
+  }
+
   void end_cycle(bool aborted) {
     if (!cycle_ || cycle_->end_ms) return;
     cycle_->end_ms = now_ms_;
@@ -323,6 +355,7 @@ class UnifiedLogWriter final : public LogWriter {
       stop_ = {pause.stop, operation_for(pause), pause.start_ms - stop_ended_ms_};
     }
     stop_->reaching_ms += pause.safepoint_ms;
+    stop_->has_compacted = pause.kind == PauseKind::full;
     stop_->total_ms += pause.duration_ms;
     stop_ended_ms_ = pause.start_ms + pause.duration_ms;
   }
@@ -344,6 +377,7 @@ class UnifiedLogWriter final : public LogWriter {
 
   UnifiedLog log_;
   LogClock clock_;
+  double marking_threads_ = 1;
   std::map<LogDecorator, std::size_t> widths_;  // a bracket is as wide as it has ever been
   std::string lines_;                           // not yet flushed
   double now_ms_ = 0;                           // the stamp of the next line

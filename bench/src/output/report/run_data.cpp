@@ -43,6 +43,11 @@ Json regions_by_role(const std::vector<RegionCount>& counts) {
   return by_name(counts, &RegionCount::role, &RegionCount::regions);
 }
 
+Json region_map_data(const RegionMap& map) {
+  if (map.roles.empty()) return {};
+  return {{"regionBytes", map.region_bytes}, {"roles", map.roles}, {"liveness", map.liveness}};
+}
+
 Json gauge_data(const Gauge& gauge) {
   constexpr const char* unit_names[] = {"bytes", "ms", "share", "count"};
   return {{"name", gauge.name},
@@ -138,6 +143,7 @@ Json pause_data(const Run& run, std::size_t index) {
                       {"capacity", total_capacity(pause.after)},
                       {"regionsBefore", regions_by_role(pause.regions_before)},
                       {"regionsAfter", regions_by_role(pause.regions_after)},
+                      {"regionMap", region_map_data(pause.region_map)},
                       {"gauges", array_of(pause.gauges, gauge_data)},
                       {"ages", pause.tenuring ? Json(pause.tenuring->bytes_by_age) : Json()},
                       {"threshold", pause.tenuring ? Json(pause.tenuring->threshold) : Json()}});

@@ -63,14 +63,18 @@ class TraceWriter {
 
  private:
   void write_pause(const Pause& pause) {
-    slice(collections_track, report::pause_name(pause), pause,
-          {{"kind", name_of(pause.kind)},
-           {"cause", pause.cause},
-           {"reason", pause.reason},
-           {"mutator", pause.mutator},
-           {"safepoint_ms", pause.safepoint_ms},
-           {"promoted_bytes", pause.promoted_bytes},
-           {"promotion_failed", pause.promotion_failed}});
+    Json facts{{"kind", name_of(pause.kind)},
+               {"cause", pause.cause},
+               {"reason", pause.reason},
+               {"mutator", pause.mutator},
+               {"safepoint_ms", pause.safepoint_ms},
+               {"promoted_bytes", pause.promoted_bytes},
+               {"promotion_failed", pause.promotion_failed}};
+    if (!pause.region_map.roles.empty()) {
+      facts["region_roles"] = pause.region_map.roles;
+      facts["region_liveness"] = pause.region_map.liveness;
+    }
+    slice(collections_track, report::pause_name(pause), pause, facts);
     for (const Phase& phase : pause.phases) slice(phases_track, phase.name, phase);
     for (std::size_t i = 0; i < pause.workers.size(); ++i) {
       for (const WorkerSpan& span : pause.workers[i].spans) {

@@ -36,8 +36,10 @@ class SparseBitSet {
   std::size_t stripes() const { return listed_count_.load(std::memory_order_relaxed); }
   bool empty() const { return stripes() == 0; }
 
-  // Removes the numbers of one stripe, if there is any, and writes them in falling order. Returns
-  // the end of what it wrote: at most stripe_bits.
+  // Removes the numbers of the stripe that has waited longest, if there is any, and writes them in
+  // falling order. Returns the end of what it wrote: at most stripe_bits. Taking the newest would
+  // let a barrier's trickle keep a marker from its roots, which made marking `cache` 5 times
+  // slower.
   std::uintptr_t* take(std::uintptr_t* out);
   void clear();
 
@@ -52,8 +54,10 @@ class SparseBitSet {
 
   mutable std::mutex mutex_;
   SideTable<std::uint64_t> bits_;
-  SideTable<bool> is_listed_;  // by stripe: it has a bit set
-  SideTable<std::uint32_t> listed_;
+  SideTable<bool> is_listed_;        // by stripe: it has a bit set
+  SideTable<std::uint32_t> listed_;  // a ring, with a place for every stripe
+  const std::size_t ring_size_;
+  std::size_t first_listed_ = 0;
   std::atomic<std::size_t> listed_count_ = 0;
   bool has_pages_ = false;
   bool was_used_ = false;
