@@ -129,18 +129,18 @@ Gang::Gang(unsigned size, std::shared_ptr<Launcher> launcher)
   }
 }
 
+// One call is enough: oneTBB then wakes the whole arena, each thread two more.
 void Gang::wake_ahead() {
-  // Each call delays the pause. These few will share the cost of calling the rest.
-  static constexpr unsigned most_helpers = 3;
-  const auto call = [this] {
-    for (unsigned left = std::min(size() - 1, most_helpers); expects_work_ && left > 0; --left)
-      call_helper();
-  };
+  if (!expects_work_) return;
+  const auto call = [this] { call_helper(); };
   cores_ ? cores_->run_unless_busy(call) : call();
+  is_woken_ahead_.store(true, std::memory_order_relaxed);
 }
 
 void Gang::begin_collection(const Clock& clock) {
   clock_ = clock;
+  if (is_woken_ahead_.exchange(false, std::memory_order_relaxed))
+    awake_until_ms_ = now_ms() + spinning_ms;
   for (WorkerLog& each : logs_) each.take();
 }
 
@@ -182,25 +182,35 @@ void Gang::lead(const std::function<void(unsigned)>& job) {
   simulation::end_turn();
   simulation::note_write(&gate_->state);
   gate_->state.fetch_and(~Gate::open, std::memory_order_relaxed);
+  const bool had_help = gate_->summoned.load(std::memory_order_relaxed) != 0;
   // Acquire pairs with each helper's release on leaving: its work is visible.
   wait_until([this] { return gate_->state.load(std::memory_order_acquire) == 0; });
+  if (had_help) awake_until_ms_ = now_ms() + spinning_ms;
 }
 
-void Gang::summon() {
+double Gang::summon_from_ms() const {
+  const double now = now_ms();
+  return now < awake_until_ms_ ? now : now + summon_after_ms;
+}
+
+void Gang::summon(std::size_t count) {
   if (gate_->summoned.load(std::memory_order_relaxed) != 0) make_way_if_overdue();
-  call_helper();
+  while (count-- > 0 && call_helper()) {
+  }
 }
 
-void Gang::call_helper() {
+// Returns false if it is no use to call another.
+bool Gang::call_helper() {
   unsigned summoned = gate_->summoned.load(std::memory_order_relaxed);
   simulation::note_read(&gate_->summoned);
-  if (summoned + 1 == size()) return;
+  if (summoned + 1 == size()) return false;
   simulation::note_write(&gate_->summoned);
   if (!gate_->summoned.compare_exchange_strong(summoned, summoned + 1, std::memory_order_relaxed))
-    return;
+    return true;
   const int cpu_to_avoid = summoned == 0 && !cores_ ? sched_getcpu() : -1;
-  if (!send_helper(cores_ ? cores_.get() : launcher_.get(), &Gate::join, cpu_to_avoid))
-    gate_->summoned.fetch_sub(1, std::memory_order_relaxed);
+  if (send_helper(cores_ ? cores_.get() : launcher_.get(), &Gate::join, cpu_to_avoid)) return true;
+  gate_->summoned.fetch_sub(1, std::memory_order_relaxed);
+  return false;
 }
 
 void Gang::set_idle_task(std::function<bool()> step) {
@@ -247,14 +257,14 @@ void Gang::for_each(std::size_t count, const std::function<void(unsigned, std::s
   if (count == 0) return;
   // Relaxed: it only deals out indices.
   alignas(cache_line_bytes) std::atomic<std::size_t> next = 0;
-  const double summon_at_ms = now_ms() + summon_after_ms;
+  const double summon_at_ms = summon_from_ms();
   run([&, count, summon_at_ms](unsigned worker) {
     const double start_ms = now_ms();
     bool is_long = false;
     for (std::size_t index; (index = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
       simulation::note_write(&next);
-      is_long = is_long || (size() > 1 && now_ms() > summon_at_ms);
-      if (is_long && index + 1 < count) summon();
+      is_long = is_long || (size() > 1 && now_ms() >= summon_at_ms);
+      if (is_long) summon(std::min(count - index - 1, fan_out));
       visit(worker, index);
       simulation::end_turn();
     }

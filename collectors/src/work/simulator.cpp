@@ -79,24 +79,24 @@ class Simulator::Scheduler final : public VirtualCores {
     return running_->now_ms;
   }
 
-  // One that is still waking up, or spins, is quicker to come than one that sleeps.
   void launch(Entry entry, void* argument) override {
     const double called_ms = now_ms();
-    const auto spins = [&](const Core& core) {
-      return called_ms < core.now_ms + costs().spinning_ms;
-    };
-    const auto helper =
-        std::ranges::min_element(cores_.begin() + 1, cores_.end(), {}, [&](const Core& core) {
-          return std::tuple(core.entry != nullptr, !spins(core), std::max(core.now_ms, called_ms));
-        });
-    const auto call = spins(*helper) ? costs().spinning_helper : costs().sleeping_helper;
-    running_->now_ms += call.caller_ms;
-    if (helper->entry != nullptr) {
+    access(&backlog_, Access::write);  // a real launcher's queue has a lock
+    Core& helper = *std::ranges::min_element(cores_.begin() + 1, cores_.end(), {}, [&](Core& core) {
+      return std::tuple(core.entry != nullptr, sleeps(core, called_ms),
+                        std::max(core.now_ms, called_ms));
+    });
+    if (sleeps(helper, called_ms)) {
+      wake_sleepers(called_ms);
+    } else {
+      running_->now_ms += costs().spinning_helper.caller_ms;
+    }
+    if (helper.entry != nullptr) {
       backlog_.emplace(entry, argument);
     } else {
-      std::tie(helper->entry, helper->argument) = std::pair(entry, argument);
-      helper->now_ms = std::max(helper->now_ms, called_ms + call.arrival_ms);
-      make_ready(*helper);
+      std::tie(helper.entry, helper.argument) = std::pair(entry, argument);
+      helper.now_ms = std::max(helper.now_ms, called_ms + costs().spinning_helper.arrival_ms);
+      make_ready(helper);
     }
     restart_stopwatch();
   }
@@ -131,7 +131,7 @@ class Simulator::Scheduler final : public VirtualCores {
     explicit Core(unsigned index) : number(index) {}
 
     unsigned number;
-    double now_ms = long_ago_ms;  // of an idle core: when its last call returned
+    double now_ms = long_ago_ms;  // of an idle core: when it began to spin
     Entry entry = nullptr;
     void* argument = nullptr;
     std::optional<Fiber> fiber;
@@ -159,6 +159,25 @@ class Simulator::Scheduler final : public VirtualCores {
     lines_.clear();
     const double real_end_ms = simulator_.real_ms_();
     simulator_.record({real_start_ms, real_end_ms, real_end_ms - real_start_ms - duration_ms});
+  }
+
+  bool sleeps(const Core& core, double at_ms) const {
+    return core.entry == nullptr && at_ms >= core.now_ms + costs().spinning_ms;
+  }
+
+  // As in oneTBB, they all wake: the caller wakes two, one after the other, and so does each that
+  // has woken.
+  void wake_sleepers(double called_ms) {
+    const CoordinationCosts::Call wake = costs().sleeping_helper;
+    std::vector<double> awake_ms{called_ms};  // the caller, and then each in the order of its call
+    for (auto core = cores_.begin() + 1; core != cores_.end(); ++core) {
+      if (!sleeps(*core, called_ms)) continue;
+      const std::size_t waker = (awake_ms.size() - 1) / 2;
+      const bool is_second = awake_ms.size() % 2 == 0;
+      core->now_ms = awake_ms[waker] + (is_second ? wake.caller_ms : 0) + wake.arrival_ms;
+      awake_ms.push_back(core->now_ms);
+      if (waker == 0) running_->now_ms += wake.caller_ms;
+    }
   }
 
   // They find nothing left to do, but their cores spin for a while afterwards.

@@ -9,9 +9,22 @@
 namespace gclab {
 namespace {
 
+constexpr std::size_t many_tasks = 32;
+
 // How many of a deque's tasks to take at once. A short deque comes from a deep, narrow graph, in
-// which the oldest task is half of all the work. A long one comes from a wide graph's small tasks.
-std::size_t portion_of(std::size_t tasks) { return tasks < 32 ? 1 : tasks / 2; }
+// which the oldest task is half of all the work. A long one comes from a wide graph's small tasks,
+// and so does a short one if the worker's last portion lasted only a batch.
+std::size_t portion_of(std::size_t tasks, bool last_was_brief) {
+  return tasks < many_tasks && !last_was_brief ? 1 : std::max(tasks / 2, many_tasks);
+}
+
+// The older half of a stack. But ranges go alone: small tasks behind them would cost a steal for
+// every few objects, while other deques still held ranges.
+std::size_t count_to_share(const TaskStack& stack, std::size_t most) {
+  const std::span<const Task> older(stack.bottom(), std::min(stack.size() / 2, most));
+  const auto small = std::ranges::find_if_not(older, Range::is_range);
+  return small == older.begin() ? older.size() : static_cast<std::size_t>(small - older.begin());
+}
 
 std::size_t tasks_per_stack(const Reservation& heap, unsigned workers) {
   constexpr std::size_t grain_bytes = 32 * KB;
@@ -40,7 +53,7 @@ bool WorkPool::drain(Tracer& tracer, const Limits& limits) {
   limits_ = &limits;
   do {
     terminator_.begin();
-    share_from_ms_ = gang_.now_ms() + Gang::summon_after_ms;
+    share_from_ms_ = gang_.summon_from_ms();
     gang_.run([this](unsigned index) { work(index); });
     check(terminator_.is_over(), "a trace ended while a worker was active");
     if (!gather_leftovers()) {
@@ -83,7 +96,8 @@ bool WorkPool::work_off_own_tasks(unsigned index) {
   Worker& self = workers_[index];
   const std::size_t wanted_workers = std::min<std::size_t>(workers_.size(), limits_->workers);
   for (;;) {
-    while (!self.stack.empty()) {
+    for (bool is_first = true; !self.stack.empty(); is_first = false) {
+      self.last_was_brief = is_first;
       if (self.stack.top() >= self.stack.limit()) make_room(self.stack);
       simulation::note_read(&self.deque);
       simulation::note_read(&terminator_);
@@ -97,7 +111,7 @@ bool WorkPool::work_off_own_tasks(unsigned index) {
       }
       if (terminator_.active() < wanted_workers) share(self);
     }
-    take_back(self, portion_of(self.deque.size()));
+    take_back(self, portion_of(self.deque.size(), self.last_was_brief));
     if (self.stack.empty()) refill(self.stack);
     if (self.stack.empty()) return true;
   }
@@ -117,6 +131,7 @@ void WorkPool::make_room(TaskStack& stack) {
 }
 
 void WorkPool::take_back(Worker& worker, std::size_t count) {
+  if (worker.deque.size() == 0) return;
   simulation::note_write(&worker.deque);
   for (; count > 0; --count) {
     const std::optional<Task> task = worker.deque.pop();
@@ -143,35 +158,46 @@ void WorkPool::shrink_now_and_then() {
 void WorkPool::share(Worker& worker) {
   TaskStack& stack = worker.stack;
   if (worker.deque.size() == 0) {
-    // Only a task that has sat out a whole batch is spare. Sharing the next link of a list would
-    // just send it from core to core.
-    if (stack.empty() || std::exchange(worker.oldest, *stack.bottom()) != *stack.bottom()) return;
-    if (stack.size() < 2 || gang_.now_ms() < share_from_ms_) return;
-    const std::size_t count = std::min(stack.size() / 2, deque_capacity);
+    // On a short stack, only a range or a task that has sat out a whole batch is spare. Sharing the
+    // next link of a list would just send it from core to core.
+    if (stack.empty()) return;
+    const Task oldest = *stack.bottom();
+    const bool is_spare = std::exchange(worker.oldest, oldest) == oldest ||
+                          Range::is_range(oldest) || stack.size() >= 2 * many_tasks;
+    if (!is_spare || stack.size() < 2 || gang_.now_ms() < share_from_ms_) return;
+    const std::size_t count = count_to_share(stack, deque_capacity);
     simulation::note_write(&worker.deque);
     worker.deque.push({stack.bottom(), count});
     stack.drop_oldest(count);
   }
   wake_leader();
-  gang_.summon();
+  gang_.summon(std::min(worker.deque.size(), Gang::fan_out));
 }
 
 // Returns true as an active worker with tasks. Otherwise the trace is over, or this is a helper
 // that has looked for long enough: it leaves, and will be summoned when there is work again.
 bool WorkPool::find_work(unsigned index) {
-  constexpr double patience_ms = 0.04;
   for (;;) {
     const double start_ms = gang_.now_ms();
-    bool found = false;
-    while (!terminator_.is_over() && gang_.now_ms() - start_ms < patience_ms) {
-      simulation::note_read(&terminator_);
-      found = try_steal(index);
-      if (found) break;
-      spin_hint();
-    }
+    const bool found = steal_patiently(index);
     gang_.log(index).add_span(WorkerSpan::State::stealing, start_ms, gang_.now_ms());
     if (found || index != 0 || terminator_.is_over()) return found;
     sleep_until_needed();
+  }
+}
+
+// While others keep running out of work, the end is near, and a sleeper would be late for it.
+bool WorkPool::steal_patiently(unsigned thief) {
+  constexpr double patience_ms = 0.04;
+  double until_ms = 0;
+  for (unsigned fewest_active = ~0U;; spin_hint()) {
+    simulation::note_read(&terminator_);
+    const unsigned active = terminator_.active();
+    if (active == 0) return false;
+    if (active < fewest_active) until_ms = gang_.now_ms() + patience_ms;
+    fewest_active = std::min(fewest_active, active);
+    if (try_steal(thief)) return true;
+    if (gang_.now_ms() >= until_ms) return false;
   }
 }
 
@@ -182,13 +208,19 @@ bool WorkPool::try_steal(unsigned thief) {
     Worker& victim = workers_[(first + step) % workers_.size()];
     simulation::note_read(&victim.deque);
     if (victim.deque.size() == 0) continue;
-    simulation::note_write(&terminator_);
-    if (!terminator_.try_activate()) return false;
-    if (steal_from(victim, workers_[thief].stack)) {
-      gang_.log(thief).add_steal();
-      return true;
-    }
-    deactivate();
+    // One thief at a time, or all idle workers would fall on each deque and on the terminator.
+    // Relaxed: the deque is right with any number of thieves.
+    simulation::note_read(&victim.has_thief);
+    if (victim.has_thief.load(std::memory_order_relaxed)) continue;
+    simulation::note_write(&victim.has_thief);
+    simulation::end_turn();
+    if (victim.has_thief.exchange(true, std::memory_order_relaxed)) continue;
+    const bool has_stolen = steal_from(victim, workers_[thief]);
+    simulation::note_write(&victim.has_thief);
+    victim.has_thief.store(false, std::memory_order_relaxed);
+    if (!has_stolen) continue;
+    gang_.log(thief).add_steal();
+    return true;
   }
   return false;
 }
@@ -205,22 +237,30 @@ std::size_t WorkPool::first_victim(unsigned thief) {
   });
 }
 
-bool WorkPool::steal_from(Worker& victim, TaskStack& stack) const {
+// If it returns true, the thief is active.
+bool WorkPool::steal_from(Worker& victim, Worker& thief) {
   const StealAmount amount = techniques_.steal_amount;
   const std::size_t available = std::min(victim.deque.size(), deque_capacity);
-  std::size_t wanted = amount == StealAmount::one ? 1 : divide_up(available, 2);
-  if (amount == StealAmount::adaptive) wanted = portion_of(available);
+  if (available == 0) return false;
+  simulation::note_write(&terminator_);
   simulation::note_write(&victim.deque);
-  const std::size_t leftovers = stack.size();
+  simulation::end_turn();
+  if (!terminator_.try_activate()) return false;
+
+  std::size_t wanted = amount == StealAmount::one ? 1 : divide_up(available, 2);
+  if (amount == StealAmount::adaptive) wanted = portion_of(available, thief.last_was_brief);
+  const std::size_t leftovers = thief.stack.size();
   for (; wanted > 0; --wanted) {
     const std::optional<Task> task = victim.deque.steal();
     if (!task) break;
-    stack.push(*task);
+    thief.stack.push(*task);
     // An array's ranges lie side by side. A thief that took them all would leave only crumbs, and
     // the array would pass whole from thief to thief.
     if (amount == StealAmount::adaptive && Range::is_range(*task)) break;
   }
-  return stack.size() != leftovers;
+  if (thief.stack.size() != leftovers) return true;
+  deactivate();
+  return false;
 }
 
 void WorkPool::deactivate() {

@@ -81,7 +81,8 @@ class alignas(cache_line_bytes) EvacuationWorker {
       is_alone ? traverse<SoloClaims, false>(stack) : traverse<AtomicClaims, false>(stack);
     }
     check(remembered_count_ < remembered_.size(), "a batch has remembered too many slots");
-    if (remembered_count_ >= Traversal::batch_tasks) flush_remembered();
+    // What is left at the end falls to the leader alone.
+    if (remembered_count_ >= Traversal::batch_tasks || stack.empty()) flush_remembered();
   }
 
   // After the trace: forwards the slot if its referent survived, and otherwise clears it.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -35,8 +36,10 @@ class alignas(cache_line_bytes) WorkerLog {
 // enter while it is open, and leave when they find nothing to do, so none sleeps inside.
 class Gang {
  public:
-  // Waking a helper costs the leader about a third of this, so shorter jobs get none.
+  // Waking a helper costs the leader about a third of this, so shorter jobs wake none.
   static constexpr double summon_after_ms = 0.03;
+  static constexpr double spinning_ms = 0.1;  // for about so long, an idle helper stays awake
+  static constexpr std::size_t fan_out = 4;   // the most helpers that one worker calls at a time
 
   // A gang of one starts no thread. A null launcher means oneTBB's, and a Simulator means
   // that the workers take turns on the thread that runs a job.
@@ -55,10 +58,12 @@ class Gang {
   // once share a worker number. Returns when all have returned. `job` must not throw.
   void run(const std::function<void(unsigned worker)>& job);
 
-  // Within a job: calls for one more helper, unless all are here or on their way.
-  void summon();
+  // Within a job: calls for so many more helpers, unless all are here or on their way.
+  void summon(std::size_t count = 1);
+  // When a job that begins now should first summon: at once, if the helpers are still awake.
+  double summon_from_ms() const;
 
-  // Wakes a few helpers ahead of a job, if the last collection was long enough to use them.
+  // Wakes the helpers ahead of a job, if the last collection was long enough to use them.
   void wake_ahead();
 
   // The idle task is work for a helper that no job needs. It calls `step` until that returns false
@@ -85,7 +90,7 @@ class Gang {
 
   void lead(const std::function<void(unsigned worker)>& job);
   void make_way_if_overdue();
-  void call_helper();
+  bool call_helper();
   bool send_helper(Launcher* launcher, void (Gate::*task)(), int cpu_to_avoid) noexcept;
   static void help(void* call) noexcept;
   void go_on_alone();
@@ -96,7 +101,9 @@ class Gang {
   std::vector<WorkerLog> logs_;
   Clock clock_;
   bool expects_work_ = true;
-  double overdue_at_ms_ = 0;  // when the leader next makes way for a missing helper
+  std::atomic<bool> is_woken_ahead_ = false;  // it orders nothing
+  double awake_until_ms_ = 0;                 // a guess at when the helpers fall asleep
+  double overdue_at_ms_ = 0;                  // when the leader next makes way for a missing helper
   AfterFork after_fork_{[this] { go_on_alone(); }};
 };
 

@@ -12,6 +12,7 @@
 #include <mutex>
 #include <vector>
 
+#include <gclab/collectors/work/gang.hpp>
 #include <gclab/collectors/work/launcher.hpp>
 #include <gclab/collectors/work/virtual_cores.hpp>
 #include <gclab/heap/events.hpp>
@@ -28,7 +29,7 @@ struct CoordinationCosts {
   double cache_line_ms = 100e-6;  // to fetch one that another core has written
   Call spinning_helper = {1e-3, 2e-3};
   Call sleeping_helper = {10e-3, 50e-3};
-  double spinning_ms = 0.1;  // how long a helper spins before it sleeps
+  double spinning_ms = Gang::spinning_ms;  // how long a helper spins before it sleeps
   bool are_measured = false;
 
   // Times cache lines and calls between two of this machine's cores, in some 50 ms. With one core

@@ -77,8 +77,10 @@ class WorkPool {
 
   struct Worker {
     TaskStack stack;
-    Task oldest = 0;          // of the stack, after the previous batch
-    std::minstd_rand random;  // for its choice of victims
+    Task oldest = 0;              // of the stack, after the previous batch
+    std::minstd_rand random;      // for its choice of victims
+    bool last_was_brief = false;  // the tasks that it last took lasted only a batch
+    alignas(cache_line_bytes) std::atomic<bool> has_thief = false;
     Deque<deque_capacity> deque;
   };
 
@@ -90,9 +92,10 @@ class WorkPool {
   void refill(TaskStack& stack);
   void share(Worker& worker);
   bool find_work(unsigned index);
+  bool steal_patiently(unsigned thief);
   bool try_steal(unsigned thief);
   std::size_t first_victim(unsigned thief);
-  bool steal_from(Worker& victim, TaskStack& stack) const;
+  bool steal_from(Worker& victim, Worker& thief);
   void deactivate();
   void sleep_until_needed();
   void wake_leader();
