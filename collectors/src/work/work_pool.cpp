@@ -109,7 +109,8 @@ bool WorkPool::work_off_own_tasks(unsigned index) {
         if (self.stack.top() >= self.stack.limit()) make_room(self.stack);
         return false;
       }
-      if (terminator_.active() < wanted_workers) share(self);
+      const unsigned active = terminator_.active();
+      if (active < wanted_workers) share(self, wanted_workers - active);
     }
     take_back(self, portion_of(self.deque.size(), self.last_was_brief));
     if (self.stack.empty()) refill(self.stack);
@@ -155,7 +156,7 @@ void WorkPool::shrink_now_and_then() {
   overflow_.shrink_if_unused();
 }
 
-void WorkPool::share(Worker& worker) {
+void WorkPool::share(Worker& worker, std::size_t missing_workers) {
   TaskStack& stack = worker.stack;
   if (worker.deque.size() == 0) {
     // On a short stack, only a range or a task that has sat out a whole batch is spare. Sharing the
@@ -171,7 +172,7 @@ void WorkPool::share(Worker& worker) {
     stack.drop_oldest(count);
   }
   wake_leader();
-  gang_.summon(std::min(worker.deque.size(), Gang::fan_out));
+  gang_.summon(std::min({missing_workers, worker.deque.size(), Gang::fan_out}));
 }
 
 // Returns true as an active worker with tasks. Otherwise the trace is over, or this is a helper

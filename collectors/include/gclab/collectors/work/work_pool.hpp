@@ -90,7 +90,7 @@ class WorkPool {
   void make_room(TaskStack& stack);
   static void take_back(Worker& worker, std::size_t count);
   void refill(TaskStack& stack);
-  void share(Worker& worker);
+  void share(Worker& worker, std::size_t missing_workers);
   bool find_work(unsigned index);
   bool steal_patiently(unsigned thief);
   bool try_steal(unsigned thief);
