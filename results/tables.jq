@@ -86,6 +86,18 @@ def tenfold:
               | ["`\(.[0].work | split(" ")[0])`",
                  (.[1].ours / .[0].ours / 10, .[1].theirs / .[0].theirs / 10, .[].ratio | shown)]));
 
+def simulated:
+  [by_work("simulated")
+   | {work: .[0].work, measured: duel("parallel threads=1"; "parallel threads=2"; "total_ms").ratio}
+     + (runs_of("parallel threads=1") | {two: (map(.simulated_2) | median), many: (map(.simulated_32) | median)})
+   | .error = 100 * (.two / .measured - 1)]
+  | select(. != [])
+  | "## Simulated against measured", "",
+    "Speed-up of `parallel`'s total pause over one thread, before the bandwidth ceiling. The error is \(map(.error | fabs) | add / length | round)% in the mean, whatever its sign.",
+    "The targets are an error of 20% on each workload and 10% in the mean, and 16 with 32 workers on `cache` and `graph`.", "",
+    table(["Work", "2 threads, measured", "2, simulated", "Error", "32, simulated"];
+          map(["`\(.work)`", (.measured, .two | shown), "\(.error | round + 0)%", (.many | shown)]));
+
 def study:
   [by_work("study")] as $works
   | ([$works[][].heap_multiple] | unique) as $multiples
@@ -102,4 +114,4 @@ def study:
 | map(select(.cells[0] != "work")
       | {experiment} + ([$names, .cells] | transpose | map({(.[0]): (.[1] | tonumber? // .)}) | add))
 | "# Figures", "", "Made by `results/remake`. [The method](README.md) says how to read them.", "",
-  ([results] | summary), work_done, tenfold, study, "## Each workload", "", ([results] | details)
+  ([results] | summary), work_done, tenfold, simulated, study, "## Each workload", "", ([results] | details)

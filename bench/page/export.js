@@ -2,7 +2,7 @@
 // `globalThis.report`, and prints a line of JSON for each file: its name and its text.
 import { csvOf, fileNameOf, svgOf } from "./figures/files.js";
 import { comparisonFigures } from "./figures/comparison.js";
-import { laneFigures, phaseFigures } from "./figures/phases.js";
+import { laneFigures, phaseFigures, simulatedLaneFigures } from "./figures/phases.js";
 import { regionMapFigures } from "./figures/region_map.js";
 import { costFigures, costs, speedUpFigures } from "./figures/sweeps.js";
 import { timelineFigures } from "./figures/timeline.js";
@@ -36,6 +36,7 @@ async function main() {
       ...timelineFigures(run),
       ...phaseFigures(run),
       ...(longest ? [...laneFigures(run, longest), ...regionMapFigures(run, longest)] : []),
+      ...simulatedLaneFigures(run),
     ];
     await write(data.runs.length > 1 ? "runs/" : "", figures);
   }
