@@ -1,5 +1,6 @@
 #include <gclab/heap/collector_thread.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <system_error>
 #include <utility>
@@ -31,10 +32,32 @@ class Parked {
 
 }  // namespace
 
+class CollectorThread::Wait {
+ public:
+  explicit Wait(CollectorThread& thread) : thread_(thread) {
+    const std::lock_guard lock(thread.mutex_);
+    ++thread.waiters_;
+    number = ++thread.last_wait_;
+    thread.wanted_.notify_one();
+  }
+  ~Wait() {
+    const std::lock_guard lock(thread_.mutex_);
+    --thread_.waiters_;
+  }
+  Wait(const Wait&) = delete;
+  Wait& operator=(const Wait&) = delete;
+
+  std::uint64_t number = 0;
+
+ private:
+  CollectorThread& thread_;
+};
+
 // A mutator takes the smallest step there is.
-CycleStep::CycleStep(Heap& heap, Participant& stepper)
+CycleStep::CycleStep(Heap& heap, Participant& stepper, std::uint64_t wait)
     : heap_(heap),
       stepper_(stepper),
+      wait_(wait),
       deadline_ms_(stepper.mutator() ? 0 : heap.clock().now_ms() + longest_step_ms) {}
 
 bool CycleStep::should_yield() const {
@@ -134,7 +157,8 @@ bool CollectorThread::sleep_until_wanted(double rest_ms) {
   is_working_ = false;
   progressed_.notify_all();
   if (rest_ms > 0) {
-    wanted_.wait_for(lock, Milliseconds(rest_ms), [this] { return is_ending_ || has_stopped_; });
+    wanted_.wait_for(lock, Milliseconds(rest_ms),
+                     [this] { return is_ending_ || has_stopped_ || seen_wait_ != last_wait_; });
   }
   const auto is_wanted = [this] { return is_ending_ || (is_due_ && may_work()); };
   if (const std::optional<double> period_ms = heap_.collector().idle_check_ms()) {
@@ -166,20 +190,31 @@ double CollectorThread::work(Participant& self) {
 std::optional<double> CollectorThread::step(Participant& stepper) {
   const std::unique_lock stepping(step_mutex_, std::try_to_lock);
   if (!stepping) return std::nullopt;
+  std::unique_lock lock(mutex_);
+  seen_wait_ = last_wait_;
+  const std::uint64_t wait = waiters_ != 0 ? last_wait_ : 0;
+  lock.unlock();
   Collector& collector = heap_.collector();
   const CyclePhase phase = collector.cycle_phase();
   enter_phase(phase);
   if (phase.name.empty()) return std::nullopt;
 
   const double start_ms = thread_cpu_ms();
-  CycleStep step(heap_, stepper);
+  CycleStep step(heap_, stepper, wait);
   collector.step(step);
   if (phase_) phase_->cpu_ms += step.cpu_ms_ + thread_cpu_ms() - start_ms;
   enter_phase(collector.cycle_phase());
+  if (step.is_put_off_) {
+    lock.lock();
+    put_off_wait_ = std::max(put_off_wait_, wait);
+  }
   return step.rest_ms_;
 }
 
-bool CollectorThread::try_step(Participant& stepper) { return step(stepper).has_value(); }
+bool CollectorThread::try_step(Participant& stepper) {
+  const Wait wait(*this);
+  return step(stepper).has_value();
+}
 
 void CollectorThread::enter_phase(CyclePhase phase) {
   if (phase_ && phase_->name == phase.name) return;
@@ -193,16 +228,18 @@ void CollectorThread::enter_phase(CyclePhase phase) {
 }
 
 void CollectorThread::await(Participant& waiter, const std::function<bool()>& is_met) {
+  const Wait wait(*this);
   for (;;) {
     if (waiter.is_wanted()) waiter.yield();
     std::unique_lock lock(mutex_);
     const std::uint64_t seen = progress_;
     const bool is_held = is_held_;
     const bool is_working = is_working_;
+    if (put_off_wait_ >= wait.number) return;
     lock.unlock();
     // The last step's phase is recorded only after it, so that step is waited out too.
     if (is_met() || (heap_.collector().cycle_phase().name.empty() && !is_working)) return;
-    if (is_held && try_step(waiter)) continue;
+    if (is_held && step(waiter)) continue;
     wake_if_due();
     const Parked parked(waiter);
     // Neither a cancellation nor another mutator's step is notified.

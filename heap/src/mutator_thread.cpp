@@ -21,6 +21,11 @@ std::string describe_spaces(const Occupancy& spaces) {
   return fmt::format("{}", fmt::join(each, ", "));
 }
 
+// Before a poll: a cycle's pause must not take for roots what a scenario has dropped.
+void prepare_if_wanted(const Participant& participant, const std::function<void()>& before_stop) {
+  if (before_stop && participant.is_wanted()) before_stop();
+}
+
 }  // namespace
 
 MutatorThread::MutatorThread(Heap& heap, std::string name, bool has_fast_path)
@@ -62,9 +67,9 @@ bool MutatorThread::try_stop(const std::function<void(Stop&)>& work) {
 }
 
 void MutatorThread::settle() {
+  if (before_stop_ && !heap_.collector().cycle_phase().name.empty()) before_stop_();
   poll();
   if (!heap_.collector_thread_) return;
-  if (before_stop_ && !heap_.collector().cycle_phase().name.empty()) before_stop_();
   heap_.collector_thread_->await(participant_, [] { return false; });
 }
 
@@ -83,6 +88,7 @@ void MutatorThread::stall_until(const std::function<bool()>& has_room) {
 }
 
 void MutatorThread::collect() {
+  prepare_if_wanted(participant_, before_stop_);
   poll();
   if (!heap_.options().disable_explicit_gc) collect(heap_.system_gc_);
 }
@@ -128,6 +134,7 @@ void MutatorThread::count_allocated_bytes() {
 }
 
 std::byte* MutatorThread::allocate_slowly(std::size_t bytes) {
+  prepare_if_wanted(participant_, before_stop_);
   poll();
   if (heap_.options().collect_every != 0) collect_if_due();
   std::byte* room = allocate_without_collecting(bytes);

@@ -27,8 +27,16 @@ class CycleStep final : public Notices {
   // and the step should end, since that stop may have changed what is due.
   bool stop_world(const std::function<void(Stop&)>& work);
 
-  // Once this step has ended, the next waits that long, or for the end of a stop.
+  // Once this step has ended, the next waits that long, or for a stop or a new wait.
   void rest(double ms) { rest_ms_ = ms; }
+  // Mutators' waits for cycles are numbered. This is the latest that goes on, or 0 if none does.
+  // A step that a mutator takes by itself counts as one.
+  std::uint64_t wait() const { return wait_; }
+  // Rests, though a cycle is due. The waits up to wait() end as if none were.
+  void put_off(double ms) {
+    rest(ms);
+    is_put_off_ = true;
+  }
   // Counts the CPU time of threads that helped.
   void add_cpu_ms(double ms) { cpu_ms_ += ms; }
 
@@ -36,10 +44,12 @@ class CycleStep final : public Notices {
 
  private:
   friend class CollectorThread;
-  CycleStep(Heap& heap, Participant& stepper);
+  CycleStep(Heap& heap, Participant& stepper, std::uint64_t wait);
 
   Heap& heap_;
   Participant& stepper_;
+  std::uint64_t wait_;
+  bool is_put_off_ = false;
   double deadline_ms_;
   double cpu_ms_ = 0;
   double rest_ms_ = 0;
@@ -60,13 +70,15 @@ class CollectorThread {
   void end_rest();
   // Returns false if nothing is due, or if another thread is taking a step.
   bool try_step(Participant& stepper);
-  // Returns once `is_met`, or once nothing is due.
+  // Returns once `is_met`, or once nothing is due or the collector puts that off.
   void await(Participant& waiter, const std::function<bool()>& is_met);
 
   void add_mutator();
   void remove_mutator() noexcept;  // once it has left the safepoint; waits for a step under way
 
  private:
+  class Wait;
+
   void run() noexcept;
   bool sleep_until_wanted(double rest_ms);
   double work(Participant& self);
@@ -85,6 +97,10 @@ class CollectorThread {
   bool is_working_ = false;
   bool has_stopped_ = false;  // the world has, since the last step
   std::uint64_t progress_ = 0;
+  unsigned waiters_ = 0;
+  std::uint64_t last_wait_ = 0;
+  std::uint64_t seen_wait_ = 0;       // by the last step
+  std::uint64_t put_off_wait_ = 0;    // the waits up to this one are over
   std::atomic<bool> is_due_ = false;  // also read without it, to spare taking it
 
   std::mutex step_mutex_;                 // held for a step, and never waited for while running
