@@ -8,6 +8,7 @@ namespace gclab {
 CollectorEntry serial_entry();
 CollectorEntry parallel_entry();
 CollectorEntry parallel_serial_old_entry();
+CollectorEntry cms_entry();
 CollectorEntry g1_entry();
 CollectorEntry immix_entry();
 CollectorEntry epsilon_entry();

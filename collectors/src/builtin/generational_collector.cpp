@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <gclab/collectors/layout/free_lists.hpp>
+
 namespace gclab {
 namespace {
 
@@ -50,13 +52,19 @@ GenerationalCollector::GenerationalCollector(const Options& options, Family fami
       promoted_(options.average_weight, options.promoted_padding),
       threshold_{threshold, {}} {}
 
+Occupancy GenerationalCollector::occupancy() const {
+  return {generations_.eden().usage("eden"), generations_.from().usage("survivor"),
+          generations_.old_usage()};
+}
+
 PromotionOutlook GenerationalCollector::outlook() const {
-  const Space& old = generations_.old();
+  const std::size_t free = generations_.old_free();  // first, since old may be growing
+  const std::size_t capacity = generations_.old().capacity();
   return {.young_used = generations_.eden().used() + generations_.from().used(),
           .to_space_used = generations_.to().used(),
           .expected_bytes = promoted_.padded_bytes(),
-          .old_used = old.capacity() - old.free(),  // fillers take room too
-          .old_capacity = old.capacity(),
+          .old_used = capacity - free,  // fillers take room too
+          .old_capacity = capacity,
           .old_max = geometry_.old.max};
 }
 
@@ -71,12 +79,20 @@ std::string GenerationalCollector::why_eden_refused(std::size_t bytes) const {
 std::string GenerationalCollector::why_last_ditch(std::size_t bytes) const {
   return fmt::format("it is the last resort for {}, with {} free in eden and {} in old",
                      format_size(bytes), format_size(generations_.eden().free()),
-                     format_size(generations_.old().free()));
+                     format_size(generations_.old_free()));
 }
 
 std::string GenerationalCollector::why_promotion_failed(const ScavengeResult& result) const {
+  if (result.refused_bytes != 0) {
+    const std::size_t largest = generations_.free_lists()->largest_block_bytes();
+    return fmt::format(
+        "promotion failed after {}, at an object of {}: old has {} free, and its largest block is "
+        "{}",
+        format_size(result.promoted_bytes), format_compared(result.refused_bytes, largest),
+        format_size(generations_.old_free()), format_compared(largest, result.refused_bytes));
+  }
   return fmt::format("promotion failed after {}, with {} left in old{}",
-                     format_size(result.promoted_bytes), format_size(generations_.old().free()),
+                     format_size(result.promoted_bytes), format_size(generations_.old_free()),
                      options_.promotion_failure_a_lot ? " (PromotionFailureALot is on)" : "");
 }
 
@@ -122,6 +138,7 @@ void GenerationalCollector::run_collection(Stop& stop, PauseKind kind, std::stri
   std::size_t promoted = 0;
   stop.collect(kind, cause, std::move(reason), [&](Collection& collection) {
     work(collection);
+    after_collection(collection);
     promoted = collection.pause.promoted_bytes;
   });
   placements_.store(0, std::memory_order_relaxed);

@@ -4,7 +4,9 @@
 #include <numeric>
 #include <optional>
 
+#include <gclab/collectors/layout/alternating_slot_set.hpp>
 #include <gclab/collectors/layout/card_table.hpp>
+#include <gclab/collectors/layout/free_lists.hpp>
 #include <gclab/collectors/layout/prefaulter.hpp>
 #include <gclab/collectors/layout/slot_set.hpp>
 #include <gclab/collectors/trace/compactor.hpp>
@@ -49,6 +51,8 @@ class YoungLayout : public EvacuationDefaults {
 std::unique_ptr<RememberedSet> make_remembered_set(const GenerationsOptions& options,
                                                    const Reservation& memory) {
   const std::span<std::byte> old{memory.begin(), options.old_max_bytes};
+  if (options.old_has_free_lists)
+    return std::make_unique<AlternatingSlotSet>(memory.codec(), old, options.pages);
   if (options.remembered_set == RememberedSetKind::card_table) {
     return std::make_unique<CardTable>(memory.codec(), old, options.pages);
   }
@@ -110,6 +114,8 @@ Generations::Generations(const GenerationsOptions& options)
   from().place({memory_.end() - 2 * options.survivor_bytes, options.survivor_bytes});
   to().place({from().end(), options.survivor_bytes});
   for (const Space* space : {&old_, &eden_, &from(), &to()}) memory_.commit(space->range());
+  if (options.old_has_free_lists)
+    free_lists_ = std::make_unique<FreeLists>(codec(), old_, options.old_max_bytes);
   parts_ = std::make_unique<Parts>(options, memory_, *remembered_);
   if (options.young_workers > 1 && !options.pages.pre_touch) {
     Prefaulter& prefaulter = parts_->prefaulter.emplace(memory_, parts_->young_workers->gang);
@@ -127,6 +133,18 @@ std::vector<NamedSpace> Generations::spaces() const {
           {"old", &old_, false, {memory_.begin(), young_begin()}}};
 }
 
+SpaceUsage Generations::old_usage() const {
+  return free_lists_ ? free_lists_->usage("old") : old_.usage("old");
+}
+
+std::size_t Generations::old_free() const {
+  return free_lists_ ? free_lists_->free_bytes() : old_.free();
+}
+
+MarkBitmap& Generations::marks() { return parts_->marks; }
+
+Gang& Generations::young_gang() { return parts_->young_workers->gang; }
+
 BarrierChoice Generations::barrier() const {
   if (options_.remembered_set != RememberedSetKind::card_table) return {};
   return barrier_of<CardBarrier>(/*is_required=*/false);
@@ -134,9 +152,9 @@ BarrierChoice Generations::barrier() const {
 
 std::size_t Generations::side_table_bytes() const {
   const bool shares_workers = parts_->full_workers == parts_->young_workers;
-  return remembered_->resident_bytes() + parts_->evacuator.resident_bytes() +
-         parts_->marks.resident_bytes() + parts_->compactor.resident_bytes() +
-         parts_->young_workers->pool.peak_bytes() +
+  return remembered_->resident_bytes() + (free_lists_ ? free_lists_->resident_bytes() : 0) +
+         parts_->evacuator.resident_bytes() + parts_->marks.resident_bytes() +
+         parts_->compactor.resident_bytes() + parts_->young_workers->pool.peak_bytes() +
          (shares_workers ? 0 : parts_->full_workers->pool.peak_bytes());
 }
 
@@ -148,11 +166,14 @@ std::byte* Generations::allocate_in_old(std::size_t bytes, Expansion expansion) 
 
 std::span<std::byte> Generations::cut_from_old(std::size_t least, std::size_t most,
                                                Expansion expansion) {
-  std::span<std::byte> room = old_.allocate(least, most);
+  const auto cut = [&] {
+    if (!free_lists_) return old_.allocate(least, most);
+    std::byte* const block = free_lists_->allocate(least);
+    return std::span(block, block != nullptr ? least : 0);
+  };
+  std::span<std::byte> room = cut();
   // Another thread may take what this one has added, so it may have to expand again.
-  while (room.empty() && expansion == Expansion::allowed && expand_old(least)) {
-    room = old_.allocate(least, most);
-  }
+  while (room.empty() && expansion == Expansion::allowed && expand_old(least)) room = cut();
   if (!room.empty()) remembered_->note_objects(room);
   return room;
 }
@@ -161,9 +182,17 @@ std::span<std::byte> Generations::cut_from_old(std::size_t least, std::size_t mo
 bool Generations::expand_old(std::size_t wanted_bytes) {
   if (old_.end() == young_begin()) return old_.free() >= wanted_bytes;
   const std::lock_guard lock(expansion_mutex_);
-  if (old_.free() >= wanted_bytes) return true;
-  const std::size_t step = std::max(round_up(wanted_bytes, options_.expansion_grain_bytes),
-                                    options_.min_expansion_bytes);
+  return old_.free() >= wanted_bytes || extend_old(wanted_bytes);
+}
+
+void Generations::grow_old(std::size_t bytes) {
+  const std::lock_guard lock(expansion_mutex_);
+  extend_old(bytes);
+}
+
+bool Generations::extend_old(std::size_t bytes) {
+  const std::size_t step =
+      std::max(round_up(bytes, options_.expansion_grain_bytes), options_.min_expansion_bytes);
   const std::size_t growth =
       std::min(round_up(step, 4 * KB), bytes_between(old_.end(), young_begin()));
   if (growth == 0 || !memory_.try_commit({old_.end(), growth})) return false;
@@ -172,19 +201,40 @@ bool Generations::expand_old(std::size_t wanted_bytes) {
 }
 
 ScavengeResult Generations::scavenge(Collection& collection, unsigned tenuring_threshold) {
+  check(to().is_empty(), "a scavenge began with objects in to-space");
+  const std::size_t old_used = old_usage().used;
+  ScavengeResult result;
+  if (free_lists_) {
+    FreeLists::Promotion old(*free_lists_, options_.young_workers,
+                             [this](std::size_t bytes) { return expand_old(bytes); });
+    result = scavenge_into(old, collection, tenuring_threshold);
+    result.refused_bytes = old.finish();
+  } else {
+    struct GrowingOld final : SpaceDestination {
+      explicit GrowingOld(Generations& owner) : SpaceDestination(owner.old_), generations(owner) {}
+      std::span<std::byte> allocate(std::size_t least, std::size_t most) override {
+        return generations.cut_from_old(least, most, Expansion::allowed);
+      }
+      Generations& generations;
+    } old{*this};
+    result = scavenge_into(old, collection, tenuring_threshold);
+  }
+  result.promoted_bytes = old_usage().used - old_used;
+  collection.pause.promotion_failed = result.promotion_failed;
+  collection.pause.promoted_bytes = result.promoted_bytes;
+  if (!result.promotion_failed) {
+    eden_.clear();
+    from().clear();
+    swap_survivors();
+  }
+  return result;
+}
+
+ScavengeResult Generations::scavenge_into(Destination& old, Collection& collection,
+                                          unsigned tenuring_threshold) {
   const bool must_fail = options_.promotion_failure_after_bytes != 0 &&
                          ++parts_->scavenges % options_.promotion_failure_period == 0;
-  check(to().is_empty(), "a scavenge began with objects in to-space");
-  struct GrowingOld final : SpaceDestination {
-    explicit GrowingOld(Generations& owner) : SpaceDestination(owner.old_), generations(owner) {}
-    std::span<std::byte> allocate(std::size_t least, std::size_t most) override {
-      return generations.cut_from_old(least, most, Expansion::allowed);
-    }
-    Generations& generations;
-  } old{*this};
   SpaceDestination survivor{to()};
-  const std::size_t old_used = old_.used();
-
   Gang& gang = parts_->young_workers->gang;
   gang.begin_collection(collection.clock);
   const EvacuationResult done = parts_->evacuator.run(
@@ -200,21 +250,14 @@ ScavengeResult Generations::scavenge(Collection& collection, unsigned tenuring_t
       .promotion_failed = done.has_kept_objects,
       .survivor_overflowed = done.survivor_overflowed,
       .survived_bytes = std::reduce(done.bytes_by_age.begin(), done.bytes_by_age.end()),
-      .promoted_bytes = old_.used() - old_used,
       .bytes_by_age = {done.bytes_by_age.begin(), done.bytes_by_age.end()}};
   check(result.survived_bytes == to().used(), "to-space holds other bytes than were copied there");
-  collection.pause.promotion_failed = result.promotion_failed;
-  collection.pause.promoted_bytes = result.promoted_bytes;
-  if (!result.promotion_failed) {
-    eden_.clear();
-    from().clear();
-    swap_survivors();
-  }
   return result;
 }
 
 void Generations::compact(Collection& collection, SoftReferences soft) {
   const std::array<Space*, 4> order{&old_, &eden_, &from(), &to()};
+  if (free_lists_) free_lists_->clear();
   Gang& gang = parts_->full_workers->gang;
   gang.begin_collection(collection.clock);
   collection.phase("mark", [&] { parts_->marker.mark(collection.roots, soft); });

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "options/table.hpp"
 #include "options/words.hpp"
 
 namespace gclab::flags {
@@ -85,6 +86,16 @@ std::string Choice::collector(std::vector<std::string>& errors) const {
     errors.push_back(fmt::format("{} and {} choose conflicting collectors; keep one",
                                  fmt::join(found.front().flags, " "),
                                  fmt::join(rival->flags, " ")));
+  }
+  // A toggle that only goes with another may, by itself, ask for a collector that is not here.
+  for (const MissingCollector& missing : missing_collectors()) {
+    const std::string flag = fmt::format("-XX:+{}", missing.flag);
+    const auto given = toggles_.find(std::string(missing.flag));
+    const auto has_it = [&flag](const Match& match) { return holds(match.flags, flag); };
+    if (given != toggles_.end() && given->second == flag && !named_ &&
+        std::ranges::none_of(found, has_it)) {
+      errors.push_back(fmt::format("{}: {}", flag, why_refused(missing)));
+    }
   }
   return named_.value_or(by_toggles().value_or(Options{}.collector));
 }

@@ -1,6 +1,8 @@
 // The flags that start scripts are full of, and that have nothing to act on here.
 #include <array>
 
+#include <fmt/format.h>
+
 #include "options/table.hpp"
 
 namespace gclab::flags {
@@ -124,20 +126,35 @@ std::span<const ForeignGroup> foreign_groups() {
        {},
        {},
        {}},
-      {"it tunes CMS, ZGC or Shenandoah",
-       {"ExplicitGCInvokesConcurrentAndUnloadsClasses", "UseCMSInitiatingOccupancyOnly",
-        "UseCMSCompactAtFullCollection", "CMSParallelRemarkEnabled",
-        "CMSParallelInitialMarkEnabled", "CMSScavengeBeforeRemark", "CMSClassUnloadingEnabled",
-        "CMSPermGenSweepingEnabled", "CMSIncrementalMode", "CMSEdenChunksRecordAlways",
-        "CMSConcurrentMTEnabled", "ZGenerational", "ZUncommit", "CMSIncrementalPacing",
-        "CMSParallelSurvivorRemarkEnabled", "CMSCompactWhenClearAllSoftRefs",
-        "PrintCMSInitiationStatistics"},
-       {"ParallelCMSThreads", "CMSInitiatingOccupancyFraction", "CMSFullGCsBeforeCompaction",
-        "CMSMaxAbortablePrecleanTime", "CMSWaitDuration", "ParGCCardsPerStrideChunk",
-        "SoftMaxHeapSize", "ZCollectionInterval", "ZAllocationSpikeTolerance",
-        "ShenandoahGCHeuristics", "ShenandoahGCMode", "CMSInitiatingPermOccupancyFraction",
-        "CMSTriggerRatio", "PrintCMSStatistics", "ZUncommitDelay",
-        "CMSScheduleRemarkEdenPenetration", "CMSScheduleRemarkEdenSizeThreshold"},
+      {"it is obsolete, or tunes a part of HotSpot's CMS that gclab does in another way",
+       {"CMSIncrementalMode", "CMSIncrementalPacing", "CMSPermGenSweepingEnabled",
+        "CMSPermGenPrecleaningEnabled", "CMSParallelRemarkEnabled", "CMSParallelInitialMarkEnabled",
+        "CMSParallelSurvivorRemarkEnabled", "CMSEdenChunksRecordAlways", "CMSConcurrentMTEnabled",
+        "CMSCompactWhenClearAllSoftRefs", "CMSPrecleaningEnabled", "CMSPrecleanRefLists1",
+        "CMSPrecleanRefLists2", "CMSPrecleanSurvivors1", "CMSPrecleanSurvivors2", "CMSCleanOnEnter",
+        "CMSYield", "CMSOldPLABResizeQuicker", "CMSDumpAtPromotionFailure", "CMSPLABRecordAlways",
+        "CMSAbortSemantics", "UseCMSCollectionPassing", "UseCMSBestFit", "ResizeOldPLAB",
+        "BlockOffsetArrayUseUnallocatedBlock", "ParGCUseLocalOverflow", "ParGCTrimOverflow",
+        "PrintCMSInitiationStatistics", "PrintOldPLAB", "CMSPrintEdenSurvivorChunks"},
+       {"CMSIncrementalDutyCycle", "CMSIncrementalDutyCycleMin", "CMSIncrementalSafetyFactor",
+        "CMSIncrementalOffset", "CMSInitiatingPermOccupancyFraction", "CMSTriggerPermRatio",
+        "CMSIsTooFullPercentage", "CMSClassUnloadingMaxInterval", "ParallelCMSThreads",
+        "CMSExpAvgFactor", "CMSCheckInterval", "CMSAbortablePrecleanMinWorkPerIteration",
+        "CMSAbortablePrecleanWaitMillis", "CMSScheduleRemarkSamplingRatio", "CMSPrecleanIter",
+        "CMSPrecleanThreshold", "CMSSamplingGrain", "CMSMarkStackSize", "CMSMarkStackSizeMax",
+        "CMSRevisitStackSize", "CMSOldPLABMin", "CMSOldPLABMax", "CMSOldPLABNumRefills",
+        "CMSParPromoteBlocksToClaim", "CMSRescanMultiple", "CMSConcMarkMultiple",
+        "CMSYoungGenPerWorker", "CMSYieldSleepCount", "CMSWorkQueueDrainThreshold",
+        "CMSSmallCoalSurplusPercent", "CMSLargeCoalSurplusPercent", "FLSCoalescePolicy",
+        "FLSLargestBlockCoalesceProximity", "ParGCCardsPerStrideChunk", "ParGCStridesPerThread",
+        "PrintCMSStatistics", "PrintFLSCensus"},
+       {},
+       {},
+       {}},
+      {"it tunes ZGC or Shenandoah",
+       {"ZGenerational", "ZUncommit"},
+       {"SoftMaxHeapSize", "ZCollectionInterval", "ZAllocationSpikeTolerance", "ZUncommitDelay",
+        "ShenandoahGCHeuristics", "ShenandoahGCMode"},
        {},
        {},
        {}},
@@ -147,13 +164,17 @@ std::span<const ForeignGroup> foreign_groups() {
 }
 
 std::span<const MissingCollector> missing_collectors() {
-  static constexpr std::array<MissingCollector, 4> collectors{{
-      {"UseConcMarkSweepGC", "CMS"},
-      {"UseParNewGC", "ParNew, the young collector of CMS"},
+  static constexpr std::array<MissingCollector, 3> collectors{{
+      {"UseParNewGC", "ParNew without -XX:+UseConcMarkSweepGC"},
       {"UseZGC", "ZGC"},
       {"UseShenandoahGC", "Shenandoah"},
   }};
   return collectors;
+}
+
+std::string why_refused(const MissingCollector& missing) {
+  return fmt::format("gclab does not have {}; use -XX:+UseParallelGC or -XX:+UseSerialGC",
+                     missing.name);
 }
 
 }  // namespace gclab::flags

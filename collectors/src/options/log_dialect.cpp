@@ -63,6 +63,8 @@ LogDialect cms_dialect() {
                             {"Concurrent Mark", "CMS-concurrent-mark"},
                             {"Concurrent Preclean", "CMS-concurrent-preclean"},
                             {"Concurrent Abortable Preclean", "CMS-concurrent-abortable-preclean"},
+                            {"Abortable precleaning has run out of time.",  // a notice
+                             " CMS: abort preclean due to time "},
                             {"CMS Final Remark", "1 CMS-remark"},
                             {"rescan", "Rescan (parallel) "},
                             {"references", "weak refs processing"},

@@ -233,8 +233,7 @@ class FlagReader {
     for (const MissingCollector& missing : missing_collectors()) {
       if (parts.name != missing.flag) continue;
       if (xx_value(parts, true) == "-") return "that collector is off already";
-      throw BadInput(fmt::format(
-          "gclab does not have {}; use -XX:+UseParallelGC or -XX:+UseSerialGC", missing.name));
+      throw BadInput(why_refused(missing));
     }
     for (const ForeignGroup& group : foreign_groups()) {
       const bool toggle = holds(group.toggles, parts.name);

@@ -81,6 +81,7 @@ struct MissingCollector {
 };
 
 std::span<const MissingCollector> missing_collectors();
+std::string why_refused(const MissingCollector& missing);
 
 // The row for "NewRatio" or "--barrier", or for a word such as "-Xmx20m". Null if there is none.
 const Flag* find_flag(std::string_view name);

@@ -1,4 +1,5 @@
 // JDK 8's log: a line of nested brackets for each pause.
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -16,13 +17,19 @@ class ClassicLogWriter final : public LogWriter {
       : LogWriter(options, std::move(sink)), log_(options.classic_log), clock_(clock) {}
 
   void on_pause(const Pause& pause) override {
-    if (log_.details) {
-      sink_(detailed_line(pause));
-    } else {
-      sink_(log_.enabled ? brief_lines(pause) : tenuring(pause.tenuring));
+    if (pause.kind == PauseKind::young && dialect_.classic_names.contains(pause.cause)) {
+      scavenge_before_remark_ = pause;
+      return;
     }
+    sink_(lines_of(pause));
+    scavenge_before_remark_.reset();
     if (pause.kind == PauseKind::cycle) in_cycle_ = true;
     if (pause.kind == PauseKind::full) in_cycle_ = false;
+  }
+
+  void on_notice(const Notice& notice) override {
+    if (notice.kind == Notice::Kind::policy)
+      note_ = name_in(dialect_.classic_names, notice.text, note_);
   }
 
   void on_concurrent_phase_start(const ConcurrentPhase& phase) override {
@@ -32,8 +39,9 @@ class ClassicLogWriter final : public LogWriter {
 
   void on_concurrent_phase(const ConcurrentPhase& phase) override {
     if (!log_.details) return;
-    sink_(fmt::format("{}[{}: {:.3f}/{:.3f} secs]{}", stamps(phase.start_ms + phase.duration_ms),
-                      name_of(phase), phase.cpu_ms / 1000, phase.duration_ms / 1000,
+    sink_(fmt::format("{}{}[{}: {:.3f}/{:.3f} secs]{}", std::exchange(note_, ""),
+                      stamps(phase.start_ms + phase.duration_ms), name_of(phase),
+                      phase.cpu_ms / 1000, phase.duration_ms / 1000,
                       times(phase.cpu_ms, 0, phase.duration_ms)));
   }
 
@@ -46,6 +54,12 @@ class ClassicLogWriter final : public LogWriter {
   using Outcome = YoungAttempt::Outcome;
 
   bool is_serial() const { return has_style(LogDialect::Style::serial); }
+
+  std::string lines_of(const Pause& pause) const {
+    if (log_.details) return detailed_line(pause);
+    if (log_.enabled) return brief_lines(pause);
+    return tenuring(scavenge_before_remark_.value_or(pause).tenuring);
+  }
 
   std::string name_of(const ConcurrentPhase& phase) const {
     return name_in(dialect_.classic_names, phase.name, phase.name);
@@ -114,8 +128,12 @@ class ClassicLogWriter final : public LogWriter {
   }
 
   // As CMS's initial mark and remark, of which the one with phases also tells young's occupancy.
+  // A young collection that belongs to it breaks into its line, and counts towards its time.
   std::string cycle_line(const Pause& pause) const {
-    std::string text = opening(pause.kind, pause.name, pause.start_ms);
+    const std::optional<Pause>& young = scavenge_before_remark_;
+    const Pause& first = young ? *young : pause;
+    const std::string young_lines = young ? lines_of(*young) : "";
+    std::string text = opening(pause.kind, pause.name, first.start_ms);
     const Occupancy spaces = dialect_.generations(pause.after);
     const std::string label = name_in(dialect_.classic_names, pause.name, "");
     if (log_.details && !label.empty()) {
@@ -126,18 +144,23 @@ class ClassicLogWriter final : public LogWriter {
           phases += stamps(phase.start_ms) + '[' + name + closing(phase.duration_ms);
       }
       if (!phases.empty()) {
-        text += fmt::format("[YG occupancy: {} K ({} K)]{}", spaces.front().used / KB,
-                            spaces.front().capacity / KB, phases);
+        const SpaceUsage before = dialect_.generations(first.before).front();
+        text += fmt::format("[YG occupancy: {} K ({} K)]{}{}", before.used / KB,
+                            before.capacity / KB, young_lines, phases);
       }
       text += fmt::format("[{}: {}]", label, heap_level({spaces.back()}));
+    } else {
+      text += young_lines;
     }
-    return text + ' ' + heap_level(pause.after) + closing(pause.duration_ms);
+    return text + ' ' + heap_level(pause.after) +
+           closing(pause.duration_ms + (young ? young->duration_ms : 0));
   }
 
   std::string detailed_line(const Pause& pause) const {
     const std::string ending = times(pause.user_ms, pause.system_ms, pause.duration_ms);
     if (pause.kind == PauseKind::cycle) return cycle_line(pause) + ending;
-    const PauseKind began_as = pause.young_attempt ? PauseKind::young : pause.kind;
+    const bool has_turned_full = pause.young_attempt && pause.cause != "System.gc()";
+    const PauseKind began_as = has_turned_full ? PauseKind::young : pause.kind;
     std::string text = opening(began_as, pause.cause, pause.start_ms);
     text += is_serial() ? serial_brackets(pause) : parallel_brackets(pause);
     text += heap_change(pause.before, pause.after);
@@ -197,6 +220,8 @@ class ClassicLogWriter final : public LogWriter {
 
   ClassicLog log_;
   LogClock clock_;
+  std::optional<Pause> scavenge_before_remark_;
+  std::string note_;       // goes before the end of the phase under way
   bool in_cycle_ = false;  // which a full collection throws away
 };
 

@@ -92,7 +92,7 @@ void add_generations(SummaryLines& lines, const Heap& heap, const LogDialect& di
     std::uintptr_t end = 0;
     for (const auto& [name, label] : parts) {
       if (const NamedSpace* named = contiguous(spaces, name)) {
-        lines.push_back(space_line(label, *named->space, dialect.style));
+        if (!label.empty()) lines.push_back(space_line(label, *named->space, dialect.style));
         end = std::max(end, address_of(named->space->end()));
       }
     }
@@ -103,7 +103,8 @@ void add_generations(SummaryLines& lines, const Heap& heap, const LogDialect& di
   };
   add(dialect.young.at_exit, usage.front(),
       {{"eden", "eden"}, {"survivor", "from"}, {"to", "to  "}});
-  add(dialect.old.at_exit, usage.back(), {{"old", serial ? " the" : "object"}});
+  const bool is_swept = !dialect.cycle.last_phase.empty();  // so its top says nothing
+  add(dialect.old.at_exit, usage.back(), {{"old", is_swept ? "" : serial ? " the" : "object"}});
 }
 
 void add_regions(SummaryLines& lines, const Occupancy& spaces, const LogDialect& dialect) {

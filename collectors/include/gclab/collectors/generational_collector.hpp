@@ -23,6 +23,7 @@ class GenerationalCollector : public Collector {
  public:
   Codec codec() const override { return generations_.codec(); }
   std::vector<NamedSpace> spaces() const override { return generations_.spaces(); }
+  Occupancy occupancy() const override;
   Space& nursery() override { return generations_.eden(); }
   RememberedSet* remembered_set() override { return generations_.remembered_set(); }
   BarrierChoice barrier() const override { return generations_.barrier(); }
@@ -50,6 +51,8 @@ class GenerationalCollector : public Collector {
   // growth for promotion.
   void run_collection(Stop& stop, PauseKind kind, std::string_view cause, std::string reason,
                       const std::function<void(Collection&)>& work);
+  // Within each of those pauses, once `work` is done.
+  virtual void after_collection(Collection& /*collection*/) {}
 
   ScavengeResult scavenge(Collection& collection);
   Survivors survivors_of(const ScavengeResult& result) const;

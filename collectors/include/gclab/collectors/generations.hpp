@@ -19,6 +19,9 @@
 
 namespace gclab {
 
+class Destination;
+class FreeLists;
+
 enum class RememberedSetKind : std::uint8_t { slot_log, card_table };
 
 struct GenerationsOptions {
@@ -44,6 +47,8 @@ struct GenerationsOptions {
   unsigned promotion_failure_period = 5;
   std::shared_ptr<Launcher> launcher = {};  // of worker threads; oneTBB's if null
   Techniques techniques = {};
+  // Old then has holes, which a sweep makes and promotion fills. Its remembered set is a slot log.
+  bool old_has_free_lists = false;
 };
 
 struct ScavengeResult {
@@ -52,6 +57,7 @@ struct ScavengeResult {
   bool survivor_overflowed = false;  // an object under the threshold did not fit to-space
   std::size_t survived_bytes = 0;    // copied to to-space
   std::size_t promoted_bytes = 0;
+  std::size_t refused_bytes = 0;          // the object that found no free block, if old has those
   std::vector<std::size_t> bytes_by_age;  // of the survivors; indexed by age, 0 to max_age
 };
 
@@ -69,6 +75,16 @@ class Generations {
   const Space& from() const { return survivors_[from_index_]; }
   const Space& to() const { return survivors_[1 - from_index_]; }
 
+  // These count free blocks too, which old() knows nothing of.
+  SpaceUsage old_usage() const;
+  std::size_t old_free() const;
+
+  // For a collector that marks and sweeps old. The marks must be clear at each compaction.
+  FreeLists* free_lists() const { return free_lists_.get(); }  // or null
+  const Reservation& memory() const { return memory_; }
+  MarkBitmap& marks();
+  Gang& young_gang();
+
   // For the Collector interface. The spaces are "eden", "survivor", "to" and "old".
   Codec codec() const { return memory_.codec(); }
   std::vector<NamedSpace> spaces() const;
@@ -80,6 +96,8 @@ class Generations {
   enum class Expansion : bool { forbidden, allowed };
   // Room, or null. Any thread may call it. Growth stays even if the object still does not fit.
   std::byte* allocate_in_old(std::size_t bytes, Expansion expansion);
+  // By at least that much, as far as its maximum allows. Any thread may call it.
+  void grow_old(std::size_t bytes);
 
   // The rest needs the world stopped. Both collections add their phases and workers to the pause,
   // and a scavenge also sets its `promotion_failed` and `promoted_bytes`.
@@ -110,6 +128,9 @@ class Generations {
   std::span<std::byte> young_range() const { return {young_begin(), memory_.end()}; }
   std::span<std::byte> cut_from_old(std::size_t least, std::size_t most, Expansion expansion);
   bool expand_old(std::size_t wanted_bytes);
+  bool extend_old(std::size_t bytes);
+  ScavengeResult scavenge_into(Destination& old, Collection& collection,
+                               unsigned tenuring_threshold);
   void release_all_but(std::span<const std::span<std::byte>> ranges);
 
   GenerationsOptions options_;
@@ -120,6 +141,7 @@ class Generations {
   unsigned from_index_ = 0;
   std::mutex expansion_mutex_;
   std::unique_ptr<RememberedSet> remembered_;
+  std::unique_ptr<FreeLists> free_lists_;
   std::unique_ptr<Parts> parts_;
 };
 

@@ -20,6 +20,8 @@ struct PromotionOutlook {
 // Serial counts the room into which old could grow. Without HandlePromotionFailure it does not
 // trust the average, and needs room for all of young.
 Decision<bool> serial_may_scavenge(const PromotionOutlook& outlook, bool handle_promotion_failure);
+// The same without a reason, for a caller that asks often.
+bool serial_scavenge_is_safe(const PromotionOutlook& outlook, bool handle_promotion_failure);
 
 // Parallel counts only what is free now.
 Decision<bool> parallel_may_scavenge(const PromotionOutlook& outlook);

@@ -1,0 +1,11 @@
+-- Old runs out during a cycle.
+flags("-XX:+UseConcMarkSweepGC -Xms60m -Xmx60m -Xmn20m -XX:CMSInitiatingOccupancyFraction=50 " ..
+      "-XX:+UseCMSInitiatingOccupancyOnly -XX:PretenureSizeThreshold=12m")
+
+bytes(18 * MB)
+local a = bytes(4 * MB)
+bytes(10 * MB)
+bytes(4 * MB) -- Java then sleeps for a second.
+a = nil
+local b = bytes(19 * MB)
+settle()

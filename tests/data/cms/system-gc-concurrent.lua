@@ -1,0 +1,8 @@
+-- Or a young collection and a whole cycle.
+flags("-XX:+UseConcMarkSweepGC -Xms60m -Xmx60m -Xmn20m -XX:CMSInitiatingOccupancyFraction=50 " ..
+      "-XX:+UseCMSInitiatingOccupancyOnly -XX:PretenureSizeThreshold=1m " ..
+      "-XX:+ExplicitGCInvokesConcurrent")
+
+local a = bytes(100 * KB)
+bytes(8 * MB)
+gc()
