@@ -3,12 +3,20 @@
 #include <algorithm>
 #include <utility>
 
+#include <gclab/collectors/work/backoff.hpp>
 #include <gclab/heap/checks.hpp>
 
 namespace gclab {
 namespace {
 
 std::byte* end_of(std::span<std::byte> block) { return block.data() + block.size(); }
+
+// A worker holds the mutex for a microsecond. Sleeping for it would triple a young pause of
+// `server` while the blocks are of a few KB.
+std::unique_lock<std::mutex> lock_by_spinning(std::mutex& mutex) {
+  wait_until([&mutex] { return mutex.try_lock(); });
+  return {mutex, std::adopt_lock};
+}
 
 }  // namespace
 
@@ -75,9 +83,11 @@ void FreeLists::recount(std::size_t stripe) {
 std::optional<std::size_t> FreeLists::find_stripe(std::size_t bytes) {
   const std::size_t words = bytes / word_bytes;
   if (words > small_bound_words_) return std::nullopt;
-  for (std::size_t tried = 0; tried < largest_words_.size(); ++tried) {
-    if (largest_words_[next_fit_] >= words) return next_fit_;
-    if (++next_fit_ == largest_words_.size()) next_fit_ = 0;
+  const auto fits = [words](std::uint8_t largest) { return largest >= words; };
+  const std::span<const std::uint8_t> all = largest_words_;
+  for (const auto part : {all.subspan(next_fit_), all.first(next_fit_)}) {
+    const auto found = std::ranges::find_if(part, fits);
+    if (found != part.end()) return next_fit_ = static_cast<std::size_t>(&*found - all.data());
   }
   small_bound_words_ = words - 1;
   return std::nullopt;
@@ -230,7 +240,7 @@ std::span<std::byte> FreeLists::Promotion::Local::allocate(std::size_t least, st
 
 // Small blocks go first, which spares the large ones for the objects that need them.
 std::span<std::byte> FreeLists::Promotion::Local::refill(std::size_t least, std::size_t most) {
-  const std::lock_guard lock(lists_.mutex_);
+  const auto lock = lock_by_spinning(lists_.mutex_);
   if (shared_.refused_bytes_ != 0) return {};
   let_go();
   std::span<std::byte> piece;
@@ -254,7 +264,7 @@ void FreeLists::Promotion::Local::give_back(std::span<std::byte> unused) {
       unused.data() >= held_range_.data() && end_of(unused) <= end_of(held_range_)) {
     return held_->push(lists_.codec_, unused);
   }
-  const std::lock_guard lock(lists_.mutex_);
+  const auto lock = lock_by_spinning(lists_.mutex_);
   lists_.add(lists_.large_.join(unused));
 }
 
