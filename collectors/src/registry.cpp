@@ -90,7 +90,7 @@ std::unique_ptr<Heap> CollectorRegistry::make_heap(std::string_view flags) const
 CollectorRegistry builtin_collectors() {
   CollectorRegistry registry;
   for (const auto entry : {serial_entry, parallel_entry, parallel_serial_old_entry, cms_entry,
-                           g1_entry, immix_entry, epsilon_entry}) {
+                           g1_entry, immix_entry, tempo_entry, epsilon_entry}) {
     registry.add(entry());
   }
   registry.add_tenuring("age-table", tenure_by_age_table);

@@ -11,6 +11,7 @@ CollectorEntry parallel_serial_old_entry();
 CollectorEntry cms_entry();
 CollectorEntry g1_entry();
 CollectorEntry immix_entry();
+CollectorEntry tempo_entry();
 CollectorEntry epsilon_entry();
 
 }  // namespace gclab

@@ -1,0 +1,143 @@
+// Tempo without a pause goal: Appel's collector with a copy reserve only as large as it needs.
+//
+// 1. After each collection, the planner divides the free memory. Either the nursery takes all but
+//    a reserve for the expected survivors, or it takes all and the next collection is a full one.
+// 2. A scavenge promotes all survivors into the reserve. If that runs out, the rest stay where they
+//    are and a full collection follows in the same stop.
+// 3. A full collection slides all that lives to the bottom, and the heap is resized.
+//
+// Whatever the planner predicts, 2 and 3 are safe: a wrong prediction only costs time.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "builtin/tempo/tempo.hpp"
+
+namespace gclab {
+namespace {
+
+class ThroughputTempo final : public Tempo {
+ public:
+  explicit ThroughputTempo(const Options& options) : Tempo(options, options.gc_threads) {
+    plan_nursery();
+  }
+
+  // The reserve is taken only when there is no nursery to speak of.
+  std::byte* allocate(std::size_t bytes, Notices& /*notices*/) override {
+    std::byte* const room = heap_.nursery().allocate(bytes);
+    return room != nullptr || plan_.value.is_scavenged ? room : heap_.old().allocate(bytes);
+  }
+
+  std::byte* collect_and_allocate(Stop& stop, std::size_t bytes) override {
+    const std::string cause = "Allocation Failure";
+    const std::string no_room = fmt::format("eden had no room for {}", format_size(bytes));
+    const bool is_full = collect_as_planned(stop, {Request::Scope::young, cause, no_room}, bytes);
+    if (std::byte* room = allocate_and_plan(bytes)) return room;
+    for (const Request::Scope scope : {Request::Scope::full, Request::Scope::maximal}) {
+      if (is_full && scope == Request::Scope::full) continue;
+      compact(stop, {scope, cause, "even after a collection " + no_room}, bytes);
+      if (std::byte* room = allocate_and_plan(bytes)) return room;
+    }
+    return nullptr;
+  }
+
+  void collect(Stop& stop, const Request& request) override {
+    if (request.scope != Request::Scope::young) {
+      compact(stop, request, 0);
+    } else if (heap_.old().free() >= heap_.nursery().used()) {
+      scavenge_or_compact(stop, request, 0);
+    } else {
+      collect_as_planned(stop, request, 0);
+    }
+    plan_nursery();
+  }
+
+ private:
+  // These three leave the nursery empty. The first two return whether they collected old too.
+  bool collect_as_planned(Stop& stop, Request request, std::size_t wanted_bytes) {
+    const bool may_give_back = is_time_to_give_back(stop.now_ms());
+    request.reason += "; ";
+    request.reason += may_give_back ? "a full collection now costs under 1% of the time since the "
+                                      "last, and may let the heap shrink"
+                                    : plan_.reason;
+    if (plan_.value.is_scavenged && !may_give_back)
+      return scavenge_or_compact(stop, request, wanted_bytes);
+    compact(stop, request, wanted_bytes);
+    return true;
+  }
+
+  bool scavenge_or_compact(Stop& stop, const Request& request, std::size_t wanted_bytes) {
+    Survival found{heap_.nursery().used()};
+    const std::size_t reserve_bytes = heap_.old().free();
+    bool has_failed = false;
+    stop.collect(PauseKind::young, request.cause, request.reason, [&](Collection& collection) {
+      const std::size_t old_bytes = heap_.old().used();
+      const double start_ms = stop.now_ms();
+      SpaceDestination reserve{heap_.old()};
+      heap_.scavenge(collection, reserve);
+      found.ms = stop.now_ms() - start_ms;
+      found.survived_bytes = collection.pause.promoted_bytes = heap_.old().used() - old_bytes;
+      has_failed = collection.pause.promotion_failed;
+    });
+    planner_.record_scavenge(found, has_failed);
+    collecting_ms_ += found.ms;
+    if (has_failed) {
+      compact(
+          stop,
+          {Request::Scope::full, request.cause,
+           fmt::format("more survived than the reserve of {} held", format_size(reserve_bytes))},
+          wanted_bytes);
+    }
+    return has_failed;
+  }
+
+  void compact(Stop& stop, const Request& request, std::size_t wanted_bytes) {
+    Survival found{heap_.nursery().used()};
+    stop.collect(PauseKind::full, request.cause, request.reason, [&](Collection& collection) {
+      const double start_ms = stop.now_ms();
+      found.survived_bytes = heap_.compact(collection, soft_references_for(request));
+      found.ms = stop.now_ms() - start_ms;
+    });
+    planner_.record_full(found, heap_.old().used());
+
+    const double elapsed_ms = stop.now_ms() - std::exchange(last_full_at_ms_, stop.now_ms());
+    const double share = (std::exchange(collecting_ms_, 0) + found.ms) / elapsed_ms;
+    arrange(stop, capacity_that_pays({heap_.old().used() + wanted_bytes, heap_.capacity(), share}),
+            0);
+  }
+
+  // Scavenges alone would never find that the program has dropped its old data.
+  bool is_time_to_give_back(double now_ms) const {
+    return is_above_least_capacity() &&
+           now_ms - last_full_at_ms_ > 100 * planner_.full_ms(heap_.old().used());
+  }
+
+  // An object that is large beside the free memory goes straight to old.
+  std::byte* allocate_and_plan(std::size_t bytes) {
+    heap_.arrange(heap_.capacity(), 0);
+    const std::size_t free_bytes = heap_.old().free();
+    const bool is_large = bytes > free_bytes / 8 || free_bytes < 4 * granule_bytes;
+    std::byte* const room = is_large ? heap_.old().allocate(bytes) : nullptr;
+    plan_nursery();
+    return is_large ? room : heap_.nursery().allocate(bytes);
+  }
+
+  void plan_nursery() {
+    const std::size_t old_bytes = heap_.old().extent().size();
+    plan_ = planner_.plan(old_bytes, heap_.capacity() - old_bytes);
+    heap_.arrange(heap_.capacity(), plan_.value.bytes);
+  }
+
+  NurseryPlanner planner_;
+  Decision<NurseryPlan> plan_;
+  double last_full_at_ms_ = 0;
+  double collecting_ms_ = 0;  // since then
+};
+
+}  // namespace
+
+std::unique_ptr<Collector> make_throughput_tempo(const Options& options) {
+  return std::make_unique<ThroughputTempo>(options);
+}
+
+}  // namespace gclab
