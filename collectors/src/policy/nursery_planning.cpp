@@ -27,6 +27,7 @@ void NurseryPlanner::record_scavenge(const Survival& found, bool has_failed) {
   round_.ms += found.ms;
   round_.has_failed = has_failed;
   if (has_failed) return;
+  most_survivors_ = std::max(most_survivors_, real(found.survived_bytes));
   copied_bytes_ = copied_bytes_ * 0.75 + real(found.survived_bytes);
   copying_ms_ = copying_ms_ * 0.75 + std::max(0.0, found.ms - empty_scavenge_ms);
   if (!std::exchange(has_started_, true)) return;
@@ -39,6 +40,7 @@ void NurseryPlanner::record_scavenge(const Survival& found, bool has_failed) {
 void NurseryPlanner::record_full(const Survival& found, std::size_t live_bytes) {
   const Round ended = std::exchange(round_, {});
   has_started_ = true;
+  most_survivors_ = std::max(0.8 * most_survivors_, reserve_padding * real(found.survived_bytes));
   last_full_ms_ = found.ms;
   last_live_bytes_ = live_bytes;
   if (rounds_to_skip_ != 0) --rounds_to_skip_;
@@ -74,10 +76,11 @@ double NurseryPlanner::full_ms(std::size_t old_bytes) const {
   return last_live_bytes_ != 0 ? last_full_ms_ : 1.5 * copy_ms(real(old_bytes));
 }
 
-// A smaller nursery has no more survivors, and a larger one has no greater share of them.
+// A smaller nursery has no more survivors, and a larger one has no greater share of them. To
+// overflow the reserve costs as much as ten scavenges, so it also covers the largest burst of late.
 std::size_t NurseryPlanner::nursery_with_reserve(std::size_t free_bytes) const {
   const double room = real(free_bytes - free_bytes / 16);
-  double bytes = room;
+  double bytes = room - most_survivors_;
   for (const Survival& each : recent_) {
     const double reserve = reserve_padding * real(each.survived_bytes);
     bytes = std::min({bytes, room - reserve, room / (1 + reserve / real(each.nursery_bytes + 1))});

@@ -49,6 +49,7 @@ class NurseryPlanner {
 
   Round round_;
   std::vector<Survival> recent_;
+  double most_survivors_ = 0;  // in bytes; it fades with each round
   bool has_started_ = false;
   // Sums that decay, so that their ratio is the recent cost of copying a byte.
   double copied_bytes_ = 0;

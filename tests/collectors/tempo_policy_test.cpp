@@ -1,0 +1,112 @@
+// Tempo's decisions, on plain numbers.
+#include <gmock/gmock.h>
+
+#include <gclab/collectors/policy/nursery_planning.hpp>
+#include <gclab/collectors/policy/pacing.hpp>
+#include <gclab/heap/units.hpp>
+
+namespace gclab {
+namespace {
+
+using testing::HasSubstr;
+
+// Copying takes 1 ms for each MB, and a full collection of 50 MB takes 75 ms.
+NurseryPlanner planner_after(std::size_t survivors_mb) {
+  NurseryPlanner planner;
+  planner.record_full({100 * MB, survivors_mb * MB, 75}, 50 * MB);
+  return planner;
+}
+
+TEST(NurseryPlanner, KeepsHalfInReserveUntilSurvivalIsKnown) {
+  NurseryPlanner planner;
+  EXPECT_EQ(planner.plan(0, 160 * MB).value.bytes, 75 * MB);
+  planner.record_scavenge({75 * MB, 75 * MB, 75}, false);  // the program builds its data
+  EXPECT_TRUE(planner.plan(75 * MB, 80 * MB).value.is_scavenged);
+}
+
+TEST(NurseryPlanner, GivesTheNurseryNearlyAllWhenLittleSurvives) {
+  const Decision<NurseryPlan> plan = planner_after(1).plan(50 * MB, 100 * MB);
+  EXPECT_TRUE(plan.value.is_scavenged);
+  EXPECT_GT(plan.value.bytes, 90 * MB);
+  EXPECT_LT(plan.value.bytes, 99 * MB);
+  EXPECT_THAT(plan.reason, HasSubstr("ending the round with a full collection 0.75"));
+}
+
+TEST(NurseryPlanner, GoesStraightToAFullCollectionWhenMuchSurvives) {
+  const NurseryPlan plan = planner_after(50).plan(50 * MB, 100 * MB).value;
+  EXPECT_FALSE(plan.is_scavenged);
+  EXPECT_EQ(plan.bytes, 100 * MB);
+}
+
+TEST(NurseryPlanner, EndsTheRoundAsTheNurseryGetsTooSmallToPay) {
+  NurseryPlanner planner = planner_after(4);
+  std::size_t free = 100 * MB;
+  for (NurseryPlan plan; (plan = planner.plan(150 * MB - free, free).value).is_scavenged;) {
+    ASSERT_GE(free - plan.bytes, 4 * MB);
+    planner.record_scavenge({plan.bytes, 4 * MB, 4}, false);
+    free -= 4 * MB;
+  }
+  // The best point is where 4 / (N - 4) reaches the round's average of about 0.14.
+  EXPECT_GT(free, 24 * MB);
+  EXPECT_LT(free, 48 * MB);
+}
+
+TEST(NurseryPlanner, TriesLessAndLessOftenWhileScavengesOverflow) {
+  NurseryPlanner planner = planner_after(1);
+  std::vector<int> tried_in;
+  for (int round = 0; round < 20; ++round) {
+    if (planner.plan(50 * MB, 100 * MB).value.is_scavenged) {
+      tried_in.push_back(round);
+      planner.record_scavenge({90 * MB, 10 * MB, 500}, true);
+    }
+    planner.record_full({100 * MB, 1 * MB, 75}, 50 * MB);
+  }
+  EXPECT_THAT(tried_in, testing::ElementsAre(0, 1, 3, 7, 15));
+}
+
+TEST(CapacityThatPays, FollowsTheShareOfTimeWithinItsLimits) {
+  const auto capacity_mb = [](double share) {
+    return capacity_that_pays({100 * MB, 200 * MB, share}).value / MB;
+  };
+  EXPECT_EQ(capacity_mb(0.05), 200);
+  EXPECT_EQ(capacity_mb(0.10), 300);
+  EXPECT_EQ(capacity_mb(0.90), 432);
+  EXPECT_EQ(capacity_mb(0.001), 154);
+}
+
+TEST(NurseryForGoal, GrowsSlowlyAndShrinksAtOnce) {
+  NurseryForGoal sizer(1);
+  const auto scavenge = [&](double ms_per_mb) {
+    sizer.record({sizer.bytes(), 0, ms_per_mb * static_cast<double>(sizer.bytes()) / MB});
+  };
+  scavenge(0.125);
+  EXPECT_EQ(sizer.bytes(), 640 * KB);
+  for (int i = 0; i < 20; ++i) scavenge(0.125);
+  EXPECT_NEAR(static_cast<double>(sizer.bytes()), 4 * MB, 1 * KB);
+  scavenge(2);
+  EXPECT_NEAR(static_cast<double>(sizer.bytes()), 256 * KB, 1 * KB);
+  for (int i = 0; i < 500; ++i) scavenge(0);
+  EXPECT_EQ(sizer.bytes(), sizer.most_bytes());
+}
+
+TEST(Pacer, StartsEarlierForAProgramThatPromotesFaster) {
+  const auto start_mb = [](std::size_t bytes_per_ms) {
+    Pacer pacer;
+    for (int ms = 1; ms <= 1000; ++ms) pacer.record_growth(bytes_per_ms, ms);
+    return pacer.start_room_bytes(100 * MB, 400 * MB) / MB;
+  };
+  EXPECT_EQ(start_mb(1 * KB), 50);
+  EXPECT_NEAR(static_cast<double>(start_mb(1 * MB)), 150, 5);  // three cycles of 50 ms
+}
+
+TEST(Pacer, ReleasesTheRoomAsTheCycleAdvancesButNeverAll) {
+  Pacer pacer;
+  pacer.begin_cycle(100 * MB, 40 * MB);
+  EXPECT_EQ(pacer.least_room_bytes(0), 20 * MB);
+  EXPECT_NEAR(static_cast<double>(pacer.least_room_bytes(25)), 10 * MB, 10 * KB);
+  EXPECT_GT(pacer.least_room_bytes(500), pacer.least_room_bytes(501));
+  EXPECT_GT(pacer.least_room_bytes(501), 0);
+}
+
+}  // namespace
+}  // namespace gclab
