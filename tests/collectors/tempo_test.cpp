@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <gclab/heap/errors.hpp>
+#include <gclab/heap/heap_view.hpp>
 
 #include "support/rig.hpp"
 

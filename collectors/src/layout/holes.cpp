@@ -103,6 +103,7 @@ Holes::Census Holes::count(std::size_t index) const {
     rest = {hole.data() + hole.size(), rest.data() + rest.size()};
   }
   if (longest == 0) return {};
+  if (longest < 4 * typical) room = 0;  // the first object that is rather long would leave it
   return {static_cast<std::uint8_t>(std::bit_width(longest) - 1), static_cast<std::uint32_t>(room)};
 }
 
