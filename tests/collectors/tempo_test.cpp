@@ -56,15 +56,17 @@ class TempoRig final : public Listener {
 
 TEST(Tempo, CompactsInTheSameStopWhenABurstOverflowsTheReserve) {
   TempoRig tempo("-Xms32m -Xmx32m");
+  tempo.churn(8000, 8000);  // so that no full collection is cheaper than an empty scavenge
   tempo.make_garbage(60 * MB);
+  tempo.mutator.collect({Request::Scope::young});
   ASSERT_GT(tempo.rig.space("eden").capacity(), 24 * MB);
-  const Root<TestNode> list{tempo.mutator, tempo.rig.make_list(tempo.mutator, 1'200'000)};
+  const Root<TestNode> list{tempo.mutator, tempo.rig.make_list(tempo.mutator, 1'000'000)};
   tempo.make_garbage(8 * MB);
   const auto failed = std::ranges::find(tempo.rig.pauses, true, &Pause::promotion_failed);
   ASSERT_NE(failed, tempo.rig.pauses.end());
   EXPECT_EQ(failed[1].kind, PauseKind::full);
   EXPECT_EQ(failed[1].stop, failed->stop);
-  EXPECT_TRUE(is_list_of(tempo.mutator, list.get(), 1'200'000));
+  EXPECT_TRUE(is_list_of(tempo.mutator, list.get(), 1'000'000));
   tempo.verify();
 }
 
@@ -104,7 +106,10 @@ TEST_P(TempoInBothModes, GrowsForLiveDataAndGivesItBack) {
   tempo.table = nullptr;
   tempo.run_cycle();
   tempo.run_cycle();
-  for (int i = 0; i < 150; ++i) tempo.mutator.collect({Request::Scope::young});
+  for (int i = 0; i < 150; ++i) {
+    tempo.mutator.collect({Request::Scope::young});
+    tempo.mutator.settle();
+  }
   EXPECT_LE(tempo.capacity(), 40 * MB);
   tempo.verify();
 }
