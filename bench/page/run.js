@@ -150,7 +150,8 @@ function pauseTables({ phases = [], workers = [], duration }) {
 
 function showPause(choices, run) {
   const { pause } = choices;
-  const caption = ({ id, title }) => (id === "lanes" ? "Through this pause" : title);
+  const captions = { lanes: "Through this pause", "region-map": "Regions after this pause" };
+  const caption = ({ id, title }) => captions[id] ?? title;
   const figures = pause
     ? [...laneFigures(run, pause), ...regionMapFigures(run, pause), ...phaseFigures(run)]
     : [];

@@ -3,7 +3,7 @@ flags("-XX:+UseG1GC -Xms32m -Xmx32m -Xmn4m -XX:G1MixedGCCountTarget=2")
 
 local kept = {}
 for i = 1, 80 do kept[i] = bytes(200 * KB) end
-gc() -- which packs them into 16 old regions
+gc() -- which leaves them in 16 old regions
 
 for i = 1, 80 do
   if i % 5 ~= 0 then kept[i] = nil end

@@ -6,6 +6,7 @@
 
 #include <gclab/bench/run_json.hpp>
 #include <gclab/heap/checks.hpp>
+#include <gclab/heap/units.hpp>
 
 #include "bench/in_shell.hpp"
 

@@ -50,6 +50,7 @@ export function regionMapFigures(run, pause) {
       "is not known to be dead. A gap is not committed.",
     x: { title: "Place in the row", domain: [0, columns], whole: true },
     y: { title: "First region of the row", type: "band", domain: rows },
+    wide: count > 64,
     height: 70 + rows.length * (rows.length > 12 ? 13 : 22),
     series: Object.entries(roles)
       .flatMap(seriesOf)

@@ -107,7 +107,8 @@ void add_generations(SummaryLines& lines, const Heap& heap, const LogDialect& di
   add(dialect.old.at_exit, usage.back(), {{"old", is_swept ? "" : serial ? " the" : "object"}});
 }
 
-void add_regions(SummaryLines& lines, const Occupancy& spaces, const LogDialect& dialect) {
+void add_regions(SummaryLines& lines, const Heap& heap, const LogDialect& dialect) {
+  const Occupancy spaces = heap.occupancy();
   const std::size_t size = std::max(dialect.region_bytes, KB);
   const auto regions_of = [&](std::string_view name) {
     const SpaceUsage* space = find_space(spaces, name);
@@ -117,6 +118,10 @@ void add_regions(SummaryLines& lines, const Occupancy& spaces, const LogDialect&
   const std::size_t young = regions_of("eden") + survivors;
   lines.push_back(
       total_line(dialect.old.at_exit, {"", total_used(spaces), total_capacity(spaces)}, 20));
+  for (const NamedSpace& named : heap.collector().spaces()) {
+    const std::uintptr_t start = address_of(named.reserved.data());
+    lines.back() += ' ' + address_range({start, start + named.reserved.size()}, ", ");
+  }
   lines.push_back(fmt::format("  region size {}K, {} young ({}K), {} survivors ({}K)", size / KB,
                               young, young * size / KB, survivors, survivors * size / KB));
 }
@@ -225,7 +230,7 @@ LogWriters open_logs(const Options& options, const Heap& heap, const TextSink& c
 SummaryLines heap_summary(const Heap& heap, const LogDialect& dialect) {
   SummaryLines lines{"Heap"};
   if (dialect.style == LogDialect::Style::regions) {
-    add_regions(lines, heap.occupancy(), dialect);
+    add_regions(lines, heap, dialect);
   } else if (dialect.young.name.empty()) {
     add_spaces(lines, heap);
   } else {
