@@ -171,13 +171,15 @@ void FreeLists::for_each_extent(const std::function<void(std::span<std::byte>)>&
 void FreeLists::begin_sweep() {
   next_to_sweep_ = swept_bytes_ = 0;
   finger_ = space_.bottom();
+  is_swept_ = false;
 }
 
 // Each run of unmarked words becomes one block. A block that has been handed out is marked, so none
 // is joined. Between two calls all blocks are in their lists, and anybody may take them.
 bool FreeLists::sweep_stripe(const MarkBitmap& marks) {
   const std::lock_guard lock(mutex_);
-  if (finger_ >= space_.top()) return true;
+  is_swept_ = is_swept_ || finger_ >= space_.top();
+  if (is_swept_) return true;
   const std::size_t used_before = used_bytes();
   const std::size_t index = next_to_sweep_++;
   const std::span<std::byte> range = range_of(index);
@@ -201,7 +203,8 @@ bool FreeLists::sweep_stripe(const MarkBitmap& marks) {
   recount(index);
   publish_free_bytes();
   swept_bytes_ += used_before - used_bytes();
-  return finger_ >= space_.top();
+  is_swept_ = finger_ >= space_.top();
+  return is_swept_;
 }
 
 // For a run that may be part of a large block. A short one at the stripe's end may go on in the

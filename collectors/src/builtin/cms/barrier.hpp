@@ -8,18 +8,17 @@
 
 #include <gclab/heap/barrier.hpp>
 
-#include "builtin/cms/cycle.hpp"
+#include "builtin/cms/cms.hpp"
 
 namespace gclab::cms {
 
 // An old slot that gets a young reference goes to the remembered set. While a cycle is marking, one
 // that gets an old reference goes to the mod-union table. No slot needs both: young is read whole
 // by the remark, and what leaves it for old is marked.
-template <class Owner>
 class Barrier {
  public:
   explicit Barrier(Collector& collector)
-      : cycle_(static_cast<Owner&>(collector).cycle()),
+      : cycle_(static_cast<Cms&>(collector).cycle()),
         boundary_(collector.remembered_set()->boundary()),
         remembered_(collector.remembered_set()) {}
 

@@ -29,7 +29,7 @@ Cms::Cms(const Options& options, const GenerationsOptions& layout)
       remark_rules_(remark_rules(options)),
       trigger_(trigger_rules(options)) {}
 
-BarrierChoice Cms::barrier() const { return barrier_of<Barrier<Cms>>(); }
+BarrierChoice Cms::barrier() const { return barrier_of<Barrier>(); }
 
 std::size_t Cms::side_table_bytes() const {
   return generations_.side_table_bytes() + cycle_.side_table_bytes();

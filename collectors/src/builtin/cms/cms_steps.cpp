@@ -206,7 +206,7 @@ bool Cms::tell_of_sweep(CycleStep& step) {
     const std::size_t live =
         reachable_bytes_in(generations_.old(), stop.view(), generations_.memory());
     stop.notice(Notice::Kind::policy,
-                fmt::format("{} The cycle leaves {} of floating garbage, beside {} that is alive.",
+                fmt::format("{} The cycle leaves {} of floating garbage, and {} of live objects.",
                             outcome(), format_size(used - live), format_size(live)));
   });
 }

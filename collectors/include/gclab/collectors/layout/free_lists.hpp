@@ -113,6 +113,7 @@ class FreeLists {
 
   std::size_t next_to_sweep_ = 0;  // a stripe
   std::byte* finger_ = nullptr;    // all below is swept
+  bool is_swept_ = true;           // which stays so, though the top may rise past the finger
   std::size_t swept_bytes_ = 0;
 };
 
