@@ -34,13 +34,26 @@ TEST_F(CmsInShell, ExplainsAFailedPromotion) {
   const std::string output = output_of("fragmentation", "--explain -XX:+PrintGCDetails");
   EXPECT_THAT(output, HasSubstr("at an object of 8.0 MB: old has 20.0 MB free, and its largest "
                                 "block is 2.0 MB."));
-  EXPECT_THAT(output, ContainsRegex(R"(\[ParNew \(promotion failed\): [^[]*\[CMS: 20480K->28672K)"));
+  EXPECT_THAT(output,
+              ContainsRegex(R"(\[ParNew \(promotion failed\): [^[]*\[CMS: 20480K->28672K)"));
+}
+
+TEST_F(CmsInShell, AConcurrentModeFailureIsReadBackFromEitherLog) {
+  for (const std::string flags :
+       {"-Xloggc:gc.log -XX:+PrintGCDetails", "'-Xlog:gc*=debug:gc.log'"}) {
+    output_of("failure-in-cycle", flags);
+    const std::string report = shell("gclab report gc.log").output;
+    EXPECT_THAT(report, HasSubstr(" 1 young, 1 full, 1 CMS Initial Mark")) << flags;
+    EXPECT_THAT(report, HasSubstr("[concurrent-mode-failure]")) << flags;
+  }
 }
 
 TEST_F(CmsInShell, LogsAScavengeInsideTheRemarksLine) {
   EXPECT_THAT(output_of("scavenge-before-remark", "-XX:+PrintGCDetails"),
               ContainsRegex(R"(\[GC \(CMS Final Remark\) \[YG occupancy: 0 K \(18432 K\)\])"
-                            R"(\[GC \(CMS Final Remark\) \[ParNew: .*)" "\n" R"(\[Rescan \(parallel\))"));
+                            R"(\[GC \(CMS Final Remark\) \[ParNew: .*)"
+                            "\n"
+                            R"(\[Rescan \(parallel\))"));
 }
 
 }  // namespace

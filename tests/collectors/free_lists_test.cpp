@@ -60,6 +60,8 @@ class FreeListModel : public testing::Test, FreeLists::Watcher {
       allocate_some(allocations_per_step);
       promote_some(allocations_per_step);
     }
+    promote_some(allocations_per_step);
+    EXPECT_TRUE(lists_.sweep_stripe(marks_)) << "a sweep that was over went on";
     lists_.set_watcher(nullptr);
     marks_.clear(space_.range());
   }

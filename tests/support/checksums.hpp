@@ -61,6 +61,7 @@ inline const std::vector<std::string> collectors_and_threads{
     "--collector=serial",
     "--collector=parallel -XX:ParallelGCThreads=1",
     "--collector=parallel -XX:ParallelGCThreads=8",
+    "--collector=cms -XX:ParallelGCThreads=2",
     "--collector=parallel-serial-old -XX:ParallelGCThreads=1",
     "--collector=parallel-serial-old -XX:ParallelGCThreads=2",
     "--collector=parallel-serial-old -XX:ParallelGCThreads=8"};

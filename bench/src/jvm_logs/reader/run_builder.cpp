@@ -84,10 +84,11 @@ void RunBuilder::add(Collection& collection, std::optional<std::uint64_t> id,
   run().pauses.push_back(std::move(pause));
   collection = {};
   phase_was_last_ = false;
-  if (run().runtime.starts_with("gclab ") && run().collector == "java-serial") fold_young_attempt();
+  const bool has_serial_rules = run().collector == "java-serial" || run().collector == "java-cms";
+  if (run().runtime.starts_with("gclab ") && has_serial_rules) fold_young_attempt();
 }
 
-// gclab's Serial records a young collection that turned full as one pause, and logs it as two.
+// gclab's Serial and CMS record a young collection that turned full as one pause, and log two.
 // Only the second has lines for the spaces.
 void RunBuilder::fold_young_attempt() {
   std::vector<Pause>& pauses = run().pauses;

@@ -210,6 +210,9 @@ class UnifiedLogWriter final : public LogWriter {
     }
     const double end_ms = pause.start_ms + pause.duration_ms;
     if (full) {
+      if (!has_regions() && pause.reason.starts_with("concurrent mode "))
+        add_numbered("gc", 'C' + pause.reason.substr(1, pause.reason.find(':') - 1),
+                     LogLevel::debug);
       add_full_phases(pause);
     } else {
       add_young_outcome(pause, pause.promotion_failed, end_ms);
