@@ -1,8 +1,11 @@
 #include <gclab/collectors/trace/marker.hpp>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <utility>
 
+#include <gclab/collectors/trace/slot_filter.hpp>
 #include <gclab/heap/checks.hpp>
 
 namespace gclab {
@@ -16,114 +19,198 @@ Narrow read_beside_mutators(const Narrow& slot) {
 
 }  // namespace
 
-// The hot loop. A visit tests the object's first bit, sets the bits of all its words, and pushes
-// its children, so an object is marked only if its children are marked or on some stack. It gathers
-// the bits of one cell in a register, so objects that lie together cost one update of the bitmap,
-// atomic or not, for all of them.
-template <Marker::Mode mode, bool streaming>
+// What the two hot loops share. Each sets the bits of all of an object's words, and pushes its
+// children before its batch ends. So between batches an object is marked only if its children are
+// marked or on some stack.
+template <Marker::Mode mode>
 class Marker::Visitor {
  public:
   Visitor(Marker& marker, unsigned worker)
-      : marker_(marker), worker_(worker), codec_(marker.codec_), cells_(marker.marks_.cells()) {}
-  ~Visitor() {
-    flush();
-    marker_.workers_[worker_].objects += objects_;
-  }
+      : marker_(marker), worker_(worker), codec_(marker.codec_), bits_{marker.marks_.cells()} {}
+  ~Visitor() { marker_.workers_[worker_].objects += objects_; }
 
   static Narrow target_of(Task task) { return static_cast<Narrow>(task); }
 
-  [[gnu::always_inline]] void prefetch(Narrow target) const {
-    const std::byte* object = codec_.decode(target)->address();
-    __builtin_prefetch(object);
-    __builtin_prefetch(object + 3 * word_bytes);  // its first slots may lie in the next line
-    __builtin_prefetch(cells_ + target / cell_words, 1);
-  }
-
   [[gnu::always_inline]] Task* expand(Range range, Task* top) {
     top = range.trim_to(Traversal::slice_slots, top);
-    const std::span<Narrow> slots = range.slots();
-    for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot)
-      top = push_unmarked(read(*slot), top);
-    return top;
+    return push_unmarked(bits_, range.slots(), top);
   }
 
-  [[gnu::always_inline]] Visited visit(Task /*task*/, Narrow target, Task* top) {
-    if (mode == Mode::concurrent && !marker_.is_in_scope(target)) return {top};
-    const std::size_t bit = target % cell_words;
-    if (!streaming || target / cell_words != cell_) {
-      flush();
-      cell_ = target / cell_words;
-    }
-    if (((load(cell_) | gathered_) >> bit & 1) != 0) return {top};
-
-    Object* const object = codec_.decode(target);
-    if constexpr (streaming) Traversal::prefetch_around(object);
-    const Header header = object->header();
-    const std::size_t words = header.size_bytes() / word_bytes;
-    if (bit + words <= cell_words) {
-      gathered_ |= ~std::uint64_t{0} >> (cell_words - words) << bit;
-    } else {
-      gathered_ |= ~std::uint64_t{0} << bit;
-      marker_.marks_.template mark_tail<is_alone>(target, header);
-    }
-    ++objects_;
-
-    if (header.is_irregular()) [[unlikely]]
-      return {marker_.push_irregular(worker_, object, top)};
-    Narrow last = 0;
-    for_each_index(header.regular_slots(), [&](std::size_t index) {
-      const Narrow child = read(object->first_slot()[index]);
-      if constexpr (streaming) {
-        if (child != 0) *top++ = last = child;
-      } else {
-        *top = child;
-        top += child != 0;
-      }
-    });
-    return {top, last};
-  }
-
-  // Keeps the stack short. A visit does not test the children that it pushes, since the next pop
-  // would wait for the bitmap; here the loads overlap.
-  Task* drop_marked(Task* first, Task* top) const {
-    for (const Task task : std::span(first, top)) {
-      if (Range::is_range(task)) [[unlikely]] {
-        *first++ = task;
-      } else {
-        first = push_unmarked(target_of(task), first);
-      }
-    }
-    return first;
-  }
-
- private:
+ protected:
   static constexpr bool is_alone = mode == Mode::alone;
 
-  static Narrow read(Narrow& slot) {
+  // The bitmap, for a loop to keep in a register.
+  struct Bits {
+    std::uint64_t* cells;
+
+    std::uint64_t load(std::size_t cell) const {
+      return is_alone ? cells[cell] : std::atomic_ref(cells[cell]).load(std::memory_order_relaxed);
+    }
+    bool is_unmarked(std::size_t word) const {
+      return (~load(word / cell_words) >> word % cell_words & 1) != 0;
+    }
+  };
+
+  static Narrow read(const Narrow& slot) {
     return mode == Mode::concurrent ? read_beside_mutators(slot) : slot;
   }
 
-  std::uint64_t load(std::size_t cell) const {
-    return is_alone ? cells_[cell] : std::atomic_ref(cells_[cell]).load(std::memory_order_relaxed);
+  bool is_out_of_scope(Narrow object) const {
+    return mode == Mode::concurrent && !marker_.is_in_scope(object);
   }
 
-  [[gnu::always_inline]] Task* push_unmarked(Narrow reference, Task* top) const {
-    *top = reference;
-    return top + (~load(reference / cell_words) >> reference % cell_words & 1);
+  // Marks the object beyond its first cell, and returns its bits in that cell.
+  [[gnu::always_inline]] std::uint64_t mark_all_but_first_cell(Narrow object, Header header) {
+    const std::size_t bit = object % cell_words;
+    const std::size_t words = header.size_bytes() / word_bytes;
+    if (bit + words <= cell_words) [[likely]]
+      return ~std::uint64_t{0} >> (cell_words - words) << bit;
+    marker_.marks_.template mark_tail<is_alone>(object, header);
+    return ~std::uint64_t{0} << bit;
   }
 
-  [[gnu::always_inline]] void flush() {
-    if (gathered_ != 0) marker_.marks_.template set_bits<is_alone>(cell_, gathered_);
-    gathered_ = 0;
+  // They will be popped in their own order.
+  [[gnu::always_inline]] static Task* push_unmarked(Bits bits, std::span<const Narrow> references,
+                                                    Task* top) {
+    for (auto slot = references.rbegin(); slot != references.rend(); ++slot) {
+      const Narrow reference = read(*slot);
+      *top = reference;
+      top += bits.is_unmarked(reference);
+    }
+    return top;
   }
 
   Marker& marker_;
   const unsigned worker_;
   const Codec codec_;
-  std::uint64_t* const cells_;
+  const Bits bits_;
+  std::uint64_t objects_ = 0;
+};
+
+// It gathers the bits of one cell in a register, so objects that lie together cost one update of
+// the bitmap, atomic or not, for all of them. It does not test the children that it pushes, since
+// the next pop would wait for the bitmap.
+template <Marker::Mode mode>
+class Marker::Streaming : public Visitor<mode> {
+ public:
+  using Visitor<mode>::Visitor;
+  ~Streaming() { flush(); }
+
+  [[gnu::always_inline]] Visited visit(Task /*task*/, Narrow target, Task* top) {
+    if (this->is_out_of_scope(target)) return {top};
+    if (target / cell_words != cell_) {
+      flush();
+      cell_ = target / cell_words;
+    }
+    if (((this->bits_.load(cell_) | gathered_) >> target % cell_words & 1) != 0) return {top};
+
+    Object* const object = this->codec_.decode(target);
+    Traversal::prefetch_around(object);
+    const Header header = object->header();
+    gathered_ |= this->mark_all_but_first_cell(target, header);
+    ++this->objects_;
+
+    if (header.is_irregular()) [[unlikely]]
+      return {this->marker_.push_irregular(this->worker_, object, top)};
+    Narrow last = 0;
+    for_each_index(header.regular_slots(), [&](std::size_t index) {
+      const Narrow child = this->read(object->first_slot()[index]);
+      if (child != 0) *top++ = last = child;
+    });
+    return {top, last};
+  }
+
+ private:
+  [[gnu::always_inline]] void flush() {
+    if (gathered_ != 0) this->marker_.marks_.template set_bits<this->is_alone>(cell_, gathered_);
+    gathered_ = 0;
+  }
+
   std::size_t cell_ = 0;
   std::uint64_t gathered_ = 0;
-  std::uint64_t objects_ = 0;
+};
+
+// Among scattered objects of mixed shapes, a loop over each one's slots would mispredict its end
+// and wait for the bitmap. So a visit only marks, and the children of many objects are tested in
+// one loop, whose loads overlap.
+template <Marker::Mode mode>
+class Marker::Prefetching : public Visitor<mode> {
+ public:
+  static constexpr std::size_t max_parents = 60;
+
+  // `parents` has room for max_parents. It lies outside, so that the rest can stay in registers.
+  Prefetching(Marker& marker, unsigned worker, Object** parents)
+      : Visitor<mode>(marker, worker), parents_(parents) {}
+
+  // An object may have been marked while its task lay on the stack. To spare a branch, the one
+  // before it is then loaded again.
+  [[gnu::always_inline]] bool prefetch(Narrow target) {
+    const bool is_unmarked = this->bits_.is_unmarked(target);
+    prefetched_ ^= (prefetched_ ^ target) & -Narrow{is_unmarked};
+    Object* const object = this->codec_.decode(prefetched_);
+    __builtin_prefetch(object);
+    __builtin_prefetch(object->first_slot() + filter_slots_at_once - 1);
+    return is_unmarked;
+  }
+
+  [[gnu::always_inline]] Visited visit(Task /*task*/, Narrow target, Task* top) {
+    if (!this->bits_.is_unmarked(target) || this->is_out_of_scope(target)) [[unlikely]]
+      return {top};
+    Object* const object = this->codec_.decode(target);
+    const Header header = object->header();
+    const std::size_t slots = header.regular_slots();
+    __builtin_prefetch(object->first_slot() +
+                       (slots > filter_slots_at_once ? 2 * filter_slots_at_once - 1 : 0));
+    this->marker_.marks_.template set_bits<this->is_alone>(
+        target / cell_words, this->mark_all_but_first_cell(target, header));
+    ++this->objects_;
+    parents_[parent_count_] = object;
+    parent_count_ += slots != 0;
+    return {parent_count_ == max_parents ? flush(top) : top};
+  }
+
+  [[gnu::always_inline]] Task* flush(Task* top) {
+    return push_children(this->marker_, this->worker_, {parents_, std::exchange(parent_count_, 0)},
+                         top);
+  }
+
+ private:
+  static constexpr std::size_t max_gathered_slots = 48;
+  static_assert(max_gathered_slots % filter_slots_at_once == 0);
+  static_assert(max_parents * std::max(max_gathered_slots, Range::max_pushes) +
+                    Traversal::slice_slots + Range::max_pushes <=
+                Traversal::max_pushes);
+
+  [[gnu::noinline]] static Task* push_children(Marker& marker, unsigned worker,
+                                               std::span<Object* const> parents, Task* top) {
+    std::array<Narrow, max_parents * max_gathered_slots> children;
+    Narrow* end = children.data();
+    for (Object* const parent : parents) {
+      const std::size_t count = parent->header().regular_slots();
+      if (count <= max_gathered_slots) [[likely]] {
+        end = gather(parent->first_slot(), count, end);
+      } else {
+        top = marker.push_irregular(worker, parent, top);
+      }
+    }
+    return Visitor<mode>::push_unmarked({marker.marks_.cells()}, {children.data(), end}, top);
+  }
+
+  // Appends the slots' values, and may leave out nulls.
+  [[gnu::always_inline]] static Narrow* gather(Narrow* slots, std::size_t count, Narrow* to) {
+    if constexpr (mode == Mode::concurrent) {
+      for (const Narrow& slot : std::span(slots, count)) *to++ = read_beside_mutators(slot);
+    } else {
+      filter_slots(slots, count, 1, [&](const Narrow* first, SlotMask picked) {
+        to = append_values(first, picked, to);
+      });
+    }
+    return to;
+  }
+
+  Object** const parents_;  // marked, and with slots to push
+  std::size_t parent_count_ = 0;
+  Narrow prefetched_ = 0;
 };
 
 Marker::Marker(const Reservation& heap, MarkBitmap& marks, WorkPool& pool)
@@ -210,25 +297,19 @@ void Marker::run_batch(unsigned worker, TaskStack& stack, bool is_alone) {
 }
 
 template <Marker::Mode mode>
-void Marker::run_batch(unsigned worker, TaskStack& stack) {
-  const bool is_streaming = workers_[worker].traversal.is_streaming();
-  is_streaming ? traverse<mode, true>(worker, stack) : traverse<mode, false>(worker, stack);
-}
-
-template <Marker::Mode mode, bool streaming>
-[[gnu::noinline]] void Marker::traverse(unsigned worker, TaskStack& stack) {
-  Visitor<mode, streaming> visitor{*this, worker};
+[[gnu::noinline]] void Marker::run_batch(unsigned worker, TaskStack& stack) {
   Traversal& traversal = workers_[worker].traversal;
-  if constexpr (streaming) {
+  if (traversal.is_streaming()) {
+    Streaming<mode> visitor{*this, worker};
     traversal.stream(stack, visitor);
   } else {
-    const std::size_t older = stack.size();
+    std::array<Object*, Prefetching<mode>::max_parents> parents;
+    Prefetching<mode> visitor{*this, worker, parents.data()};
     traversal.prefetch(stack, visitor);
-    if (stack.size() > older)
-      stack.set_top(visitor.drop_marked(stack.bottom() + older, stack.top()));
   }
 }
 
+// For weak references, and for objects with many slots.
 [[gnu::noinline]] Task* Marker::push_irregular(unsigned worker, Object* object, Task* top) {
   if (!holds_weakly(object->header(), soft_)) return Range::push_slots(object->slots(), top);
   references_.add(worker, object);

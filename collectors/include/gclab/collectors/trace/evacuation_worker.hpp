@@ -248,6 +248,8 @@ class alignas(cache_line_bytes) EvacuationWorker {
   // How far into a scattered object to prefetch: the size of the object that the average byte of
   // the last batch lay in. A fixed third line saves 15% on `cache` and costs as much on `trie`.
   std::size_t prefetch_bytes_ = 0;
+  // And how far before it, if the last batch often went on to a child that lay there.
+  std::size_t prefetch_back_bytes_ = 0;
   std::size_t remembered_count_ = 0;
   std::array<Narrow*, 2 * Traversal::batch_tasks + 1> remembered_;  // a batch cannot overflow it
   std::size_t kept_count_ = 0;
@@ -266,23 +268,28 @@ class EvacuationWorker<Layout>::Visitor {
         codec_(worker.codec_),
         layout_(worker.layout_),
         prefetch_bytes_(worker.prefetch_bytes_),
+        prefetch_back_bytes_(worker.prefetch_back_bytes_),
         claims_(worker.shared_.granules) {}
   ~Visitor() {
     claims_.let_go();
-    if (bytes_ != 0)
-      worker_.prefetch_bytes_ = std::min(squared_bytes_ / bytes_, max_prefetch_bytes);
+    if (bytes_ == 0) return;
+    worker_.prefetch_bytes_ = std::min(squared_bytes_ / bytes_, max_prefetch_bytes);
+    worker_.prefetch_back_bytes_ = steps_back_ > Traversal::batch_tasks / 16 ? back_bytes : 0;
   }
 
   static Narrow target_of(Task task) { return *reinterpret_cast<Narrow*>(task); }
 
-  [[gnu::always_inline]] void prefetch(Narrow target) const {
+  [[gnu::always_inline]] bool prefetch(Narrow target) const {
     std::byte* object = codec_.decode(target)->address();
     __builtin_prefetch(object, 1);
     __builtin_prefetch(object + cache_line_bytes);
+    __builtin_prefetch(object - prefetch_back_bytes_);
     for (std::size_t offset = 2 * cache_line_bytes; offset <= prefetch_bytes_;
          offset += cache_line_bytes)
       __builtin_prefetch(object + offset);
+    return true;
   }
+  static Task* flush(Task* top) { return top; }
 
   Task* expand(Range range, Task* top) {
     claims_.let_go();
@@ -315,6 +322,8 @@ class EvacuationWorker<Layout>::Visitor {
 
  private:
   static constexpr std::size_t max_prefetch_bytes = 4 * cache_line_bytes;
+  static constexpr Narrow near_words = 12;       // a few small objects
+  static constexpr std::size_t back_bytes = 72;  // so that most of those words are loaded
 
   static bool has_room(const Plab& plab, std::size_t bytes) {
     return bytes + copy_step_bytes <= plab.free();
@@ -346,15 +355,17 @@ class EvacuationWorker<Layout>::Visitor {
       *slot = destination;
     }
     copy_body<streaming>(copy, object, bytes);
-    const Visited visited = push_traced_slots(copy, object, seen.regular_slots(), top);
-    if constexpr (streaming) {
+    if constexpr (!streaming) {
+      return push_for_queue(copy, object, seen.regular_slots(), top);
+    } else {
+      const Visited visited = push_for_stream(copy, object, seen.regular_slots(), top);
       if (is_node(seen) && visited.next != 0 && claims_.is_exclusive() &&
           Granules::is_same(visited.next, codec_.encode(object)) &&
           worker_.shared_.techniques.uses_node_runs) {
         return copy_descendants<survives>(plab, seen, top, visited.top);
       }
+      return visited;
     }
-    return visited;
   }
 
   template <bool survives>
@@ -376,29 +387,43 @@ class EvacuationWorker<Layout>::Visitor {
     }
   }
 
-  // Reads the original, whose line has arrived, and not the copy, whose stores are in flight.
-  [[gnu::always_inline]] Visited push_traced_slots(Object* copy, Object* original,
-                                                   std::size_t count, Task* top) const {
+  // These read the original, whose line has arrived, and not the copy, whose stores are in flight.
+  [[gnu::always_inline]] Visited push_for_stream(Object* copy, Object* original, std::size_t count,
+                                                 Task* top) const {
     Narrow last = 0;
-    const auto push = [&](std::size_t index) {
-      const Narrow child = original->first_slot()[index];
-      const auto task = reinterpret_cast<Task>(copy->first_slot() + index);
-      if constexpr (!streaming) {
-        *top = task;
-        top += layout_.is_traced(child);
-      } else if (layout_.is_traced(child)) {
-        *top++ = task;
+    for_each_index(count, [&](std::size_t index) {
+      if (const Narrow child = original->first_slot()[index]; layout_.is_traced(child)) {
+        *top++ = reinterpret_cast<Task>(copy->first_slot() + index);
         last = child;
       }
-    };
-    for_each_index(count, push);
+    });
     return {top, last};
+  }
+
+  // The queue would part every object from its children. So the first child skips it if it lies
+  // near, and has therefore been loaded too. It is often a key or a string's characters, which the
+  // program reads next: this saves `dictionary` a sixth of its own time.
+  [[gnu::always_inline]] Visited push_for_queue(Object* copy, Object* original, std::size_t count,
+                                                Task* top) {
+    if (count == 0) return {top};
+    Narrow child = 0;
+    for (std::size_t index = count; index-- > 0;) {
+      child = original->first_slot()[index];
+      *top = reinterpret_cast<Task>(copy->first_slot() + index);
+      top += layout_.is_traced(child);
+    }
+    const Narrow parent = codec_.encode(original);
+    if (child - parent + near_words > 2 * near_words || !layout_.is_traced(child)) return {top};
+    steps_back_ += child < parent;
+    return {top, child};
   }
 
   EvacuationWorker& worker_;
   const Codec codec_;
   const Layout layout_;
   const std::size_t prefetch_bytes_;
+  const std::size_t prefetch_back_bytes_;
+  std::size_t steps_back_ = 0;
   std::size_t bytes_ = 0;
   std::size_t squared_bytes_ = 0;
   [[no_unique_address]] Claims claims_;

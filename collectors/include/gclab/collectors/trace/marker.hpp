@@ -65,8 +65,12 @@ class Marker final : Tracer {
     std::uint64_t objects = 0;
   };
 
-  template <Mode mode, bool streaming>
+  template <Mode mode>
   class Visitor;
+  template <Mode mode>
+  class Streaming;
+  template <Mode mode>
+  class Prefetching;
 
   void run_batch(unsigned worker, TaskStack& stack, bool is_alone) override;
   bool spill(Task task, SparseBitSet::Inserter& overflow) override;
@@ -74,8 +78,6 @@ class Marker final : Tracer {
 
   template <Mode mode>
   void run_batch(unsigned worker, TaskStack& stack);
-  template <Mode mode, bool streaming>
-  void traverse(unsigned worker, TaskStack& stack);
   Task* push_irregular(unsigned worker, Object* object, Task* top);
   bool is_in_scope(Narrow object) const { return object < tops_[object / granule_words]; }
   bool needs_marking(Narrow object) const {
