@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include <gclab/collectors/trace/slot_filter.hpp>
 #include <gclab/collectors/work/backoff.hpp>
 #include <gclab/heap/checks.hpp>
 
@@ -26,6 +27,7 @@ constexpr std::size_t prefetch_distance_words = 4 * cell_words;
 Compactor::Compactor(const Reservation& heap, MarkBitmap& marks, Gang& gang, PageOptions pages,
                      RememberedSet* remembered)
     : codec_(heap.codec()),
+      first_word_(codec_.encode(heap.begin())),
       remembered_(remembered),
       gang_(gang),
       marks_(marks),
@@ -80,6 +82,7 @@ void Compactor::for_each_piece(const Summary::Granule& granule, Visit visit) con
 
 void Compactor::slide_granules() {
   if (remembered_ != nullptr) remembered_->clear();
+  end_of_dense_prefix_ = find_end_of_dense_prefix();
   for (const Summary::Segment& segment : summary_.segments()) {
     std::byte* bottom = segment.space->bottom();
     unpoison(bottom, bottom + (segment.end_rank - segment.first_rank) * word_bytes);
@@ -155,25 +158,14 @@ void Compactor::move(const Piece& piece, std::uint64_t* to) const {
   }
 }
 
-void Compactor::fix_references(const Piece& piece, Worker& worker) const {
-  const Summary::Ranks ranks = summary_.ranks();
-  const std::size_t first_segment_end = summary_.end_of_plain_ranks();
-  const auto fix = [&](Narrow* slot, const Narrow* end) {
-    for (; slot < end; ++slot) {
-      const Narrow rank = ranks.of(*slot);
-      if (rank < first_segment_end) [[likely]] {
-        *slot = rank;
-      } else {
-        fix_past_first_segment(*slot, rank, worker);
-      }
-    }
-  };
-
+// Calls `visit(slots, count)` for what lies in the moved piece of each object.
+template <class Visit>
+void Compactor::for_each_object(const Piece& piece, Visit visit) const {
   auto* next = reinterpret_cast<std::byte*>(word_at(piece.destination));
   std::byte* const end = next + piece.live_words * word_bytes;
   if (piece.first % granule_words == 0) {
     const Overhang overhang = marks_.overhang(piece.first / granule_words);
-    fix(reinterpret_cast<Narrow*>(next), reinterpret_cast<Narrow*>(next) + overhang.slots);
+    visit(reinterpret_cast<Narrow*>(next), overhang.slots);
     next += overhang.words * word_bytes;
   }
   std::byte* const first_object = next;
@@ -181,12 +173,52 @@ void Compactor::fix_references(const Piece& piece, Worker& worker) const {
     Object* const object = Object::at(next);
     const Header header = object->header();
     next += header.size_bytes();
+    std::size_t count = header.regular_slots();
     // The last object may reach into the next granule, which fixes that part.
-    fix(object->first_slot(),
-        std::min(object->first_slot() + header.slot_count(), reinterpret_cast<Narrow*>(end)));
+    if (header.is_irregular() || next > end) [[unlikely]]
+      count = std::min(header.slot_count(),
+                       static_cast<std::size_t>(end - object->body()) / sizeof(Narrow));
+    visit(object->first_slot(), count);
   }
   if (remembered_ != nullptr && remembered_->boundary().is_old(first_object))
     remembered_->note_objects({first_object, next});
+}
+
+// The dense prefix is the words from the heap's start that are all live, and so stay where they
+// are.
+Narrow Compactor::find_end_of_dense_prefix() const {
+  std::size_t end = first_word_;
+  for (const Summary::Granule& granule : summary_.granules()) {
+    if (granule.index * granule_words != end || summary_.ranks().of(end) != end) break;
+    end = marks_.next_unmarked(end, end + granule_words);
+  }
+  return static_cast<Narrow>(std::min(end, summary_.end_of_plain_ranks()));
+}
+
+[[gnu::flatten]] void Compactor::fix_references(const Piece& piece, Worker& worker) const {
+  const Summary::Ranks ranks = summary_.ranks();
+  const std::size_t first_segment_end = summary_.end_of_plain_ranks();
+  const auto fix = [&](Narrow& slot) {
+    const Narrow rank = ranks.of(slot);
+    if (rank < first_segment_end) [[likely]] {
+      slot = rank;
+    } else {
+      fix_past_first_segment(slot, rank, worker);
+    }
+  };
+  const Narrow first_moved = end_of_dense_prefix_;
+  if (piece.end > first_moved) {
+    return for_each_object(piece, [&](Narrow* slots, std::size_t count) {
+      for (Narrow& slot : std::span(slots, count)) fix(slot);
+    });
+  }
+  // What has lived long mostly refers to its like.
+  for_each_object(piece, [&](Narrow* slots, std::size_t count) {
+    __builtin_prefetch(slots + prefetch_distance_words * word_bytes / sizeof(Narrow));
+    filter_slots(slots, count, first_moved, [&](Narrow* first, SlotMask moved) {
+      for (; moved != 0; moved &= moved - 1) fix(first[std::countr_zero(moved)]);
+    });
+  });
 }
 
 [[gnu::noinline]] void Compactor::fix_past_first_segment(Narrow& slot, Narrow rank,

@@ -60,12 +60,17 @@ class Compactor {
   void move_out(const Summary::Granule& granule, Worker& worker) const;
   bool has_room(const Piece& piece) const;
   void move(const Piece& piece, std::uint64_t* to) const;
+  template <class Visit>
+  void for_each_object(const Piece& piece, Visit visit) const;
+  Narrow find_end_of_dense_prefix() const;
   void fix_references(const Piece& piece, Worker& worker) const;
   void fix_past_first_segment(Narrow& slot, Narrow rank, Worker& worker) const;
   void set_tops(std::span<Space* const> spaces) const;
   std::uint64_t* word_at(std::size_t position) const;
 
   Codec codec_;
+  std::size_t first_word_;
+  Narrow end_of_dense_prefix_ = 0;  // references below it need no fixing
   RememberedSet* remembered_;
   Gang& gang_;
   MarkBitmap& marks_;
