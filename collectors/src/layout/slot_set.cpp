@@ -1,6 +1,7 @@
 #include <gclab/collectors/layout/slot_set.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -19,23 +20,38 @@ SlotSet::SlotSet(Codec codec, std::span<std::byte> old, PageOptions pages)
 }
 
 void SlotSet::add(std::span<Narrow* const> slots) {
-  // An atomic update waits for its cache line, so fetch them all at once first.
-  for (const Narrow* slot : slots) __builtin_prefetch(&bits_[index_of(slot) / 64], 1);
-  for (std::size_t i = 0; i < slots.size();) {
-    const std::size_t word = index_of(slots[i]) / 64;
-    std::uint64_t bits = 0;
-    for (; i < slots.size() && index_of(slots[i]) / 64 == word; ++i) {
-      bits |= std::uint64_t{1} << index_of(slots[i]) % 64;
-    }
-    std::atomic_ref(bits_[word]).fetch_or(bits, std::memory_order_relaxed);
-    list(word / stripe_words);
+  for (; slots.size() > max_merged; slots = slots.subspan(max_merged))
+    add_merged(slots.first(max_merged));
+  add_merged(slots);
+}
+
+// An atomic update is slow, and waits for its cache line. So neighbours that share a word are
+// merged first, with no branch to mispredict, while all the lines load.
+void SlotSet::add_merged(std::span<Narrow* const> slots) {
+  struct Update {
+    std::size_t word;
+    std::uint64_t bits;
+  };
+  std::array<Update, max_merged + 1> updates;
+  std::size_t count = 0;
+  Update last{~std::size_t{0}, 0};
+  for (const Narrow* slot : slots) {
+    const std::size_t index = index_of(slot);
+    const bool is_new = index / 64 != last.word;
+    __builtin_prefetch(&bits_[index / 64], 1);
+    last = {index / 64, (last.bits & (std::uint64_t{is_new} - 1)) | std::uint64_t{1} << index % 64};
+    count += is_new;
+    updates[count] = last;
+  }
+  for (const Update& update : std::span(updates).subspan(1, count)) {
+    std::atomic_ref(bits_[update.word]).fetch_or(update.bits, std::memory_order_relaxed);
+    if (!std::atomic_ref(is_listed_[update.word / stripe_words]).load(std::memory_order_relaxed))
+      list(update.word / stripe_words);
   }
 }
 
 void SlotSet::list(std::size_t stripe) {
-  const std::atomic_ref is_listed(is_listed_[stripe]);
-  if (is_listed.load(std::memory_order_relaxed)) return;
-  if (is_listed.exchange(true, std::memory_order_relaxed)) return;
+  if (std::atomic_ref(is_listed_[stripe]).exchange(true, std::memory_order_relaxed)) return;
   listed_[listed_count_.fetch_add(1, std::memory_order_relaxed)] =
       static_cast<std::uint32_t>(stripe);
 }
@@ -66,7 +82,7 @@ std::size_t SlotSet::begin_scan(std::byte* old_top) {
 
 // Clears and returns a word's bits below the scan's limit. Only the word that straddles the limit
 // can be added to meanwhile.
-std::uint64_t SlotSet::take_word(std::size_t word) {
+inline std::uint64_t SlotSet::take_word(std::size_t word) {
   if (word < scan_limit_ / 64) return std::exchange(bits_[word], 0);
   const std::uint64_t below = (std::uint64_t{1} << scan_limit_ % 64) - 1;
   return std::atomic_ref(bits_[word]).fetch_and(~below, std::memory_order_relaxed) & below;

@@ -29,10 +29,12 @@ class SlotSet final : public RememberedSet {
 
  private:
   static constexpr std::size_t stripe_words = stripe_slots / 64;
+  static constexpr std::size_t max_merged = 256;
 
   std::size_t index_of(const void* slot) const {
     return static_cast<std::size_t>(static_cast<const Narrow*>(slot) - first_slot_);
   }
+  void add_merged(std::span<Narrow* const> slots);
   void list(std::size_t stripe);
   void take_listed_stripes();
   std::uint64_t take_word(std::size_t word);
