@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <utility>
@@ -63,11 +64,13 @@ class Managed final : public Mutator<Barrier> {
   }
   Type<void> define(const TypeDescription& type) { return this->heap().types().define(type); }
 
-  static std::span<Field<void>> fields(Ref<void> instance) {
+  [[gnu::always_inline]] static std::span<Field<void>> fields(Ref<void> instance) {
     Object* object = instance.object();
     return {reinterpret_cast<Field<void>*>(object->first_slot()), object->header().regular_slots()};
   }
-  static std::byte* data(Ref<void> instance) { return gclab::data(instance).data(); }
+  [[gnu::always_inline]] static std::byte* data(Ref<void> instance) {
+    return reinterpret_cast<std::byte*>(std::to_address(fields(instance).end()));
+  }
 
   template <class T>
   static Ref<T> cast(Ref<void> object) {

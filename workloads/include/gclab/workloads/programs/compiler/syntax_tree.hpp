@@ -115,8 +115,10 @@ class SyntaxTrees {
     return make(Kind::block, list);
   }
 
-  Kind kind(NodeRef node) const { return static_cast<Kind>(*m_.data(node)); }
-  const Layout& layout(NodeRef node) const { return layouts[static_cast<std::size_t>(kind(node))]; }
+  [[gnu::always_inline]] Kind kind(NodeRef node) const { return static_cast<Kind>(*m_.data(node)); }
+  [[gnu::always_inline]] const Layout& layout(NodeRef node) const {
+    return layouts[static_cast<std::size_t>(kind(node))];
+  }
   std::int32_t value(NodeRef node) const {
     std::int32_t value = 0;
     std::memcpy(&value, m_.data(node) + value_offset, sizeof value);
@@ -124,10 +126,10 @@ class SyntaxTrees {
   }
 
   template <class T = void>
-  RefIn<M, T> get(NodeRef node, std::size_t index) const {
+  [[gnu::always_inline]] RefIn<M, T> get(NodeRef node, std::size_t index) const {
     return M::template cast<T>(m_.load(m_.fields(node)[index]));
   }
-  void set(NodeRef node, std::size_t index, RefIn<M, void> value) {
+  [[gnu::always_inline]] void set(NodeRef node, std::size_t index, RefIn<M, void> value) {
     m_.store(m_.fields(node)[index], value);
   }
   NodeRef parent(NodeRef node) const { return get(node, 0); }
@@ -136,12 +138,14 @@ class SyntaxTrees {
   void set_symbol(NodeRef node, SymbolRef symbol) { set(node, layout(node).name + 1, symbol); }
 
   // Children are numbered from 0, whether they lie in fields or in a list.
-  std::size_t child_count(NodeRef node) const {
+  [[gnu::always_inline]] std::size_t child_count(NodeRef node) const {
     const Layout& shape = layout(node);
     return shape.list != 0 ? get<List>(node, shape.list)->size() : shape.children;
   }
-  NodeRef child_at(NodeRef node, std::size_t index) const { return m_.load(child(node, index)); }
-  void set_child(NodeRef node, std::size_t index, NodeRef fresh) {
+  [[gnu::always_inline]] NodeRef child_at(NodeRef node, std::size_t index) const {
+    return m_.load(child(node, index));
+  }
+  [[gnu::always_inline]] void set_child(NodeRef node, std::size_t index, NodeRef fresh) {
     m_.store(child(node, index), fresh);
     set(fresh, 0, node);
   }
@@ -204,7 +208,7 @@ class SyntaxTrees {
  private:
   static constexpr std::size_t value_offset = sizeof(std::int32_t);
 
-  FieldIn<M, void>& child(NodeRef node, std::size_t index) const {
+  [[gnu::always_inline]] FieldIn<M, void>& child(NodeRef node, std::size_t index) const {
     const std::size_t list = layout(node).list;
     return list != 0 ? get<List>(node, list)->at(index) : m_.fields(node)[1 + index];
   }
