@@ -17,6 +17,7 @@
 #include <fmt/format.h>
 
 #include <gclab/collectors/layout/card_table.hpp>
+#include <gclab/collectors/layout/slot_set.hpp>
 #include <gclab/collectors/registry.hpp>
 #include <gclab/collectors/work/deque.hpp>
 #include <gclab/heap/virtual_memory.hpp>
@@ -159,9 +160,12 @@ void store(benchmark::State& state) {
   state.counters["per_store"] = time_per(slots);
 }
 
-BENCHMARK(store<DefaultBarrier, Store::young_to_young>)->Name("barrier/slot-log/young_to_young");
-BENCHMARK(store<DefaultBarrier, Store::old_to_old>)->Name("barrier/slot-log/old_to_old");
-BENCHMARK(store<DefaultBarrier, Store::old_to_young>)->Name("barrier/slot-log/old_to_young");
+BENCHMARK(store<SlotLogBarrier, Store::young_to_young>)->Name("barrier/slot-log/young_to_young");
+BENCHMARK(store<SlotLogBarrier, Store::old_to_old>)->Name("barrier/slot-log/old_to_old");
+BENCHMARK(store<SlotLogBarrier, Store::old_to_young>)->Name("barrier/slot-log/old_to_young");
+BENCHMARK(store<DefaultBarrier, Store::young_to_young>)->Name("barrier/default/young_to_young");
+BENCHMARK(store<DefaultBarrier, Store::old_to_old>)->Name("barrier/default/old_to_old");
+BENCHMARK(store<DefaultBarrier, Store::old_to_young>)->Name("barrier/default/old_to_young");
 BENCHMARK(store<CardBarrier, Store::young_to_young>)->Name("barrier/card-table/young_to_young");
 BENCHMARK(store<CardBarrier, Store::old_to_old>)->Name("barrier/card-table/old_to_old");
 BENCHMARK(store<CardBarrier, Store::old_to_young>)->Name("barrier/card-table/old_to_young");
