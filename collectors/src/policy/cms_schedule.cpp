@@ -42,9 +42,9 @@ CmsTrigger::Cause CmsTrigger::cause(const Outlook& outlook) const {
 }
 
 std::string CmsTrigger::reason(const Outlook& outlook) const {
-  const std::string level = fmt::format(
-      "old holds {} of {}, or {:.1f}%", format_size(outlook.old_used),
-      format_size(outlook.old_capacity), percent_in_use(outlook.old_used, outlook.old_capacity));
+  std::string level = fmt::format("old holds {} of {}, or {:.1f}%", format_size(outlook.old_used),
+                                  format_size(outlook.old_capacity),
+                                  percent_in_use(outlook.old_used, outlook.old_capacity));
   switch (cause(outlook)) {
     case Cause::occupancy:
       return fmt::format("{}, and a cycle begins above {:g}%", level, rules_.initiating_percent);
