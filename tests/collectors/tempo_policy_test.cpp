@@ -77,7 +77,7 @@ TEST(CapacityThatPays, FollowsTheShareOfTimeWithinItsLimits) {
 TEST(NurseryForGoal, GrowsSlowlyAndShrinksAtOnce) {
   NurseryForGoal sizer(1);
   const auto scavenge = [&](double ms_per_mb) {
-    sizer.record({sizer.bytes(), 0, ms_per_mb * static_cast<double>(sizer.bytes()) / MB});
+    sizer.record({sizer.bytes(), 0, ms_per_mb * static_cast<double>(sizer.bytes()) / MB}, 64 * MB);
   };
   scavenge(0.125);
   EXPECT_EQ(sizer.bytes(), 640 * KB);
@@ -85,6 +85,8 @@ TEST(NurseryForGoal, GrowsSlowlyAndShrinksAtOnce) {
   EXPECT_NEAR(static_cast<double>(sizer.bytes()), 4 * MB, 1 * KB);
   scavenge(2);
   EXPECT_NEAR(static_cast<double>(sizer.bytes()), 256 * KB, 1 * KB);
+  for (int i = 0; i < 12; ++i) scavenge(0.125);
+  EXPECT_GT(sizer.bytes(), 2 * MB);  // one slow scavenge is soon forgotten
   for (int i = 0; i < 500; ++i) scavenge(0);
   EXPECT_EQ(sizer.bytes(), sizer.most_bytes());
 }
@@ -97,6 +99,13 @@ TEST(Pacer, StartsEarlierForAProgramThatPromotesFaster) {
   };
   EXPECT_EQ(start_mb(1 * KB), 50);
   EXPECT_NEAR(static_cast<double>(start_mb(1 * MB)), 150, 5);  // three cycles of 50 ms
+}
+
+TEST(Pacer, StartsNoCycleUntilSomeOfTheLastOnesRoomIsUsed) {
+  Pacer pacer;
+  pacer.begin_cycle(390 * MB, 8 * MB);
+  pacer.end_cycle(100, 8 * MB);
+  EXPECT_EQ(pacer.start_room_bytes(390 * MB, 400 * MB), 7 * MB);
 }
 
 TEST(Pacer, ReleasesTheRoomAsTheCycleAdvancesButNeverAll) {

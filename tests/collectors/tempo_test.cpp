@@ -70,6 +70,10 @@ TEST(Tempo, CompactsInTheSameStopWhenABurstOverflowsTheReserve) {
   tempo.verify();
 }
 
+TEST(Tempo, StartsWithTheInitialHeapIfOneIsGiven) {
+  EXPECT_GT(TempoRig("-XX:InitialHeapSize=64m -Xmx1g").capacity(), 63 * MB);
+}
+
 TEST(Tempo, RefusesAGoalThatIsNoTime) {
   EXPECT_THROW(make_heap("--collector=tempo -XX:MaxGCPauseMillis=0"), BadInput);
 }
@@ -123,6 +127,24 @@ TEST(PacedTempo, StallsAProgramThatOutrunsItAndNeedsNoFullCollection) {
   tempo.churn(40'000, 400'000);
   EXPECT_GT(tempo.count(PauseKind::cycle), 3);
   EXPECT_GT(tempo.stalls, tempo.count(PauseKind::cycle));
+  EXPECT_EQ(tempo.count(PauseKind::full), 0);
+  tempo.verify();
+}
+
+TEST(PacedTempo, StaysSmallUnderALongGoal) {
+  TempoRig tempo("-Xmx1g -XX:MaxGCPauseMillis=200");
+  tempo.churn(2000, 1'000'000);
+  EXPECT_LE(tempo.capacity(), 32 * MB);
+}
+
+TEST(PacedTempo, GrowsForLongSurvivorsThatFitNoHole) {
+  TempoRig tempo("-Xmx1g -XX:MaxGCPauseMillis=10");
+  const Root<Refs<>> buffers{tempo.mutator, tempo.mutator.make_refs(400)};
+  for (std::size_t i = 0; i < 400; ++i) {
+    const Ref<Bytes> fresh = tempo.mutator.make_bytes(33 * KB);
+    tempo.mutator.store(buffers->at(i), fresh);
+    tempo.churn(1000, 10);
+  }
   EXPECT_EQ(tempo.count(PauseKind::full), 0);
   tempo.verify();
 }

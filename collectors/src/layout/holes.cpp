@@ -8,6 +8,16 @@
 #include <gclab/heap/checks.hpp>
 
 namespace gclab {
+namespace {
+
+constexpr std::size_t long_object_bytes = 1 * KB;
+
+// The least class whose granules are sure to have a hole for an object.
+std::uint8_t class_for(std::size_t bytes) {
+  return static_cast<std::uint8_t>(std::bit_width(bytes - 1));
+}
+
+}  // namespace
 
 // Next fit within one granule, which no other thread allocates in meanwhile.
 class alignas(cache_line_bytes) Holes::Cursor final : public Destination {
@@ -18,6 +28,10 @@ class alignas(cache_line_bytes) Holes::Cursor final : public Destination {
   std::size_t free_bytes() const override { return holes_->room(); }
 
   std::span<std::byte> allocate(std::size_t least, std::size_t most) override {
+    if (least > long_object_bytes) {
+      long_bytes_ += least;
+      longest_bytes_ = std::max(longest_bytes_, std::min(least, granule_bytes));
+    }
     if (least > granule_bytes) return take_run(least);
     std::span<std::byte> hole = holes_->in_use_.find_hole(rest_, least);
     if (hole.empty() && move_on(least)) hole = holes_->in_use_.find_hole(rest_, least);
@@ -43,6 +57,10 @@ class alignas(cache_line_bytes) Holes::Cursor final : public Destination {
     const Census census = index_ ? holes_->count(*index_) : Census{};
     const std::lock_guard lock(holes_->mutex_);
     if (index_) holes_->enter(*std::exchange(index_, std::nullopt), census);
+    holes_->recent_bytes_ += static_cast<double>(static_cast<std::ptrdiff_t>(filled_bytes_));
+    holes_->recent_long_bytes_ += static_cast<double>(std::exchange(long_bytes_, 0));
+    holes_->longest_bytes_ =
+        std::max(holes_->longest_bytes_, static_cast<double>(std::exchange(longest_bytes_, 0)));
     holes_->used_.fetch_add(std::exchange(filled_bytes_, 0), std::memory_order_relaxed);
     rest_ = {};
   }
@@ -57,7 +75,8 @@ class alignas(cache_line_bytes) Holes::Cursor final : public Destination {
   bool move_on(std::size_t least) {
     retire();
     const std::lock_guard lock(holes_->mutex_);
-    if (least <= 1 * KB) holes_->typical_bytes_ = (15 * holes_->typical_bytes_ + least) / 16;
+    if (least <= long_object_bytes)
+      holes_->typical_bytes_ = (15 * holes_->typical_bytes_ + least) / 16;
     index_ = holes_->choose(least);
     if (!index_) return false;
     holes_->withdraw(*index_);
@@ -69,6 +88,8 @@ class alignas(cache_line_bytes) Holes::Cursor final : public Destination {
   std::optional<std::size_t> index_;
   std::span<std::byte> rest_;
   std::size_t filled_bytes_ = 0;  // modulo 2^64
+  std::size_t long_bytes_ = 0;
+  std::size_t longest_bytes_ = 0;
 };
 
 Holes::Holes(const Reservation& heap, Space& space, MarkBitmap& marks, PageOptions pages,
@@ -112,8 +133,22 @@ void Holes::enter(std::size_t index, Census census) {
   ++counts_[census.size_class];
   classes_[index] = census.size_class;
   floors_[census.size_class] = std::min(floors_[census.size_class], index);
-  room_.store(room() + census.room - std::exchange(rooms_[index], census.room),
-              std::memory_order_relaxed);
+  room_in_all_holes_ += census.room;
+  room_in_all_holes_ -= std::exchange(rooms_[index], census.room);
+}
+
+// A long object may waste nearly as much as it takes.
+void Holes::publish_room() {
+  auto room = static_cast<double>(room_in_all_holes_);
+  if (longest_bytes_ > long_object_bytes) {
+    std::size_t in_long_holes = 0;
+    for (unsigned each = class_for(static_cast<std::size_t>(longest_bytes_)); each <= empty_class;
+         ++each)
+      in_long_holes += counts_[each] << each;
+    const double share = recent_long_bytes_ / std::max(recent_bytes_, recent_long_bytes_);
+    room = std::min(room, static_cast<double>(in_long_holes) / 2 / share);
+  }
+  room_.store(static_cast<std::size_t>(room), std::memory_order_relaxed);
 }
 
 void Holes::withdraw(std::size_t index) {
@@ -133,7 +168,7 @@ std::size_t Holes::first_of(std::uint8_t size_class) {
 // the two, but an eighth of the space is kept for large objects for as long as can be.
 std::optional<std::size_t> Holes::choose(std::size_t bytes) {
   constexpr std::uint8_t long_class = 11;
-  const auto fitting = static_cast<std::uint8_t>(std::bit_width(bytes - 1));
+  const std::uint8_t fitting = class_for(bytes);
   for (std::uint8_t each = std::max(fitting, long_class); each < empty_class; ++each) {
     if (counts_[each] != 0) return first_of(each);
   }
@@ -168,13 +203,16 @@ std::byte* Holes::allocate(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   std::byte* const room = cursors_.back().allocate(bytes, bytes).data();
   cursors_.back().retire();
+  publish_room();
   return room;
 }
 
 Destination& Holes::destination() { return cursors_.front(); }
 
 void Holes::end_evacuation() {
+  for (double* sum : {&recent_bytes_, &recent_long_bytes_, &longest_bytes_}) *sum *= 0.95;
   for (Cursor& cursor : cursors_) cursor.retire();
+  publish_room();
 }
 
 void Holes::start_blackening() {
@@ -199,6 +237,7 @@ bool Holes::sweep(bool discards) {
     if (std::ranges::count(page, empty_class) == page_granules)
       discard({granule(swept_ - page_granules).data(), huge_page_bytes});
   }
+  publish_room();
   return swept_ >= classes_.size();
 }
 
@@ -225,13 +264,14 @@ void Holes::follow_space() {
     rooms_.push_back(0);
     enter(classes_.size() - 1, count(classes_.size() - 1));
   }
+  publish_room();
 }
 
 void Holes::follow_compaction() {
   in_use_.clear(range());
   in_use_.mark(space_.extent());
   used_.store(space_.extent().size(), std::memory_order_relaxed);
-  room_.store(0, std::memory_order_relaxed);
+  room_in_all_holes_ = 0;
   space_.set_top(space_.bottom() + round_up(used(), granule_bytes));
   is_blackening_ = false;
   classes_.clear();

@@ -24,12 +24,16 @@ std::size_t NurseryForGoal::most_bytes() const {
 }
 
 // A scavenge of a nursery that was mostly empty shows only the fixed costs.
-void NurseryForGoal::record(const Survival& found) {
+void NurseryForGoal::record(const Survival& found, std::size_t room_bytes) {
+  const double most =
+      std::max<double>(static_cast<double>(std::min(most_bytes(), room_bytes)), least_bytes);
+  bytes_ = std::min(bytes_, most);
   const double sample = found.ms / std::max(static_cast<double>(found.nursery_bytes), bytes_ / 2);
-  ms_per_byte_ = std::max(sample, 0.97 * ms_per_byte_ + 0.03 * sample);
-  const double fitting = goal_ms_ / 2 / std::max(ms_per_byte_, 1e-12);
-  bytes_ = std::clamp<double>(std::min(fitting, 1.25 * bytes_), least_bytes,
-                              static_cast<double>(most_bytes()));
+  recent_ms_per_byte_ = std::max(sample, 0.7 * recent_ms_per_byte_);
+  double& lasting = lasting_ms_per_byte_;
+  lasting = std::clamp(sample, 0.97 * lasting, lasting != 0 ? 2 * lasting : sample);
+  const double fitting = goal_ms_ / 2 / std::max({recent_ms_per_byte_, lasting, 1e-12});
+  bytes_ = std::clamp<double>(std::min(fitting, 1.25 * bytes_), least_bytes, most);
 }
 
 void Pacer::record_growth(std::size_t bytes, double now_ms) {
@@ -49,7 +53,7 @@ std::size_t Pacer::runway_bytes(std::size_t old_bytes) const {
 }
 
 std::size_t Pacer::start_room_bytes(std::size_t old_bytes, std::size_t old_capacity) const {
-  return std::max(3 * runway_bytes(old_bytes), old_capacity / 8);
+  return std::min(std::max(3 * runway_bytes(old_bytes), old_capacity / 8), room_at_end_ / 8 * 7);
 }
 
 std::string Pacer::explain(std::size_t old_bytes, std::size_t room_bytes,
@@ -81,7 +85,8 @@ std::size_t Pacer::least_room_bytes(double worked_ms) const {
   return static_cast<std::size_t>(static_cast<double>(room_at_start_) / 2 * left);
 }
 
-void Pacer::end_cycle(double worked_ms) {
+void Pacer::end_cycle(double worked_ms, std::size_t room_bytes) {
+  room_at_end_ = room_bytes;
   const double sample = worked_ms / static_cast<double>(old_at_start_ + MB);
   ms_per_byte_ = std::max(sample, (ms_per_byte_ + sample) / 2);
 }

@@ -197,6 +197,7 @@ std::optional<Symptom> small_young(const Profile& profile) {
 // By Little's law, an object stays alive in old for (live bytes) / (bytes promoted by each young
 // collection) young collections. If that is short, it could have died in the young generation.
 std::optional<Symptom> premature_promotion(const Profile& profile) {
+  if (profile.family == Family::other) return std::nullopt;  // it has no flags to tenure by
   const History& history = profile.history;
   double young = 0;
   double fulls = 0;

@@ -117,14 +117,24 @@ Vocabulary shenandoah_words() {
   return words;
 }
 
+Vocabulary tempo_words() {
+  return {.collector = "tempo",
+          .title = "Tempo",
+          .spaces = {{"Nursery", Space::young}, {"Mature", Space::old}}};
+}
+
 }  // namespace
 
 std::span<const Vocabulary> vocabularies() {
-  static const std::array all{
-      shared_words(),     serial_words(),
-      parallel_words(),   cms_words(),
-      g1_words(),         zgc_words(),
-      shenandoah_words(), Vocabulary{.collector = "java-epsilon", .title = "Epsilon"}};
+  static const std::array all{shared_words(),
+                              serial_words(),
+                              parallel_words(),
+                              cms_words(),
+                              g1_words(),
+                              zgc_words(),
+                              shenandoah_words(),
+                              tempo_words(),
+                              Vocabulary{.collector = "java-epsilon", .title = "Epsilon"}};
   return all;
 }
 

@@ -21,6 +21,7 @@
 #include <gclab/collectors/policy/pacing.hpp>
 #include <gclab/heap/mutator_thread.hpp>
 
+#include "builtin/tempo/barrier.hpp"
 #include "builtin/tempo/tempo.hpp"
 
 namespace gclab {
@@ -28,6 +29,10 @@ namespace {
 
 // Under this goal, waking a helper costs a scavenge more than it brings, and adds to its spread.
 constexpr double least_goal_for_helpers_ms = 1;
+// With less room than this, old might not take even the least nursery.
+constexpr std::size_t vital_room_bytes = 4 * NurseryForGoal::least_bytes;
+// A cycle frees nothing that has died since its start, so one may be in vain. Two are not repeated.
+constexpr unsigned cycles_worth_waiting = 2;
 
 class PacedTempo final : public Tempo {
  public:
@@ -38,12 +43,17 @@ class PacedTempo final : public Tempo {
         sizer_(goal_ms),
         old_(heap_.memory(), heap_.old(), heap_.marks(), {options.huge_pages, options.pre_touch},
              options.gc_threads) {
-    heap_.arrange(heap_.capacity(), nursery_room(heap_.capacity()));
+    heap_.arrange(heap_.capacity(), nursery_room_in(heap_.capacity()));
     old_.follow_space();
     size_nursery();
   }
 
-  BarrierChoice barrier() const override { return barrier_of<Barrier>(); }
+  BarrierChoice barrier() const override {
+    return barrier_of<NurserySnapshotBarrier<PacedTempo>>();
+  }
+  Marker& marker() { return heap_.marker(); }
+  bool is_marking() const { return state_ == State::mark || state_ == State::remark; }
+
   bool is_concurrent() const override { return true; }
   std::size_t side_table_bytes() const override {
     return Tempo::side_table_bytes() + old_.table_bytes();
@@ -81,8 +91,12 @@ class PacedTempo final : public Tempo {
     const std::string cause = "Allocation Failure";
     const std::string no_room =
         fmt::format("{} had no room for {}", is_large(bytes) ? "old" : "eden", format_size(bytes));
-    collect_young(stop, {Request::Scope::young, cause, no_room}, is_large(bytes) ? bytes : 0);
+    collect_young(stop, {Request::Scope::young, cause, no_room}, bytes);
     if (std::byte* room = allocate(bytes, stop)) return room;
+    if (can_grow()) {
+      grow(stop, bytes);
+      if (std::byte* room = allocate(bytes, stop)) return room;
+    }
     for (const Request::Scope scope : {Request::Scope::full, Request::Scope::maximal}) {
       compact(stop, {scope, cause, "even after a collection " + no_room}, bytes);
       if (std::byte* room = old_.allocate(bytes)) return room;
@@ -110,8 +124,8 @@ class PacedTempo final : public Tempo {
   void step(CycleStep& step) override {
     const Clock clock;
     if (state_ == State::due) {
-      const Request request{Request::Scope::cycle, "Large Allocation",
-                            "large objects have left old short of room"};
+      const Request request{Request::Scope::cycle, "Old Occupancy",
+                            "an allocation found old short of room"};
       step.stop_world([&](Stop& stop) { collect_young(stop, request, 0); });
     } else if (state_ == State::remark) {
       step.stop_world([this](Stop& stop) { remark(stop); });
@@ -126,55 +140,6 @@ class PacedTempo final : public Tempo {
   enum class State : std::uint8_t { idle, due, mark, remark, sweep, reset };
   static constexpr const char* starting_pause = "Pause Young (Concurrent Start)";
 
-  // Remembers old slots that refer to young objects, and keeps the snapshot while it is marked.
-  class Barrier {
-   public:
-    explicit Barrier(Collector& collector)
-        : tempo_(static_cast<PacedTempo&>(collector)),
-          boundary_(tempo_.remembered_set()->boundary()),
-          crossing_(tempo_.remembered_set()),
-          overwritten_(tempo_.heap_.marker()) {}
-
-    void write(Narrow* slot, Narrow value) {
-      if (is_marking_ && boundary_.is_old(slot)) overwritten_.push(*slot);
-      store_beside_marker(slot, value);
-      if (boundary_.is_crossed_by(slot, value)) crossing_.push(slot);
-    }
-    void copy(Narrow* to, const Narrow* from, std::size_t count) {
-      for (std::size_t index = 0; is_marking_ && index < count; ++index)
-        overwritten_.push(to[index]);
-      copy_beside_marker(to, from, count);
-      written({to, count});
-    }
-    void written(std::span<Narrow> slots) {
-      for (Narrow& slot : slots) {
-        if (boundary_.is_crossed_by(&slot, slot)) crossing_.push(&slot);
-      }
-    }
-    void weak_loaded(Narrow referent) {
-      if (is_marking_) overwritten_.push(referent);
-    }
-    void flush() {
-      crossing_.flush();
-      overwritten_.flush();
-    }
-    void resume() {
-      boundary_ = tempo_.remembered_set()->boundary();
-      is_marking_ = tempo_.is_marking();
-    }
-    StoreFilter filter() const {
-      const StoreFilter crossing = StoreFilter::old_to_young(boundary_);
-      return is_marking_ ? StoreFilter{crossing.slots_below, 0} : crossing;
-    }
-
-   private:
-    PacedTempo& tempo_;
-    GenerationBoundary boundary_;
-    bool is_marking_ = tempo_.is_marking();  // both change only in a stop
-    SlotBuffer crossing_;
-    ShadeBuffer overwritten_;
-  };
-
   class PacedAllocator final : public Allocator {
    public:
     PacedAllocator(PacedTempo& tempo, MutatorThread& mutator, std::unique_ptr<Allocator> plain)
@@ -186,8 +151,7 @@ class PacedTempo final : public Tempo {
         mutator_.stall_until([&] { return tempo_.least_room_bytes_ != seen; });
       }
       std::byte* room = plain_->allocate(tlab, bytes);
-      // The cycle under way may free nothing that has died since its start, so wait for two.
-      for (int cycles = 0; cycles < 2 && room == nullptr && tempo_.must_wait(bytes); ++cycles) {
+      for (unsigned waited = 0; room == nullptr && tempo_.must_wait(bytes, waited); ++waited) {
         tempo_.ask_for_cycle();
         const unsigned sweeps = tempo_.sweeps_;
         mutator_.stall_until([&] { return tempo_.sweeps_ != sweeps && !tempo_.is_resetting(); });
@@ -205,7 +169,6 @@ class PacedTempo final : public Tempo {
 
   // --- For mutators ---
 
-  bool is_marking() const { return state_ == State::mark || state_ == State::remark; }
   bool is_resetting() const { return state_ == State::reset; }
   bool is_large(std::size_t bytes) const { return bytes > heap_.nursery().capacity() / 2; }
   bool can_grow() const { return heap_.capacity() < max_capacity_; }
@@ -214,8 +177,10 @@ class PacedTempo final : public Tempo {
            old_.room() < least_room_bytes_;
   }
   // Whether only a cycle can make the room that this allocation, or the next nursery, needs.
-  bool must_wait(std::size_t bytes) const {
-    return !can_grow() && (is_large(bytes) || old_.room() < 4 * NurseryForGoal::least_bytes);
+  bool must_wait(std::size_t bytes, unsigned waited_cycles) const {
+    if (can_grow() || waited_cycles == cycles_worth_waiting) return false;
+    return is_large(bytes) ||
+           (old_.room() < vital_room_bytes && vain_cycles_ < cycles_worth_waiting);
   }
   void ask_for_cycle() {
     State idle = State::idle;
@@ -226,7 +191,7 @@ class PacedTempo final : public Tempo {
 
   void work(CycleStep& step) {
     if (state_ == State::mark) {
-      if (heap_.marker().step(step, marking_workers_)) state_ = State::remark;
+      if (marker().step(step, marking_workers_)) state_ = State::remark;
       return;
     }
     const State state = state_;
@@ -238,8 +203,9 @@ class PacedTempo final : public Tempo {
   void sweep_a_piece() {
     if (!old_.sweep(/*discards=*/wanted_capacity_.value < heap_.capacity())) return;
     old_.stop_blackening();
-    pacer_.end_cycle(worked_ms_);
+    pacer_.end_cycle(worked_ms_, old_.room());
     wanted_capacity_ = capacity_for(old_.used());
+    vain_cycles_ = old_.room() < vital_room_bytes ? vain_cycles_ + 1 : 0;
     cleared_bytes_ = 0;
     state_ = State::reset;
     ++sweeps_;
@@ -264,14 +230,15 @@ class PacedTempo final : public Tempo {
               wanted_bytes);
       return;
     }
-    follow_wanted_capacity(stop, wanted_bytes);
+    if (can_grow() && old_.room() < heap_.old().capacity() / 16 + vital_room_bytes) grow(stop, 0);
+    follow_wanted_capacity(stop);
     regain_nursery_room();
     size_nursery();
   }
 
-  // No cycle is under way to make room, and nearly all that is free is in holes too short to use.
+  // Cycles make no room, since nearly all that is free is in holes too short to use.
   bool is_fragmented() const {
-    return state_ == State::idle && must_wait(0) &&
+    return vain_cycles_ >= cycles_worth_waiting && !can_grow() &&
            heap_.old().capacity() - old_.used() > 8 * (old_.room() + granule_bytes);
   }
 
@@ -291,7 +258,7 @@ class PacedTempo final : public Tempo {
       has_failed = collection.pause.promotion_failed;
       if (!has_failed) start_cycle_if_due(collection, start_ms);
     });
-    if (!has_failed) sizer_.record(found);
+    if (!has_failed) sizer_.record(found, nursery_room());
     return !has_failed;
   }
 
@@ -310,10 +277,10 @@ class PacedTempo final : public Tempo {
     }
     collection.pause.name = starting_pause;
     collection.phase("start", [&] {
-      heap_.marker().begin_cycle(SoftReferences::keep);
-      heap_.marker().clear_scope(std::exchange(scope_, heap_.old().extent()));
-      heap_.marker().set_scope(scope_);
-      heap_.marker().shade(collection.roots);
+      marker().begin_cycle(SoftReferences::keep);
+      marker().clear_scope(std::exchange(scope_, heap_.old().extent()));
+      marker().set_scope(scope_);
+      marker().shade(collection.roots);
     });
     old_.start_blackening();
     pacer_.begin_cycle(old_.used(), old_.room());
@@ -336,8 +303,8 @@ class PacedTempo final : public Tempo {
   }
 
   void try_to_finish_marking(Collection& collection, double deadline_ms) {
-    if (heap_.marker().mark_until([&] { return collection.clock.now_ms() > deadline_ms; })) {
-      heap_.marker().finish_cycle();
+    if (marker().mark_until([&] { return collection.clock.now_ms() > deadline_ms; })) {
+      marker().finish_cycle();
       state_ = State::sweep;
     } else {
       collection.pause.reason +=
@@ -349,7 +316,7 @@ class PacedTempo final : public Tempo {
   void compact(Stop& stop, const Request& request, std::size_t wanted_bytes) {
     stop.collect(PauseKind::full, request.cause, request.reason, [&](Collection& collection) {
       if (state_ != State::idle) {
-        heap_.marker().abort_cycle();
+        marker().abort_cycle();
         heap_.marks().clear(heap_.old().range());
       }
       state_ = State::idle;
@@ -361,48 +328,56 @@ class PacedTempo final : public Tempo {
     wanted_capacity_ = capacity_for(needed);
     const std::size_t capacity = allowed_capacity(wanted_capacity_.value);
     const std::size_t spare = capacity - std::min(needed, capacity);
-    arrange(stop, wanted_capacity_, std::min(nursery_room(capacity), spare / 2));
+    arrange(stop, wanted_capacity_, std::min(nursery_room_in(capacity), spare / 2));
     old_.follow_space();
     size_nursery();
+    pacer_.record_new_room(old_.room());
+    if (old_.room() >= vital_room_bytes) vain_cycles_ = 0;
   }
 
   Decision<std::size_t> capacity_for(std::size_t live_bytes) const {
     Decision<std::size_t> wanted = pacer_.capacity_for(live_bytes);
-    wanted.value = allowed_capacity(wanted.value + nursery_room(wanted.value));
+    wanted.value = allowed_capacity(wanted.value + nursery_room_in(wanted.value));
     return wanted;
   }
 
-  // The heap grows rather than stall the program. It shrinks by a huge page at a time, which keeps
-  // each stop short, and only between cycles.
-  void follow_wanted_capacity(Stop& stop, std::size_t wanted_bytes) {
+  // The heap grows rather than stall the program. The nursery may take an eighth of the growth.
+  void grow(Stop& stop, std::size_t wanted_bytes) {
+    wanted_capacity_ = {allowed_capacity((heap_.capacity() + wanted_bytes) / 4 * 5),
+                        wanted_bytes != 0
+                            ? fmt::format("old has no hole of {}", format_size(wanted_bytes))
+                            : fmt::format("old has room for only {}", format_size(old_.room()))};
+    follow_wanted_capacity(stop);
+    size_nursery();
+  }
+
+  // It shrinks only between cycles, and by a huge page at a time, which keeps each stop short.
+  void follow_wanted_capacity(Stop& stop) {
     const std::size_t capacity = heap_.capacity();
-    const std::size_t nursery_bytes = capacity - heap_.old().capacity();
-    if (can_grow() && (wanted_bytes != 0 || old_.room() < 2 * sizer_.bytes() + MB)) {
-      wanted_capacity_ = {allowed_capacity(capacity + capacity / 4 + wanted_bytes * 5 / 4),
-                          fmt::format("old has room for only {}", format_size(old_.room()))};
-    }
     Decision<std::size_t> next = wanted_capacity_;
     if (next.value == capacity) return;
     if (next.value < capacity) {
       if (state_ != State::idle || !old_.vacate_end(huge_page_bytes)) return;
       next.value = capacity - huge_page_bytes;
     }
-    // The boundary never goes down by more than the capacity does.
     const std::size_t growth = next.value - std::min(capacity, next.value);
-    arrange(stop, next, std::min(nursery_room(next.value), nursery_bytes + growth / 8));
+    arrange(stop, next, std::min(nursery_room_in(next.value), nursery_room() + growth / 8));
     old_.follow_space();
+    if (growth != 0) pacer_.record_new_room(old_.room());
   }
 
   // A full collection of a nearly full heap may have left the nursery less.
   void regain_nursery_room() {
-    const std::size_t wanted = heap_.capacity() - heap_.old().capacity() + granule_bytes;
-    if (state_ != State::idle || wanted > nursery_room(heap_.capacity())) return;
+    const std::size_t wanted = nursery_room() + granule_bytes;
+    if (state_ != State::idle || wanted > nursery_room_in(heap_.capacity())) return;
     if (old_.room() < 4 * wanted || !old_.vacate_end(granule_bytes)) return;
     heap_.arrange(heap_.capacity(), wanted);
     old_.follow_space();
   }
 
-  std::size_t nursery_room(std::size_t capacity) const {
+  // The nursery takes as much of this as the goal allows.
+  std::size_t nursery_room() const { return heap_.capacity() - heap_.old().capacity(); }
+  std::size_t nursery_room_in(std::size_t capacity) const {
     return round_up(std::min(sizer_.most_bytes(), capacity / 8), granule_bytes);
   }
 
@@ -411,8 +386,7 @@ class PacedTempo final : public Tempo {
     const std::size_t wanted =
         std::max(std::min(sizer_.bytes(), old_.room() / 2), NurseryForGoal::least_bytes);
     Space& nursery = heap_.nursery();
-    nursery.set_end(nursery.bottom() + std::min(round_down(wanted, word_bytes),
-                                                heap_.capacity() - heap_.old().capacity()));
+    nursery.set_end(nursery.bottom() + std::min(round_down(wanted, word_bytes), nursery_room()));
   }
 
   const double goal_ms_;
@@ -432,6 +406,7 @@ class PacedTempo final : public Tempo {
   Holes old_;
   std::atomic<State> state_ = State::idle;
   std::atomic<unsigned> sweeps_ = 0;
+  std::atomic<unsigned> vain_cycles_ = 0;  // in a row, that left less than the vital room
   std::atomic<std::size_t> least_room_bytes_ = 0;
   std::atomic<std::size_t> pretenured_bytes_ = 0;  // since the last scavenge
 };

@@ -15,18 +15,25 @@ constexpr FractionFlag pause_goal{
     {0.01, 1e6},
     "The longest stop, which may be a fraction. Without it, the whole run is made short instead"};
 
-// Without -Xms it starts small.
 std::size_t least_capacity_for(const Options& options) {
   return options.min_heap_bytes != 0 ? options.min_heap_bytes
                                      : std::min(options.max_heap_bytes, 16 * MB);
 }
 
+// Unless it is told otherwise, it starts small.
+void choose_initial_heap(Options& options, std::vector<std::string>& /*warnings*/) {
+  if (options.min_heap_bytes != 0 || options.given("InitialHeapSize") ||
+      options.given("InitialRAMPercentage"))
+    return;
+  options.initial_heap_bytes = least_capacity_for(options);
+}
+
 }  // namespace
 
 Tempo::Tempo(const Options& options, unsigned young_workers)
-    : least_capacity_(least_capacity_for(options)),
+    : least_capacity_(std::min(least_capacity_for(options), options.initial_heap_bytes)),
       max_capacity_(options.max_heap_bytes),
-      heap_({.capacity = options.min_heap_bytes != 0 ? options.initial_heap_bytes : least_capacity_,
+      heap_({.capacity = options.initial_heap_bytes,
              .max_capacity = max_capacity_,
              .young_workers = young_workers,
              .full_workers = options.gc_threads,
@@ -58,7 +65,8 @@ CollectorEntry tempo_entry() {
           .make = make,
           .flags = {pause_goal},
           .heeds = FlagGroups{FlagGroup::collections},
-          .log = {.title = "Tempo"}};
+          .complete = choose_initial_heap,
+          .log = {.title = "Tempo", .young = {"Nursery", "nursery"}, .old = {"Mature", "mature"}}};
 }
 
 }  // namespace gclab

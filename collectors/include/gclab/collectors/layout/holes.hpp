@@ -35,7 +35,8 @@ class Holes {
   // --- For any thread. Relaxed: policies read these, and nothing depends on their order ---
 
   std::size_t used() const { return used_.load(std::memory_order_relaxed); }
-  // What objects of the recent sizes could fill: each hole counts for less than its length.
+  // What objects of the recent sizes could fill. Each hole counts for less than its length, and
+  // the long objects among them need long holes.
   std::size_t room() const { return room_.load(std::memory_order_relaxed); }
   std::size_t table_bytes() const;
 
@@ -83,6 +84,7 @@ class Holes {
   void enter(std::size_t index, Census census);
   std::optional<std::size_t> choose(std::size_t bytes);
   std::size_t first_of(std::uint8_t size_class);
+  void publish_room();
   void withdraw(std::size_t index);
   std::byte* allocate_run(std::size_t bytes);
   void fill(std::span<std::byte> piece);
@@ -95,12 +97,18 @@ class Holes {
   std::atomic<std::size_t> used_ = 0;
   std::atomic<std::size_t> room_ = 0;
 
-  // Outside a stop, a thread holds this throughout. In a stop, workers take it only for the rest.
+  // Guards what follows. A mutator or the sweep also holds it while it writes the bitmaps, which a
+  // worker in a stop does without it, in its own granule.
   std::recursive_mutex mutex_;
   bool is_blackening_ = false;
   std::size_t swept_ = 0;                        // granules
   std::atomic<std::size_t> typical_bytes_ = 64;  // of an object that did not fit the rest of a hole
-  std::vector<std::uint8_t> classes_;            // by granule
+  // Sums that decay: the bytes allocated, and those of them in long objects.
+  double recent_bytes_ = 0;
+  double recent_long_bytes_ = 0;
+  double longest_bytes_ = 0;  // of late, up to a granule
+  std::size_t room_in_all_holes_ = 0;
+  std::vector<std::uint8_t> classes_;  // by granule
   std::vector<std::uint32_t> rooms_;
   std::array<std::size_t, empty_class + 1> counts_ = {};  // by class, but for no_class
   std::array<std::size_t, empty_class + 1> floors_ = {};  // no lower granule is of the class

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <string>
 
 #include <gclab/collectors/policy/decision.hpp>
@@ -22,20 +23,24 @@ class NurseryForGoal {
   std::size_t most_bytes() const;
   std::size_t bytes() const { return static_cast<std::size_t>(bytes_); }
 
-  void record(const Survival& found);
+  void record(const Survival& found, std::size_t room_bytes);  // and stays within the room
 
  private:
   double goal_ms_;
   double bytes_;
-  double ms_per_byte_ = 0;  // of the nursery; it follows a rise at once, and a fall slowly
+  // For each byte of the nursery. One estimate follows any rise, and soon forgets it. The other
+  // at most doubles, and remembers for long, so a program with bursts keeps a small nursery.
+  double recent_ms_per_byte_ = 0;
+  double lasting_ms_per_byte_ = 0;
 };
 
 // The runway is the room in old that the program will use up while a cycle runs.
 class Pacer {
  public:
-  void record_growth(std::size_t bytes, double now_ms);  // of old
+  void record_growth(std::size_t bytes, double now_ms);  // of what old holds
 
   // A cycle starts when the room is under this: three runways, and at least an eighth of old.
+  // But an eighth of the room that the last one left must have been used, or it would free nothing.
   std::size_t start_room_bytes(std::size_t old_bytes, std::size_t old_capacity) const;
   std::string explain(std::size_t old_bytes, std::size_t room_bytes, std::size_t start_bytes) const;
   // For old: enough that cycles run for a small part of the time, within three times the live data.
@@ -45,7 +50,9 @@ class Pacer {
   // The program may use half of the room freely, and the rest only as the cycle's work gets done.
   // This is the room that must be left after that much work. It falls towards 0.
   std::size_t least_room_bytes(double worked_ms) const;
-  void end_cycle(double worked_ms);
+  void end_cycle(double worked_ms, std::size_t room_bytes);
+  // After a compaction or a growth of the heap.
+  void record_new_room(std::size_t room_bytes) { room_at_end_ = room_bytes; }
 
  private:
   std::size_t runway_bytes(std::size_t old_bytes) const;
@@ -58,6 +65,7 @@ class Pacer {
   double ms_per_byte_ = 0.5 / (1024 * 1024);  // of old, for a cycle
   std::size_t old_at_start_ = 0;
   std::size_t room_at_start_ = 0;
+  std::size_t room_at_end_ = std::numeric_limits<std::size_t>::max();
 };
 
 }  // namespace gclab
