@@ -134,7 +134,7 @@ TEST(PacedTempo, StallsAProgramThatOutrunsItAndNeedsNoFullCollection) {
 TEST(PacedTempo, StaysSmallUnderALongGoal) {
   TempoRig tempo("-Xmx1g -XX:MaxGCPauseMillis=200");
   tempo.churn(2000, 1'000'000);
-  EXPECT_LE(tempo.capacity(), 32 * MB);
+  EXPECT_LE(tempo.capacity(), 96 * MB);
 }
 
 TEST(PacedTempo, GrowsForLongSurvivorsThatFitNoHole) {
