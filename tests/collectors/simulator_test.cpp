@@ -92,6 +92,14 @@ TEST(Simulator, WritersQueueForACacheLineAndReadersDoNot) {
   EXPECT_EQ(longest_wait_ms(simulation::note_write), size - 1);  // the leader had it already
 }
 
+TEST(Simulator, OnlyHelpersAreSlowedDown) {
+  for (const unsigned size : {1U, 4U}) {
+    SimulatedGang simulated(size, {0, {0, 0}, {0, 0}, 0, /*helper_slowdown=*/1.5});
+    const auto work = [&](unsigned /*worker*/) { simulated.spend(2); };
+    EXPECT_EQ(simulated.duration_ms(work), size == 1 ? 2 : 3);
+  }
+}
+
 TEST(Simulator, APauseKeepsItsSerialTimeAndGetsItsJobsVirtualTime) {
   SimulatedGang simulated(4);
   for (const double virtual_start_ms : {100, 213}) {
@@ -171,7 +179,7 @@ TEST(Stealing, HalfADequePassesAnArrayFromThiefToThiefAndTheOtherAmountsDoNot) {
     Rig rig("-Xms32m -Xmx32m -XX:ParallelGCThreads=4 -XX:StealAmount=" + amount,
             ticking_simulator());
     Mutator mutator(rig.heap);
-    const Root<Refs<>> mesh{mutator, rig.make_mesh(mutator, 50'000)};
+    const Root<Refs<>> mesh{mutator, rig.make_mesh(mutator, 200'000)};
     collect_maximal(mutator);
     std::uint64_t total = 0;
     for (const WorkerRecord& worker : rig.pauses.back().workers) total += worker.steals;

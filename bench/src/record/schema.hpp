@@ -213,6 +213,7 @@ void fields(auto& io, Is<SimulationRecord> auto& simulation) {
   io.always("spinning_arrival_ms", simulation.spinning_arrival_ms);
   io.always("sleeping_call_ms", simulation.sleeping_call_ms);
   io.always("sleeping_arrival_ms", simulation.sleeping_arrival_ms);
+  io.always("helper_slowdown", simulation.helper_slowdown);
   io.always("bandwidth_gb_per_s", simulation.bandwidth_gb_per_s);
   io.always("speed_up_with_ceiling", simulation.speed_up_with_ceiling);
   io.always("runs", simulation.runs);

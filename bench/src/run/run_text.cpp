@@ -148,13 +148,13 @@ std::string simulation_rows(const Run& run) {
          summary_row("Ceiling", fmt::format("{}simulated, if memory moves {:g} GB/s at most",
                                             speed_up_columns(simulation.speed_up_with_ceiling),
                                             simulation.bandwidth_gb_per_s)) +
-         summary_row("Costs", fmt::format("{:.0f} ns for a shared cache line, {:.0f} us to wake a "
-                                          "helper: {}",
-                                          simulation.cache_line_ms * 1e6,
-                                          simulation.sleeping_arrival_ms * 1e3,
-                                          simulation.costs_are_measured
-                                              ? "measured here"
-                                              : "assumed, since measuring them takes two cores"));
+         summary_row(
+             "Costs",
+             fmt::format(
+                 "{}: a cache line {:.0f} ns, a wake-up {:.0f} us, helpers {:.2f}x as slow",
+                 simulation.costs_are_measured ? "measured" : "assumed, for want of a second core",
+                 simulation.cache_line_ms * 1e6, simulation.sleeping_arrival_ms * 1e3,
+                 simulation.helper_slowdown));
 }
 
 std::string bytes_text(double bytes) { return format_size(static_cast<std::size_t>(bytes)); }

@@ -41,6 +41,7 @@ SimulationRecord record_of(const CoordinationCosts& costs, const SimulationReque
   record.spinning_arrival_ms = costs.spinning_helper.arrival_ms;
   record.sleeping_call_ms = costs.sleeping_helper.caller_ms;
   record.sleeping_arrival_ms = costs.sleeping_helper.arrival_ms;
+  record.helper_slowdown = costs.helper_slowdown;
   record.bandwidth_gb_per_s = request.bandwidth_gb_per_s;
   return record;
 }

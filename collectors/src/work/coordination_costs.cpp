@@ -1,10 +1,12 @@
-// The microbenchmark behind a simulation. Each figure is the lower quartile of many short trials,
+// The microbenchmark behind a simulation. Each time is the lower quartile of many short trials,
 // since other programs only ever add to one.
 #include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -19,12 +21,19 @@ namespace {
 
 constexpr int cost_trials = 24;
 
-double lower_quartile(std::vector<double> samples) {
+struct CopiedNode {
+  std::size_t header;
+  std::size_t body;
+};
+
+double quantile(std::vector<double> samples, double share) {
   std::ranges::sort(samples);
-  return samples[samples.size() / 4];
+  return samples[static_cast<std::size_t>(share * static_cast<double>(samples.size()))];
 }
 
-// The first two that this thread may run on.
+double lower_quartile(const std::vector<double>& samples) { return quantile(samples, 0.25); }
+
+// Two that this thread may run on.
 std::vector<int> two_cpus() {
   std::vector<int> cpus;
   cpu_set_t allowed;
@@ -87,6 +96,40 @@ CoordinationCosts::Call time_call(Gang& gang, std::chrono::microseconds rest) {
   return {lower_quartile(caller), lower_quartile(arrival)};
 }
 
+// Like an evacuation, it copies each node and leaves a forwarding address behind.
+[[gnu::noinline]] void evacuate_nodes(std::span<CopiedNode> from, std::span<CopiedNode> to) {
+  for (std::size_t index = 0; index < from.size(); ++index) {
+    CopiedNode& node = from[from.size() - 1 - index];
+    to[index] = node;
+    node.header = index;
+  }
+}
+
+// The leader writes nodes while the helper sleeps, as a program does before a pause. Then one of
+// the two evacuates them. The helper's core has been idle, and its cache lacks the nodes.
+double time_helper_slowdown(Gang& gang) {
+  std::vector<CopiedNode> from(4 * MB / sizeof(CopiedNode));
+  std::vector<CopiedNode> to(from.size());
+  std::array<std::vector<double>, 2> copy_ms;  // by worker
+  for (unsigned trial = 0; trial < 2 * cost_trials; ++trial) {
+    for (const Clock rest; rest.now_ms() < 2;) std::ranges::fill(from, CopiedNode{trial, trial});
+    std::atomic<bool> is_done = false;
+    gang.run([&, copier = trial % 2](unsigned worker) {
+      if (worker == copier) {
+        const double start_ms = thread_cpu_ms();
+        evacuate_nodes(from, to);
+        copy_ms[worker].push_back(thread_cpu_ms() - start_ms);
+        is_done = true;
+      } else {
+        gang.summon();
+      }
+      wait_until([&is_done] { return is_done.load(); });
+    });
+  }
+  // Medians, since here the usual case is wanted, and CPU time leaves other programs out.
+  return std::max(1.0, quantile(copy_ms[1], 0.5) / quantile(copy_ms[0], 0.5));
+}
+
 }  // namespace
 
 CoordinationCosts CoordinationCosts::measure() {
@@ -98,6 +141,7 @@ CoordinationCosts CoordinationCosts::measure() {
   Gang gang(2, launcher);
   costs.sleeping_helper = time_call(gang, std::chrono::milliseconds(2));
   costs.spinning_helper = time_call(gang, {});
+  costs.helper_slowdown = time_helper_slowdown(gang);
   costs.are_measured = true;
   return costs;
 }

@@ -237,7 +237,8 @@ class Simulator::Scheduler final : public VirtualCores {
   // The scheduler's own time falls between these two, and is charged to nobody.
   void charge_work() {
     const double since_ms = std::exchange(stopwatch_ms_, simulator_.work_ms_());
-    running_->now_ms += stopwatch_ms_ - since_ms;
+    const double slowdown = running_->number == 0 ? 1 : costs().helper_slowdown;
+    running_->now_ms += (stopwatch_ms_ - since_ms) * slowdown;
   }
   void restart_stopwatch() { stopwatch_ms_ = simulator_.work_ms_(); }
 

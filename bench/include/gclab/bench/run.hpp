@@ -74,6 +74,7 @@ struct SimulationRecord {
   double spinning_arrival_ms = 0;
   double sleeping_call_ms = 0;
   double sleeping_arrival_ms = 0;
+  double helper_slowdown = 1;
   double bandwidth_gb_per_s = 0;
   std::vector<SimulatedRun> runs;  // by growing number of workers, from one
   std::vector<PredictedSpeedUp> speed_up_with_ceiling;

@@ -30,9 +30,10 @@ struct CoordinationCosts {
   Call spinning_helper = {1e-3, 2e-3};
   Call sleeping_helper = {10e-3, 50e-3};
   double spinning_ms = Gang::spinning_ms;  // how long a helper spins before it sleeps
+  double helper_slowdown = 1;  // how much longer a helper takes than the leader, for the same work
   bool are_measured = false;
 
-  // Times cache lines and calls between two of this machine's cores, in some 50 ms. With one core
+  // Times cache lines and calls between two of this machine's cores, in some 0.2 s. With one core
   // there is nothing to time, and it returns the defaults.
   static CoordinationCosts measure();
 };
