@@ -28,8 +28,6 @@ inline constexpr std::array g1_phases{"Concurrent Clear Claimed Marks",
 
 class G1Rig {
  public:
-  static constexpr std::size_t nodes_per_region = 1 * MB / test_node_bytes;
-
   explicit G1Rig(const std::string& flags = "")
       : rig("-XX:+UseG1GC -Xms32m -Xmx32m -Xmn8m -XX:InitiatingHeapOccupancyPercent=100 "
             "-XX:-G1UseAdaptiveIHOP -XX:G1HeapWastePercent=0 -XX:ParallelGCThreads=3 " +
@@ -56,11 +54,13 @@ class G1Rig {
 
   Ref<TestNode> node(std::int64_t value) { return m.make(rig.node, nullptr, nullptr, value); }
   std::int64_t value_in(const Field<void>& field) { return m.load(field).as<TestNode>()->value; }
-  // An array whose nodes fill that many old regions, of which every other one is then dropped.
+  // An array whose nodes fill that many old regions, of which every other one is then dropped. Each
+  // has ballast, so that the verifier has few objects to walk.
   Ref<Refs<>> sparse_old(std::size_t regions) {
-    const Root<Refs<>> array{m, m.make_refs(regions * nodes_per_region)};
+    const Root<Refs<>> array{m, m.make_refs(regions * MB / KB)};
     for (std::size_t i = 0; i < array->size(); ++i) {
-      const Ref<TestNode> made = node(static_cast<std::int64_t>(i));
+      const Ref<Bytes> ballast = m.make_bytes(KB - test_node_bytes - sizeof(Object));
+      const Ref<TestNode> made = m.make(rig.node, nullptr, ballast, static_cast<std::int64_t>(i));
       m.store(array->at(i), made);
     }
     m.collect();

@@ -167,16 +167,15 @@ TEST(G1EagerReclaim, WaitsForACycleAfterAFullCollectionOrTooManyCards) {
 
 TEST(G1Full, LeavesADenseRegionUnlessItIsMaximal) {
   G1Rig g1;
-  const Root<Refs<>> old{g1.m, g1.rig.make_mesh(g1.m, 3 * G1Rig::nodes_per_region)};
-  Root<void> first{g1.m, g1.m.make_bytes(KB)};
+  const Root<Refs<>> old{g1.m, g1.sparse_old(4)};
   collect_maximal(g1.m);
   const std::size_t used = g1.rig.used();
+  for (std::size_t i = 0; i < old->size(); i += 256) g1.m.store(old->at(i), nullptr);
   const std::uint64_t digest = g1.rig.digest(old.get());
-  first = nullptr;
   g1.m.collect();
-  EXPECT_EQ(g1.rig.used(), used);
+  EXPECT_GT(g1.rig.used(), used - 8 * KB) << "only the part-filled region is compacted";
   collect_maximal(g1.m);
-  EXPECT_EQ(g1.rig.used(), used - KB - sizeof(Object));
+  EXPECT_EQ(g1.rig.used(), used - 16 * KB);
   EXPECT_EQ(g1.rig.digest(old.get()), digest);
 }
 

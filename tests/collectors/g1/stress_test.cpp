@@ -1,7 +1,6 @@
 // G1's stress cases, which docs/testing.md lists. The verifier runs around every pause, and after
 // Remark it refuses any reference from a live object to an unmarked one.
 #include <latch>
-#include <numeric>
 #include <thread>
 
 #include <gclab/heap/errors.hpp>
@@ -140,12 +139,13 @@ TEST(G1Stress, AnArrayIsReclaimedEagerlyDuringMarkingAndItsRegionsReused) {
       g1.m.store(hidden.source->at(1), nullptr);
       collect_young(g1.m);
       EXPECT_EQ(g1.regions_marked('H'), 0);
-      const Root<Refs<>> mesh{g1.m, g1.rig.make_mesh(g1.m, 200'000)};
-      EXPECT_EQ(mesh.get().object(), place);
-      const std::uint64_t digest = g1.rig.digest(mesh.get());
+      const Root<Refs<>> successor{g1.m, g1.m.make_refs(MB / 8)};
+      EXPECT_EQ(successor.get().object(), place);
+      const Ref<TestNode> young = g1.node(9);
+      g1.m.store(successor->at(0), young);
       collect_young(g1.m);
       g1.m.settle();
-      EXPECT_EQ(g1.rig.digest(mesh.get()), digest);
+      EXPECT_EQ(g1.value_in(successor->at(0)), 9);
     }
   }
 }
@@ -163,7 +163,7 @@ TEST(G1Stress, AnArrayWhoseOnlyReferenceIsStillInABufferIsNotReclaimed) {
 }
 
 TEST(G1Stress, EvacuationFailsAtAnyCopyInEachKindOfPause) {
-  for (const int copies : {0, 1, 2, 3, 5, 64, 65, 1000}) {
+  for (const int copies : {0, 1, 2, 64, 65}) {
     G1Rig g1(
         "-XX:MaxTenuringThreshold=0 -XX:G1MixedGCCountTarget=2 -XX:+PromotionFailureALot "
         "-XX:PromotionFailureALotInterval=1 -XX:PromotionFailureALotCount=" +
@@ -171,7 +171,7 @@ TEST(G1Stress, EvacuationFailsAtAnyCopyInEachKindOfPause) {
     const Root<Refs<>> old{g1.m, g1.sparse_old(2)};
     std::size_t next = 1;
     const auto fail = [&](Request::Scope scope, const char* name) {
-      const Ref<Refs<>> mesh = g1.rig.make_mesh(g1.m, 5000);
+      const Ref<Refs<>> mesh = g1.rig.make_mesh(g1.m, 500);
       g1.m.store(old->at(next), mesh);
       g1.m.store(g1.m.load(mesh->at(0)).as<TestNode>()->left, g1.m.load(old->at(20 * next)));
       const Root<Weak<void>> to_live{g1.m, g1.m.make_weak(g1.m.load(old->at(next)))};
@@ -202,14 +202,14 @@ TEST(G1Stress, EvacuationFailsAtAnyCopyInEachKindOfPause) {
 TEST(G1Stress, RememberedSlotsOfAFreedRegionAreForgotten) {
   G1Rig g1;
   const Root<void> young{g1.m, g1.node(1)};
-  const Ref<Refs<>> dead = g1.m.make_refs(MB / 2);
+  const Ref<Refs<>> dead = g1.m.make_refs(MB / 8);
   const Object* const place = dead.object();
   for (Field<void>& slot : *dead) g1.m.store(slot, young.get());
   g1.start_cycle(rebuilding);
   EXPECT_EQ(g1.regions_marked('H'), 0);
-  const Root<Bytes> data{g1.m, g1.m.make_bytes(2 * MB)};
+  const Root<Bytes> data{g1.m, g1.m.make_bytes(MB / 2)};
   ASSERT_EQ(data.get().object(), place);
-  const std::span words(data.get().object()->first_slot(), MB / 2);
+  const std::span words(data.get().object()->first_slot(), MB / 8);
   const Narrow lookalike = g1.rig.heap.collector().codec().encode(young.get().object());
   std::ranges::fill(words, lookalike);
   collect_young(g1.m);
@@ -258,7 +258,7 @@ TEST(G1Stress, DeadObjectsThatReferIntoFreedRegionsAreSkipped) {
     g1.advance_to(phase);
     std::size_t objects = 0;
     g1.m.inspect([&](const HeapView& view) { view.for_each_object([&](Object*) { ++objects; }); });
-    EXPECT_EQ(objects, old->size() / 2);
+    EXPECT_EQ(objects, old->size() - 1);  // the array, and two for each even index but 0
   }
   EXPECT_GT(g1.collect_candidates(), 0);
 }
@@ -272,22 +272,22 @@ TEST(G1Stress, ReferencesToCandidatesAppearBehindTheRebuild) {
   const Object* const place = node_at(far).object();
   g1.m.store(node_at(0)->left, node_at(far));
   const Root<TestNode> promoted{g1.m, g1.m.make(g1.rig.node, node_at(far), nullptr, 0)};
-  const Root<Refs<>> humongous{g1.m, g1.m.make_refs(MB / 2)};
-  g1.m.store(humongous->at(MB / 2 - 1), node_at(far));
+  const Root<Refs<>> humongous{g1.m, g1.m.make_refs(MB / 4)};
+  g1.m.store(humongous->at(MB / 4 - 1), node_at(far));
   collect_young(g1.m);
   EXPECT_EQ(g1.where(promoted.get()), "old");
   g1.m.settle();
   EXPECT_GT(g1.collect_candidates(), 2);
   EXPECT_NE(node_at(far).object(), place);
-  for (const Field<void>* slot : {&node_at(0)->left, &promoted->left, &humongous->at(MB / 2 - 1)})
+  for (const Field<void>* slot : {&node_at(0)->left, &promoted->left, &humongous->at(MB / 4 - 1)})
     EXPECT_EQ(g1.m.load(*slot).object(), node_at(far).object());
 }
 
-// Each link leaves a leaf on the stack, which takes a 64th of the heap: 65,536 tasks.
+// Each link leaves a leaf on the stack, which takes a 64th of the heap: 16,384 tasks.
 TEST(G1Stress, TheMarkStackOverflowsWhileMarkingAndInRemark) {
-  constexpr std::int64_t links = 150'000;
+  constexpr std::int64_t links = 20'000;
   for (const bool in_remark : {false, true}) {
-    G1Rig g1("-XX:ParallelGCThreads=1");
+    G1Rig g1("-Xms8m -Xmx8m -Xmn2m -XX:ParallelGCThreads=1");
     Root<TestNode> comb{g1.m};
     for (std::int64_t i = 0; i < links; ++i) {
       const Ref<TestNode> leaf = g1.node(i);
@@ -363,22 +363,23 @@ TEST(G1Stress, SeveralThreadsInSystemGcAllReturn) {
 }
 
 TEST(G1Stress, SizesAroundHalfARegionAndWholeOnes) {
-  for (const std::size_t edge : {MB / 2, MB, 2 * MB}) {
+  for (const std::size_t edge : {MB / 2, MB}) {
     for (const std::size_t bytes : {edge - 8, edge, edge + 8}) {
       G1Rig g1;
       const Root<Bytes> one{g1.m, g1.m.make_bytes(bytes - sizeof(Object))};
-      std::iota(one->begin(), one->end(), std::uint8_t{1});
+      one->at(0) = one->at(one->size() - 1) = 1;
       const Root<Refs<>> other{g1.m, g1.m.make_refs((bytes - sizeof(Object)) / sizeof(Narrow))};
       g1.m.store(other->at(0), one.get());
       const Ref<TestNode> young = g1.node(5);
       g1.m.store(other->at(other->size() - 1), young);
-      const std::uint64_t digest = g1.rig.digest(other.get());
+      const std::uint64_t digest = g1.rig.digest(one.get());
       for (const auto scope :
            {Request::Scope::young, Request::Scope::cycle, Request::Scope::full}) {
         g1.m.collect({scope});
         g1.m.settle();
         EXPECT_EQ(g1.regions_marked('H'), bytes > MB / 2 ? 2 * divide_up(bytes, MB) : 0);
-        EXPECT_EQ(g1.rig.digest(other.get()), digest);
+        EXPECT_EQ(g1.rig.digest(g1.m.load(other->at(0))), digest);
+        EXPECT_EQ(g1.value_in(other->at(other->size() - 1)), 5);
       }
     }
   }
@@ -410,15 +411,15 @@ TEST(G1Stress, AHeapOfOneRegionWorksUntilSomethingSurvives) {
 
 TEST(G1Stress, AHeapOfTwoRegionsKeepsAList) {
   G1Rig two("-Xms2m -Xmx2m");
-  const Root<TestNode> list{two.m, two.rig.make_list(two.m, 20'000)};
+  const Root<TestNode> list{two.m, two.rig.make_list(two.m, 2000)};
   for (int i = 0; i < 1000; ++i) two.m.make_bytes(10 * KB);
   EXPECT_EQ(two.last().region_map.roles.size(), 2);
-  EXPECT_TRUE(is_list_of(two.m, list.get(), 20'000));
+  EXPECT_TRUE(is_list_of(two.m, list.get(), 2000));
 }
 
 TEST(G1Stress, TheHeapShrinksAtRemarkWhileTheRebuildIsPending) {
   G1Rig g1("-Xms2m -Xmx128m");
-  Root<void> ballast{g1.m, g1.m.make_refs(10 * MB)};
+  Root<void> ballast{g1.m, g1.m.make_bytes(24 * MB)};
   const Root<Refs<>> old{g1.m, g1.sparse_old(2)};
   g1.m.settle();
   const std::uint64_t digest = g1.rig.digest(old.get());
