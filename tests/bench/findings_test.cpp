@@ -119,10 +119,13 @@ TEST_F(Findings, CallPromotionPrematureOnlyIfItDiesSoon) {
       for (std::size_t i = 1; i <= 8; ++i) add(PauseKind::young, live_mb + 4 * i);
     }
   };
+  run_.collector = "serial";
   cycle_around(60);
   EXPECT_THAT(ids(), IsEmpty());
   cycle_around(2);
   EXPECT_THAT(ids(), ElementsAre("premature-promotion"));
+  run_.collector = "tempo";  // which has no flag that would help
+  EXPECT_THAT(ids(), IsEmpty());
 }
 
 TEST_F(Findings, NameTheCausesOfNeedlessFullCollections) {

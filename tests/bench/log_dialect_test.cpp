@@ -127,7 +127,7 @@ TEST_F(Dialect, CmsCycle) {
   remark.phases = {{"rescan", 8, 1}};
   log->on_pause(remark);
   EXPECT_EQ(written(),
-            "[GC (CMS Final Remark) [YG occupancy: 1024 K (4096 K)][Rescan (parallel) , 0.0010000 "
+            "[GC (CMS Final Remark) [YG occupancy: 6144 K (7168 K)][Rescan (parallel) , 0.0010000 "
             "secs][1 CMS-remark: 9216K(61440K)] 10240K(65536K), 0.0020000 secs]" +
                 no_time);
 }

@@ -215,7 +215,8 @@ std::string without_measurements(const std::string& line) {
   std::string kept;
   for (std::string word; words >> word;) {
     if (word.find("0x") != std::string::npos) break;
-    const bool timed = line.find("secs") != std::string::npos || starts_with_uptime;
+    const bool timed =
+        line.find("secs") != std::string::npos || starts_with_uptime || word.ends_with("ms");
     if (!timed || word.find('.') == std::string::npos) kept += word + ' ';
   }
   return kept;

@@ -127,7 +127,8 @@ TEST(PacedTempo, StallsAProgramThatOutrunsItAndNeedsNoFullCollection) {
   tempo.churn(40'000, 400'000);
   EXPECT_GT(tempo.count(PauseKind::cycle), 3);
   EXPECT_GT(tempo.stalls, tempo.count(PauseKind::cycle));
-  EXPECT_EQ(tempo.count(PauseKind::full), 0);
+  for (const Pause& pause : tempo.rig.pauses)
+    EXPECT_NE(pause.kind, PauseKind::full) << pause.reason;
   tempo.verify();
 }
 

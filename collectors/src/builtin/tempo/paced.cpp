@@ -30,7 +30,7 @@ namespace {
 // Under this goal, waking a helper costs a scavenge more than it brings, and adds to its spread.
 constexpr double least_goal_for_helpers_ms = 1;
 // With less room than this, old might not take even the least nursery.
-constexpr std::size_t vital_room_bytes = 4 * NurseryForGoal::least_bytes;
+constexpr std::size_t vital_room_bytes = 8 * NurseryForGoal::least_bytes;
 // A cycle frees nothing that has died since its start, so one may be in vain. Two are not repeated.
 constexpr unsigned cycles_worth_waiting = 2;
 
@@ -381,10 +381,10 @@ class PacedTempo final : public Tempo {
     return round_up(std::min(sizer_.most_bytes(), capacity / 8), granule_bytes);
   }
 
-  // Old can always take the survivors, unless its holes are shorter than they.
+  // The room is only an estimate, and least sure where it runs low.
   void size_nursery() {
     const std::size_t wanted =
-        std::max(std::min(sizer_.bytes(), old_.room() / 2), NurseryForGoal::least_bytes);
+        std::max(std::min(sizer_.bytes(), old_.room() / 4), NurseryForGoal::least_bytes);
     Space& nursery = heap_.nursery();
     nursery.set_end(nursery.bottom() + std::min(round_down(wanted, word_bytes), nursery_room()));
   }

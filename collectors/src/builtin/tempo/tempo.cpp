@@ -66,7 +66,10 @@ CollectorEntry tempo_entry() {
           .flags = {pause_goal},
           .heeds = FlagGroups{FlagGroup::collections},
           .complete = choose_initial_heap,
-          .log = {.title = "Tempo", .young = {"Nursery", "nursery"}, .old = {"Mature", "mature"}}};
+          .log = {.style = LogDialect::Style::parallel,
+                  .title = "Tempo",
+                  .young = {"Nursery", "nursery"},
+                  .old = {"Mature", "mature"}}};
 }
 
 }  // namespace gclab
