@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <exception>
+#include <functional>
+#include <mutex>
 
 #include <fmt/format.h>
 
@@ -32,12 +34,18 @@ bool Stop::try_run(Heap& heap, Participant& requester, const std::function<void(
     }
   };
   heap.collector().expect_stop();
-  if (!requester.try_stop(heap.options().safepoint_patience, name_the_late,
-                          [&] { stop.run(work); }))
+  // Events arrive in order. No other stop can collect before this thread parks, and the listeners
+  // are locked before the world resumes, so no thread can tell them of what follows this stop.
+  std::unique_lock listeners(heap.listeners_mutex_, std::defer_lock);
+  const auto run = [&] {
+    stop.run(work);
+    listeners.lock();
+  };
+  if (!requester.try_stop(heap.options().safepoint_patience, name_the_late, std::ref(run)))
     return false;
 
-  // No other stop can collect before this thread parks, so events arrive in order.
   stop.publish();
+  listeners.unlock();
   stop.events_ = {};
   heap.refill_reserve();
   if (heap.collector_thread_) heap.collector_thread_->end_rest();
@@ -162,15 +170,16 @@ void Stop::notice(Notice::Kind kind, std::string text) {
   events_.emplace_back(Notice{kind, std::move(text), now_ms(), occupancy()});
 }
 
+// Needs the listeners' mutex.
 void Stop::publish() {
   for (const auto& event : events_) {
-    heap_.tell_listeners([&event](Listener& listener) {
+    for (Listener* listener : heap_.listeners_) {
       if (const Pause* pause = std::get_if<Pause>(&event)) {
-        listener.on_pause(*pause);
+        listener->on_pause(*pause);
       } else {
-        listener.on_notice(std::get<Notice>(event));
+        listener->on_notice(std::get<Notice>(event));
       }
-    });
+    }
   }
 }
 
