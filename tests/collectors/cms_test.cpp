@@ -315,6 +315,46 @@ TEST(Cms, EachWaitGetsOneCycleWhileTooMuchIsAlive) {
             "old holds 2.0 MB of 12.0 MB, or 16.7%, and a cycle begins above 10%");
 }
 
+// A dead old array holds a young one, which holds the large one.
+TEST(Cms, AWaitGoesOnWhileScavengesBeforeTheRemarkFreeMore) {
+  Rig rig(cms_on_request +
+          std::string("-XX:CMSInitiatingOccupancyFraction=10 -XX:CMSWaitDuration=2000000000 "
+                      "-XX:+CMSScavengeBeforeRemark -XX:MaxTenuringThreshold=6"));
+  Mutator mutator(rig.heap);
+  Root<Bytes> large{mutator, mutator.make_bytes(2 * MB)};
+  {
+    const Root<Refs<>> old{mutator, mutator.make_refs(20'000)};
+    const Ref<TestNode> young = mutator.make(rig.node, large.get(), nullptr, 0);
+    mutator.store(old->at(0), young);
+    large = nullptr;
+  }
+  mutator.settle();
+  EXPECT_EQ(rig.used(), 0U);
+  large = mutator.make_bytes(2 * MB);
+  mutator.settle();
+  EXPECT_EQ(std::ranges::count(rig.pauses, "CMS Final Remark", &Pause::name), 6);
+}
+
+TEST(Cms, AFullCollectionThatOnlySweepsDoesNotWalkTheEdenThatItEmptied) {
+  Rig rig(cms_on_request + std::string("-XX:-UseCMSCompactAtFullCollection"));
+  Mutator mutator(rig.heap);
+  mutator.make(rig.node, mutator.make_bytes(2 * MB), nullptr, 0);
+  for (int i = 0; i < 1000; ++i) mutator.make_bytes(1000);
+  mutator.collect();
+  EXPECT_EQ(rig.used(), 0U);
+}
+
+TEST(Cms, OldGrowsAgainForAnObjectThatTheLastResortMadeRoomFor) {
+  Rig rig(cms_on_request + std::string("-Xms6m -XX:-UseCMSCompactAtFullCollection"));
+  Mutator mutator(rig.heap);
+  Root<Bytes> below{mutator, mutator.make_bytes(5 * MB)};
+  const Root<Bytes> middle{mutator, mutator.make_bytes(1 * MB)};
+  below = nullptr;
+  const Root<Bytes> large{mutator, mutator.make_bytes(10 * MB + 512 * KB)};
+  EXPECT_THAT(rig.pauses.back().reason, HasSubstr("the last resort"));
+  EXPECT_THROW(mutator.make_bytes(4 * MB), OutOfMemory);
+}
+
 TEST(Cms, AnIdleProgramGetsCyclesByTheClock) {
   for (const char* flags : {"-XX:CMSTriggerInterval=3", "-XX:CMSInitiatingOccupancyFraction=1"}) {
     Rig rig(cms_on_request + std::string("-XX:CMSWaitDuration=2 ") + flags);

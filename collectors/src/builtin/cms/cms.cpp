@@ -20,6 +20,9 @@ bool young_has_failed(const Pause& pause) {
   return young && (young->outcome == failed || young->outcome == skipped);
 }
 
+// Only a young collection that succeeds sets a threshold.
+bool has_emptied_eden(const Pause& pause) { return pause.tenuring.has_value(); }
+
 }  // namespace
 
 Cms::Cms(const Options& options, const GenerationsOptions& layout)
@@ -68,13 +71,21 @@ void Cms::note_allocation(std::byte* room, std::size_t bytes) {
 
 std::byte* Cms::collect_and_allocate(Stop& stop, std::size_t bytes) {
   has_ended_cycle_ = false;
-  std::byte* const room = SerialCollector::collect_and_allocate(stop, bytes);
+  std::byte* room = SerialCollector::collect_and_allocate(stop, bytes);
+  if (room == nullptr) room = regrow_old_for(bytes, stop);
   if (room == nullptr) return nullptr;
   has_expanded_ = has_expanded_ || has_expanded_for_request();
   note_allocation(room, bytes);
   Object::create(room, Header::filler(bytes));  // an initial mark walks eden
   look_after_pause(stop);
   return room;
+}
+
+// The last resort may be the first collection to compact. It then shrinks old, and so can give away
+// the room that it has just made.
+std::byte* Cms::regrow_old_for(std::size_t bytes, Stop& stop) {
+  if (bytes > geometry_.old.max - outlook().old_used) return nullptr;
+  return place_in_old(bytes, Expansion::allowed, "the last resort has made room for it", stop);
 }
 
 void Cms::collect(Stop& stop, const Request& request) {
@@ -123,6 +134,7 @@ void Cms::collect_old(Collection& collection, SoftReferences soft) {
   young_has_failed_ = young_has_failed(pause);
   if (!is_last_ditch && only_sweeps(pause)) {
     pause.reason += "; old is marked and swept, and not compacted";
+    if (has_emptied_eden(pause)) cycle_.young().forget_starts();  // before young is walked
     cycle_.finish_now(collection);
   } else {
     pause.gauges.push_back(
@@ -144,7 +156,7 @@ Decision<std::size_t> Cms::old_capacity_after_full(std::size_t grown_for_promoti
 
 void Cms::after_collection(Collection& collection) {
   Pause& pause = collection.pause;
-  if (pause.tenuring) {  // a young collection has succeeded
+  if (has_emptied_eden(pause)) {
     cycle_.young().forget_starts();
     preclean_.watches_eden = true;
     trigger_.record_young(pause.start_ms, pause.promoted_bytes +

@@ -55,6 +55,7 @@ class Cms final : public SerialCollector {
   void after_collection(Collection& collection) override;
 
   void note_allocation(std::byte* room, std::size_t bytes);
+  std::byte* regrow_old_for(std::size_t bytes, Stop& stop);
   bool only_sweeps(const Pause& pause) const;
   void add_gauges(Pause& pause) const;
 
@@ -68,6 +69,7 @@ class Cms final : public SerialCollector {
                    void (Cycle::*work)(Collection&));
 
   void look_when_it_is_time(CycleStep& step);
+  void count_look_for(std::uint64_t wait);
   void end_preclean();
   void preclean_until_remark(CycleStep& step);
   void remark(Stop& stop);
@@ -90,7 +92,9 @@ class Cms final : public SerialCollector {
   // The rest belongs to stops and steps, which never overlap.
   double last_look_ms_ = 0;
   std::optional<double> next_look_ms_;
-  std::uint64_t served_wait_ = 0;  // a cycle has begun for the waits up to this one
+  std::uint64_t served_wait_ = 0;  // the waits up to this one have had their last cycle begun
+  std::uint64_t counted_wait_ = 0;
+  unsigned looks_for_wait_ = 0;  // for that one
   bool is_requested_cycle_ = false;
   bool has_ended_cycle_ = false;      // this stop has
   bool young_has_failed_ = false;     // or was skipped, in this pause

@@ -56,8 +56,7 @@ void Cms::look_after_pause(Stop& stop) {
   }
 }
 
-// A mutator that waits for the cycle need not wait for the clock too. It gets one such cycle, since
-// with too much alive they are due for ever.
+// A mutator that waits for the cycle need not wait for the clock too.
 void Cms::look_when_it_is_time(CycleStep& step) {
   const double now_ms = clock_.now_ms();
   const double period_ms = look_period_ms(options_);
@@ -66,9 +65,18 @@ void Cms::look_when_it_is_time(CycleStep& step) {
   const bool is_time = step.wait() != 0 ? step.wait() > served_wait_ : now_ms >= *next_look_ms_;
   if (!is_time && !requested_) return step.put_off(std::max(*next_look_ms_ - now_ms, 0.1));
   step.stop_world([&](Stop& stop) {
-    served_wait_ = std::max(served_wait_, step.wait());
+    count_look_for(step.wait());
     if (is_cycle_due()) begin_due_cycle(stop);
   });
+}
+
+// With too much alive cycles are due for ever, so a wait gets only those that can free something.
+// A second cycle finds what the first did, unless each also collects young. Then the first frees
+// dead old objects, the second the young ones that they held, and the third what those held in old.
+void Cms::count_look_for(std::uint64_t wait) {
+  if (wait != std::exchange(counted_wait_, wait)) looks_for_wait_ = 0;
+  const unsigned most = options_.get(scavenge_before_remark) ? 3 : 1;
+  if (++looks_for_wait_ >= most) served_wait_ = std::max(served_wait_, wait);
 }
 
 void Cms::begin_due_cycle(Stop& stop) {
