@@ -16,7 +16,7 @@ const hiddenIn = (figure, hidden = readChoices().hidden) =>
   figure.series.map(({ label }) => label).filter((label) => hidden.includes(keyOf(figure, label)));
 
 export function swatch({ mark, colour, shape = "square", dash = [], hollow }) {
-  const lined = mark === "line" || mark === "means";
+  const lined = ["line", "curve", "means"].includes(mark);
   const steps = dash.map(
     (_, i) =>
       `${i % 2 ? "transparent" : colour} 0 ${dash.slice(0, i + 1).reduce((a, b) => a + b)}px`,
@@ -139,7 +139,8 @@ function pointAt({ figure, hidden, view }, [left, top]) {
     .flatMap((series) =>
       series.points.map((point) => {
         const from = series.mark === "bars" ? 0 : x(point.x);
-        const across = Math.max(0, from - left, left - x(point.x2 ?? point.x));
+        const unshifted = left - (series.shift ?? 0);
+        const across = Math.max(0, from - unshifted, unshifted - x(point.x2 ?? point.x));
         const down = Math.max(0, Math.abs(y(point.y) + half - top) - half);
         return { series, point, distance: Math.hypot(across, down) };
       }),

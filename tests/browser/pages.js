@@ -140,6 +140,22 @@ function writeSweep(folder) {
   }
 }
 
+// Costs that lie far apart, one of which is zero.
+function writeExtremes(folder) {
+  fs.mkdirSync(folder);
+  const costs = Object.entries({ mine: 1, g1: 2, serial: 90, epsilon: 0 });
+  for (const [position, [contender, duration_ms]] of costs.entries()) {
+    for (const heap of [16, 32]) {
+      const run = result(contender, () => ({ kind: "young", duration_ms }), {
+        workload: "trees",
+        trial: { contender, setting: [], heap_bytes: heap * MB, position, repetition: 1 },
+        ...(duration_ms === 0 && { pauses: [] }),
+      });
+      fs.writeFileSync(`${folder}/${contender}-${heap}.json`, JSON.stringify(run));
+    }
+  }
+}
+
 function makePages(program) {
   const gclab = (words, ...more) =>
     execFileSync(program, [...words.split(" "), ...more], { stdio: "pipe" });
@@ -158,6 +174,8 @@ function makePages(program) {
   }
   writeSweep("sweep");
   gclab("report sweep --html sweep.html");
+  writeExtremes("extremes");
+  gclab("report extremes --html extremes.html");
   fs.writeFileSync("elsewhere.html", "<!DOCTYPE html><meta charset=utf-8><title>Elsewhere</title>");
 }
 

@@ -59,6 +59,17 @@ async function showsItsFigures(browser, [page, width, figures]) {
   assert.deepEqual(await browser.call(faults), []);
 }
 
+// Runs in the page, and says what is wrong with a saved figure.
+function faultsOfFigure(svg) {
+  const parsed = new DOMParser().parseFromString(svg, "image/svg+xml");
+  if (parsed.querySelector("parsererror, img, script")) return ["not plain SVG"];
+  document.body.replaceChildren(parsed.documentElement);
+  const symbols = $$(".role-legend-symbol path").map((path) => path.getBoundingClientRect());
+  return $$(".role-legend-label text")
+    .filter((label, i) => label.getBoundingClientRect().left < symbols[i].right)
+    .map((label) => `the legend's symbol covers ${label.textContent}`);
+}
+
 async function theCommandLinesFiguresAreWellFormed(browser) {
   const folder = fs.mkdtempSync("figures-");
   const inputs = ["run.json", "regional.json", "back-to-back.json", `./${markup}.log`];
@@ -66,16 +77,9 @@ async function theCommandLinesFiguresAreWellFormed(browser) {
   const names = fs.readdirSync(`${folder}/runs`).filter((name) => name.endsWith(".svg"));
   assert.ok(names.length > 15);
   await browser.open("elsewhere.html");
-  const isBad = (svg) =>
-    !!new DOMParser()
-      .parseFromString(svg, "image/svg+xml")
-      .querySelector("parsererror, img, script");
   for (const name of names) {
-    assert.equal(
-      await browser.call(isBad, fs.readFileSync(`${folder}/runs/${name}`, "utf8")),
-      false,
-      name,
-    );
+    const svg = fs.readFileSync(`${folder}/runs/${name}`, "utf8");
+    assert.deepEqual(await browser.call(faultsOfFigure, svg), [], name);
   }
 }
 

@@ -298,6 +298,51 @@ const uses = {
     assert.ok(scrolled[0] > 100 && scrolled[1] >= 0, `${scrolled}`);
   },
 
+  async "on a desktop, no table of details is cut off"(browser) {
+    await browser.open("sweep.html#view=1", 1200);
+    const hidden = await browser.call(() =>
+      $$("#details .scrolls").map((table) => table.scrollWidth - table.clientWidth),
+    );
+    assert.deepEqual(hidden, [0, 0]);
+  },
+
+  async "error bars do not cover each other, and curves differ in more than colour"(browser) {
+    await browser.open("sweep.html#view=1");
+    for (const id of ["cost-0", "latency"]) {
+      const bars = await marksIn(browser, id, "rule");
+      assert.ok(bars.length > 50);
+      assert.equal(new Set(bars.map(({ x }) => Math.round(x))).size, bars.length, id);
+    }
+    for (const id of ["percentiles", "utilisation"]) {
+      const markers = await marksIn(browser, id, "symbol");
+      assert.ok(new Set(markers.map(({ shape }) => shape)).size > 5, id);
+    }
+  },
+
+  async "a cost of zero is not drawn at the foot of a logarithmic axis"(browser) {
+    await browser.open("extremes.html");
+    assert.match(await browser.text("#cost-0 .note"), /cost of zero/);
+    assert.doesNotMatch(await browser.text("#cost-0 .legend"), /epsilon/);
+    await browser.click("#cost-0 figcaption button", "CSV");
+    assert.match(await browser.saved("trees-total-pause-against-heap-size.csv"), /^epsilon,16,0$/m);
+  },
+
+  async "a collector has the same colour in every report, and a stranger takes none in use"(browser) {
+    const coloursIn = async (page) => {
+      await browser.open(page);
+      const entries = await browser.call(() =>
+        $$("#headline tbody th").map((cell) => [
+          cell.childNodes[1].textContent,
+          cell.firstChild.style.color,
+        ]),
+      );
+      return new Map(entries);
+    };
+    const [many, few] = [await coloursIn("sweep.html"), await coloursIn("extremes.html")];
+    for (const name of ["serial", "g1"]) assert.equal(few.get(name), many.get(name) ?? "none");
+    assert.equal(new Set(few.values()).size, 4);
+  },
+
   async "each collector has a colour of its own, in every heap"(browser) {
     await browser.open("sweep.html");
     const costs = await marksIn(browser, "cost-0", "line");

@@ -6,7 +6,8 @@
 //           `ticks` pair positions with labels; `datum` gives the value that a position stands for;
 //           `whole` allows no fractions; `inside` writes a band's name above it
 //   series  {label, mark, colour, shape, dash, points}: `mark` is a key of `marksOf`. One that is
-//           `aside` holds no data, and one that is `pageOnly` is in no file
+//           `aside` holds no data, and one that is `pageOnly` is in no file; `shift` draws it so
+//           many pixels to the right
 //   point   {x, y, x2, low, high, name, text, choose}: `x2` is where it ends; `low` and `high`
 //           bound its value; `text` is written by it; `choose` is what a click on it chooses
 import { max } from "d3-array";
@@ -59,7 +60,8 @@ function errorBars(axis, across, stroke) {
   return [bar, cap("low"), cap("high")];
 }
 
-const place = { x: at("x"), y: at("y") };
+const shiftedX = (shift = 0) => at("x", "x", { offset: shift });
+const place = (shift) => ({ x: shiftedX(shift), y: at("y") });
 const text = (fixed, varying) =>
   mark(
     "text",
@@ -70,27 +72,32 @@ const text = (fixed, varying) =>
 const bar = (fixed, x, x2) => mark("rect", fixed, { x, x2, y: lane(0), y2: lane(1) });
 
 const marksOf = {
-  line: ({ colour, dash = [], width = 1.8, curve = "linear" }) => [
+  line: ({ colour, dash = [], width = 1.8, curve = "linear", shift }) => [
     mark(
       "line",
       { stroke: colour, strokeDash: dash, strokeWidth: width, interpolate: curve },
-      place,
+      place(shift),
     ),
   ],
-  points: ({ colour, shape = "circle", size = 45, hollow = false }) => [
-    mark("rule", { stroke: colour, strokeWidth: 2 }, { ...place, x2: at("x", "x2") }, "datum.x2"),
+  // A line with a few markers, which tell it from the others in black and white too.
+  curve: ({ colour, shape, dash }) => [
+    ...marksOf.line({ colour, dash }),
+    mark("symbol", { shape, size: 45, fill: colour }, place(), "datum.marked"),
+  ],
+  points: ({ colour, shape = "circle", size = 45, hollow = false, shift }) => [
+    mark("rule", { stroke: colour, strokeWidth: 2 }, { ...place(), x2: at("x", "x2") }, "datum.x2"),
     mark(
       "symbol",
       { shape, size, stroke: colour, strokeWidth: 1.3 },
       {
-        ...place,
+        ...place(shift),
         fill: [{ test: "datum.hollow", value: "#fff" }, { value: hollow ? null : colour }],
       },
     ),
   ],
   means: (series) => [
     ...marksOf.line(series),
-    ...errorBars("y", { x: at("x") }, series.colour),
+    ...errorBars("y", { x: shiftedX(series.shift) }, series.colour),
     ...marksOf.points(series),
   ],
   layer: ({ colour }) => [
@@ -261,16 +268,15 @@ function legendSpec(series) {
     domain: series.map(({ label }) => label),
     range: series.map(of),
   });
-  const shapeOf = ({ mark, shape }) => (mark === "line" ? "stroke" : (shape ?? "square"));
+  const shapeOf = ({ mark, shape }) => (mark === "line" ? "M-3,0H3" : (shape ?? "square"));
   const scales = [
     scale("colour", ({ colour }) => colour),
     scale("shape", shapeOf),
-    scale("size", ({ mark, size }) => (mark === "line" ? 600 : (mark === "means" && size) || 60)),
+    scale("size", ({ mark, size }) => (mark === "means" && size) || 60),
     scale("dash", ({ mark, dash }) => (mark === "line" && dash) || []),
   ];
-  const encode = { symbols: { update: { size: { signal: "scale('size', datum.value)" } } } };
   const symbols = { fill: "colour", stroke: "colour", shape: "shape", strokeDash: "dash" };
-  return { scales, legends: series.length > 0 ? [{ ...symbols, symbolSize: 70, encode }] : [] };
+  return { scales, legends: series.length > 0 ? [{ ...symbols, size: "size" }] : [] };
 }
 
 const wrap = (words, width) => words.match(new RegExp(`\\S.{0,${width}}(?=\\s|$)|\\S+`, "g")) ?? [];

@@ -30,11 +30,25 @@ export const valuesIn = (series, key) =>
   series.flatMap(({ points }) => points.map((point) => point[key]));
 export const requestMetrics = () => data.metrics.filter(({ key }) => key.startsWith("request_"));
 
+// Means at one position stand a few pixels apart, or their error bars would cover each other.
+export function sideBySide(series) {
+  if (!valuesIn(series, "high").some(Boolean)) return series;
+  const step = Math.min(4, 28 / series.length);
+  return series.map((one, i) => ({ ...one, shift: step * (i - (series.length - 1) / 2) }));
+}
+
+// About four points get a marker, counted from the last.
+const withMarkers = (points) =>
+  points.map((point, i) => ({
+    ...point,
+    marked: (points.length - 1 - i) % Math.ceil(points.length / 4) === 0,
+  }));
+
 // The rows whose typical run has a curve of this name, each with the curve.
 const curvesOfRuns = (rows, key, pointOf) =>
   rows
     .filter((row) => data.runs[row.run]?.[key]?.length > 1)
-    .map((row) => curve(row, "line", data.runs[row.run][key].map(pointOf)));
+    .map((row) => curve(row, "curve", withMarkers(data.runs[row.run][key].map(pointOf))));
 
 const typical = (rows) =>
   rows.some(({ repetitions }) => repetitions > 1) &&
@@ -87,12 +101,12 @@ function latencyFigure(rows) {
     note: meaningOfMeans(told),
     x: {
       title: "Percentile of requests",
-      domain: [-0.2, names.length - 0.8],
+      domain: [-0.3, names.length - 0.7],
       ticks: [...names.entries()],
       datum: (x) => names[x],
     },
     y: logAxis("Latency (ms)", [least / 2, most * 2]),
-    series,
+    series: sideBySide(series),
   };
 }
 

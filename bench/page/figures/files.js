@@ -12,6 +12,8 @@ export function rowsOf(figure, series = figure.series) {
     aside ? [] : points.map((point) => ({ label, ...point })),
   );
   const value = figure[valueAxisOf(figure)].title;
+  const tells = (key) => (point) =>
+    isKnown(point[key]) && (key !== "y" || point.y !== point.label); // as a bar's lane may be
   const columns = Object.entries({
     label: "Series",
     name: "Name",
@@ -20,7 +22,7 @@ export function rowsOf(figure, series = figure.series) {
     y: figure.y.title,
     low: `${value}, 95% low`,
     high: `${value}, 95% high`,
-  }).filter(([key]) => points.some((point) => isKnown(point[key])));
+  }).filter(([key]) => points.some(tells(key)));
   const cell = (point, key) => {
     const datum = figure[key]?.datum?.(point[key]) ?? point[key];
     return !isKnown(datum) ? "" : typeof datum === "number" ? +datum.toPrecision(12) : datum;

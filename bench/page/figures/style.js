@@ -1,5 +1,5 @@
 // Colours, markers and axes.
-import { extent, max, median } from "d3-array";
+import { extent, group, max, median } from "d3-array";
 import { data, distinct, formatTick } from "../format.js";
 
 export const colours = {
@@ -20,11 +20,35 @@ export const kindStyles = {
   cycle: { colour: "#12907a", shape: "triangle-up" },
 };
 const spaceColours = new Map(
-  Object.entries({ young: "#a9cdec", eden: "#a9cdec", survivor: "#1f5591", old: "#d9701e" }),
+  Object.entries({
+    young: "#a9cdec",
+    eden: "#a9cdec",
+    survivor: "#1f5591",
+    old: "#d9701e",
+    humongous: "#12907a",
+  }),
 );
 
-const palette = `#7b4fa3 #12907a #d6336c #b08900 #1c2430 #1f77d0 #e8590c #5cb82e #8c4a2f #22b8cf
-  #f08fc0 #8b95a3 #182f8c #8f1030 #b197fc #3d5c12`.split(/\s+/);
+// These look the same in every report, so that a paper's figures agree.
+const contenderColours = {
+  serial: "#7b4fa3",
+  parallel: "#12907a",
+  g1: "#d6336c",
+  cms: "#b08900",
+  tempo: "#1c2430",
+  immix: "#1f77d0",
+  boehm: "#e8590c",
+  "java-parallel": "#5cb82e",
+  "java-cms": "#8c4a2f",
+  "java-zgc": "#22b8cf",
+  "java-g1": "#f08fc0",
+  jemalloc: "#8b95a3",
+  "java-shenandoah": "#182f8c",
+  epsilon: "#8f1030",
+  "java-serial": "#b197fc",
+  "parallel-serial-old": "#3d5c12",
+};
+const palette = Object.values(contenderColours);
 // Past the palette, each hue is the golden angle from the last.
 const nthColour = (n) => palette[n] ?? `hsl(${Math.round(n * 137.5) % 360}, 60%, 45%)`;
 
@@ -45,20 +69,34 @@ export const shapes = {
 };
 const dashes = [[], [7, 3], [2, 2], [8, 3, 2, 3], [13, 4], [2, 6], [8, 2, 2, 2, 2, 2]];
 
-let labelsByContender;
+// Each contender's labels, and its place in the palette. A stranger takes the first that is free.
+function placeContenders() {
+  const contenders = group(
+    data.views.flatMap(({ rows }) => rows),
+    (row) => row.contender,
+  );
+  const known = Object.keys(contenderColours);
+  let free = -1;
+  const nextFree = () => (contenders.has(known[++free]) ? nextFree() : free);
+  return new Map(
+    [...contenders].map(([name, rows]) => [
+      name,
+      {
+        place: known.includes(name) ? known.indexOf(name) : nextFree(),
+        labels: distinct(rows.map(({ label }) => label)),
+      },
+    ]),
+  );
+}
+
+let placed;
 
 // A contender has one colour throughout. Its variants, such as its threads or heaps, differ in
 // their markers and dashes.
 export function contenderStyle({ contender, label }, variant) {
-  if (!labelsByContender) {
-    labelsByContender = new Map();
-    for (const row of data.views.flatMap(({ rows }) => rows)) {
-      const labels = labelsByContender.get(row.contender) ?? [];
-      labelsByContender.set(row.contender, distinct([...labels, row.label]));
-    }
-  }
-  const place = [...labelsByContender.keys()].indexOf(contender);
-  variant ??= labelsByContender.get(contender).indexOf(label);
+  placed ??= placeContenders();
+  const { place = 0, labels } = placed.get(contender) ?? {};
+  variant ??= labels.indexOf(label);
   const shape = Object.keys(shapes)[(place + variant) % Object.keys(shapes).length];
   return { colour: nthColour(place), shape, dash: dashes[variant % dashes.length] };
 }

@@ -13,7 +13,7 @@ import {
   unitFor,
   withUnit,
 } from "../format.js";
-import { curve, meanAt, meaningOfMeans, mostCurves, valuesIn } from "./comparison.js";
+import { curve, meanAt, meaningOfMeans, mostCurves, sideBySide, valuesIn } from "./comparison.js";
 import { colours, contenderStyle, valueAxis } from "./style.js";
 
 const costKeys = `total_pause_ms max_pause_ms p99_pause_ms wall_ms cpu_ms wall_overhead cpu_overhead
@@ -50,24 +50,35 @@ export function costFigures(sweep, key) {
   const sizes = views.map((view) => sizeOf(data.views[view]));
   const [least, most] = extent(sizes);
   const failed = views.some((view) => data.views[view].rows.some(({ failure }) => failure));
+  const margin = Math.max(1.02, (most / least) ** 0.06);
+  const y = valueAxis(withUnit(metric.label, unit), valuesIn(series, "y"), 8);
+  const fits = (point) => y.type !== "log" || point.y > 0;
+  const drawn = series
+    .slice(0, mostCurves)
+    .map((one) => ({ ...one, points: one.points.filter(fits) }))
+    .filter(({ points }) => points.length > 0);
+  const shifted = sideBySide(drawn);
   const figure = {
     id: `cost-${data.sweeps.indexOf(sweep)}`,
     title: `${metric.label} against heap size`,
     subject: sweep.title,
     note: sentences(
       meaningOfMeans(cells.map(({ row }) => row)),
+      shifted.some(({ shift }) => shift) && "Points of one heap size are drawn slightly apart.",
       failed && "A configuration that failed in any run has no point.",
+      !cells.map(point).every(fits) && "A cost of zero has no point on this logarithmic axis.",
       series.length > mostCurves && `The first ${mostCurves} contenders are drawn.`,
     ),
     x: {
       title: relative ? "Heap (multiples of the minimum)" : "Heap (MB)",
       type: "log",
-      domain: [least / 1.06, most * 1.06],
+      domain: [least / margin, most * margin],
       ticks: sizes.map((size) => [size, formatTick(+size.toPrecision(4))]),
     },
-    y: valueAxis(withUnit(metric.label, unit), valuesIn(series, "y"), 8),
+    y,
     height: series.length > 6 ? 330 : 250,
-    series: series.slice(0, mostCurves),
+    series: shifted,
+    unthinned: () => ({ ...figure, series }),
   };
   return [figure];
 }
