@@ -348,6 +348,9 @@ TEST_F(Analysis, GivesTheReasonAsObjectsTimesCost) {
   EXPECT_THAT(last_csv_row(),
               IsSupersetOf({Pair("objects_traced", "1500000"), Pair("ns_per_object", "60"),
                             Pair("steals", "7"), Pair("worker_idle_share", "0.25")}));
+  for (const Comparison compared = comparison(); const Cell& cell : compared.cells) {
+    EXPECT_EQ(cell.metrics.contains(Metric::wasted), cell.contender != "boehm") << cell.label;
+  }
 
   for (gclab::Run& run : std::span(runs).last(repetitions)) run.concurrent = {{"Mark", 0, 50, 40}};
   EXPECT_THAT(comparison().reasons,

@@ -122,7 +122,9 @@ Figures figures_with(const Digest& digest, const Run& run) {
   add(Metric::promotion_rate, summary.promotion_rate);
   add(Metric::concurrent_cpu, summary.concurrent_cpu_ms);
   add(Metric::stall_time, summary.stalls.total_ms);
-  add(Metric::wasted, summary.wasted_bytes);
+  // Peers and logs tell neither their workers nor their waste, so a zero from them means unknown.
+  if (summary.wasted_bytes > 0 || figures.contains(Metric::objects_traced))
+    add(Metric::wasted, summary.wasted_bytes);
   if (digest.utilisation) {
     const auto [over_1ms, over_10ms, over_100ms, over_1s] = *digest.utilisation;
     set_from(Metric::mmu_1ms, {over_1ms, over_10ms, over_100ms, over_1s}, figures);
