@@ -8,6 +8,7 @@
 #include <gclab/collectors/work/task.hpp>
 #include <gclab/heap/virtual_memory.hpp>
 
+#include "support/memory.hpp"
 #include "support/rig.hpp"
 
 namespace gclab {
@@ -103,6 +104,7 @@ void exhaust_memory() {
 
 TEST_P(AnyGraph, SufficeWhenTheSystemGivesNoMore) {
   if (sanitized_build) GTEST_SKIP() << "sanitizers need memory of their own";
+  if (!limits_on_memory_hold()) GTEST_SKIP() << "this system ignores a memory cap";
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto collect_without_memory = [this] {
     Rig rig(flags_);

@@ -6,13 +6,13 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <gclab/collectors/generations.hpp>
 #include <gclab/collectors/options/flags.hpp>
 #include <gclab/collectors/registry.hpp>
 #include <gclab/heap/mutator.hpp>
+
+#include "support/memory.hpp"
 
 namespace gclab {
 namespace {
@@ -56,13 +56,6 @@ class Program : public Listener {
   Root<Refs<void>> kept{mutator, mutator.make_refs(256)};
 };
 
-std::size_t resident_bytes(std::byte* begin, std::size_t bytes) {
-  const auto page_bytes = static_cast<std::size_t>(getpagesize());
-  std::vector<unsigned char> pages(bytes / page_bytes);
-  EXPECT_EQ(mincore(begin, bytes, pages.data()), 0);
-  return page_bytes * static_cast<std::size_t>(std::ranges::count(pages, 1));
-}
-
 TEST(Rules, PlacementAndThresholdAreExplained) {
   Program program("-XX:+UseSerialGC -Xmx20m -Xmn10m -XX:PretenureSizeThreshold=3m");
   program.keep(0, 4 * MB);
@@ -92,12 +85,12 @@ TEST(Rules, SerialReturnsMemoryWhenItShrinks) {
   program.mutator.collect();
   const auto spaces = program.heap->collector().spaces();
   std::byte* old = std::ranges::find(spaces, "old", &NamedSpace::name)->space->bottom();
-  EXPECT_GE(resident_bytes(old, 64 * MB), 40 * MB);
+  EXPECT_GE(resident_bytes_in({old, 64 * MB}), 40 * MB);
 
   for (std::size_t i = 0; i < 40; ++i) program.drop(i);
   for (int i = 0; i < 4; ++i) program.mutator.collect();
   EXPECT_EQ(program.space("old").capacity, 8 * MB);
-  EXPECT_LE(resident_bytes(old, 64 * MB), 10 * MB);
+  EXPECT_LE(resident_bytes_in({old, 64 * MB}), 10 * MB);
   EXPECT_THAT(program.notices, Contains(HasSubstr("Old shrinks")));
   EXPECT_THAT(program.notices, Contains(HasSubstr("Eden shrinks")));
 }

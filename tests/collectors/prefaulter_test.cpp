@@ -1,24 +1,15 @@
 // Which pages are touched ahead of the program, and which are left alone or given back.
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <gtest/gtest.h>
 
 #include <gclab/collectors/generations.hpp>
 
 #include <gclab/collectors/layout/prefaulter.hpp>
 #include "support/launchers.hpp"
+#include "support/memory.hpp"
 #include "support/rig.hpp"
 
 namespace gclab {
 namespace {
-
-std::size_t resident_bytes_in(std::span<std::byte> range) {
-  const auto page_bytes = static_cast<std::size_t>(getpagesize());
-  std::vector<unsigned char> pages(range.size() / page_bytes);
-  EXPECT_EQ(mincore(range.data(), range.size(), pages.data()), 0);
-  return page_bytes * std::ranges::count_if(pages, [](unsigned char page) { return page & 1; });
-}
 
 // Spaces are filled but never written, so only the prefaulter brings pages in.
 class Prefaulting : public ::testing::Test {
@@ -26,7 +17,7 @@ class Prefaulting : public ::testing::Test {
   void SetUp() override {
     const SideTable<std::byte> page(1, {});
     populate(page.bytes());
-    if (page.resident_bytes() == 0) GTEST_SKIP() << "it needs Linux 5.14";
+    if (page.resident_bytes() == 0) GTEST_SKIP() << "it needs Linux 5.14, without qemu";
     helper_->make_calls();  // a new gang wakes its helpers
   }
 

@@ -8,6 +8,7 @@
 
 #include <gclab/heap/virtual_memory.hpp>
 
+#include "support/memory.hpp"
 #include "support/rig.hpp"
 
 namespace gclab {
@@ -138,6 +139,7 @@ class MemoryCap {
 class Refusal : public ::testing::Test {
   void SetUp() override {
     if (sanitized_build) GTEST_SKIP() << "sanitizers cannot run under a memory cap";
+    if (!limits_on_memory_hold()) GTEST_SKIP() << "this system ignores a memory cap";
   }
 };
 
