@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -85,7 +86,7 @@ template <class Enum>
 void choose(Enum& field, const Value& v, std::initializer_list<std::string_view> names) {
   const auto* found = std::ranges::find(names, v.text);
   if (found == names.end())
-    throw BadInput(fmt::format("the value must be one of {}", fmt::join(names, ", ")));
+    throw BadInput(fmt::format("the value must be one of {}", fmt::join(std::span(names), ", ")));
   field = static_cast<Enum>(found - names.begin());
 }
 
