@@ -31,7 +31,7 @@ const config = {
     ...{ titleFont: font, titleFontSize: 12, titleColor: colours.faint, titleFontWeight: "normal" },
     ...{ gridColor: colours.grid, domainColor: "#b9c0ca", tickColor: "#b9c0ca" },
   },
-  legend: { labelFont: font, labelFontSize: 11, labelLimit: 0, labelOffset: 11, symbolLimit: 0 },
+  legend: { labelFont: font, labelFontSize: 11, labelLimit: 0, labelOffset: 15, symbolLimit: 0 },
   title: { font, fontSize: 14, subtitleFont: font, subtitleFontSize: 11, anchor: "start" },
 };
 
