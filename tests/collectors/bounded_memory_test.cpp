@@ -1,5 +1,6 @@
 // No graph makes a collection take much memory beside the heap, or ask the system for any.
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -87,7 +88,9 @@ INSTANTIATE_TEST_SUITE_P(
 TEST_P(AnyGraph, StayUnderATenthOfTheHeap) {
   Rig rig(flags_);
   EXPECT_TRUE(survives_collections(rig, [] {}));
-  EXPECT_LT(rig.heap.collector().side_table_bytes(), heap_bytes / 10);
+  // Tables become resident in whole pages, so larger pages take a little more.
+  const std::size_t rounding = 3 * (static_cast<std::size_t>(getpagesize()) - 4 * KB);
+  EXPECT_LT(rig.heap.collector().side_table_bytes(), heap_bytes / 10 + rounding);
 }
 
 // Forbids any new mapping, and takes all that malloc has left.
