@@ -63,6 +63,7 @@ TEST_F(CsvRows, AreForEachRunOrEachPause) {
   EXPECT_THAT(pauses, HasSubstr(",before_eden_bytes,after_eden_bytes,"));
   EXPECT_THAT(pauses, HasSubstr(R"x("mixed","Pause Young (Mixed)",,60,3,,,0,8192,4096,)x"));
   EXPECT_THAT(shell(report + "heap").errors, HasSubstr("--csv-per"));
+  EXPECT_THAT(shell("gclab report --help").output, HasSubstr("--csv-per run|pause "));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <gclab/heap/errors.hpp>
 
 #include "bench/in_shell.hpp"
+#include "run/run_text.hpp"
 #include "run/simulation.hpp"
 
 namespace gclab {
@@ -50,6 +51,34 @@ TEST_F(SimulatedThreads, AreAddedToAComparisonThatWasMadeWithout) {
   EXPECT_THAT(output, HasSubstr("if memory moves 7 GB/s at most"));
   EXPECT_THAT(output, HasSubstr("Predicted speed-up limit"));
   EXPECT_THAT(output, testing::Not(HasSubstr("Simulated speed-up of serial")));
+}
+
+TEST_F(SimulatedThreads, AreListedInTheOrderOfTheCells) {
+  const std::string output =
+      shell(
+          "gclab compare trees depth=12 --runs 1 --collectors parallel --simulate-threads 2 "
+          "--vary PrefetchQueueSize=4,16")
+          .output;
+  EXPECT_THAT(output,
+              testing::ContainsRegex("Simulated speed-up of parallel PrefetchQueueSize=4 .*"
+                                     "Simulated speed-up of parallel PrefetchQueueSize=16"));
+}
+
+TEST_F(SimulatedThreads, ComeWithAWarningIfTheMachineWasBusy) {
+  const std::string warning = "Other programs held the cores";
+  gclab::Run run =
+      parse_run(shell("gclab run trees depth=12 --simulate-threads 2 --json -").output, "the run");
+  ASSERT_TRUE(run.simulation);
+  for (const auto& [cores, are_measured, warns] :
+       {std::tuple(2U, false, true), std::tuple(2U, true, false), std::tuple(1U, false, false)}) {
+    run.machine.cores = cores;
+    run.simulation->costs_are_measured = are_measured;
+    write_file(folder_ / "run.json", [&run](std::ostream& out) { write_json(out, run); });
+    for (const std::string& text : {run_text(run), shell("gclab report run.json").output,
+                                    shell("gclab report run.json --html -").output}) {
+      EXPECT_EQ(text.find(warning) != std::string::npos, warns) << cores << " cores";
+    }
+  }
 }
 
 TEST_F(SimulatedThreads, AreRefusedWhereThereAreNone) {

@@ -1,7 +1,11 @@
 // The simulator, under clocks that only the tests advance.
 #include <gclab/collectors/work/simulator.hpp>
 
+#include <sched.h>
+
+#include <atomic>
 #include <cmath>
+#include <thread>
 
 #include <gmock/gmock.h>
 
@@ -119,6 +123,31 @@ TEST(Simulator, APauseKeepsItsSerialTimeAndGetsItsJobsVirtualTime) {
     EXPECT_EQ(pause.phases[1].start_ms, virtual_start_ms + 11);
     EXPECT_EQ(pause.phases[1].duration_ms, 2);
   }
+}
+
+TEST(CoordinationCosts, AreAssumedWhileEveryCoreHasOtherWork) {
+  cpu_set_t allowed;
+  ASSERT_EQ(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+  std::atomic<std::size_t> started = 0;
+  std::atomic<bool> is_over = false;
+  const auto hold = [&](int cpu) {
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    sched_setaffinity(0, sizeof only, &only);
+    for (++started; !is_over;) spin_hint();
+  };
+  std::vector<std::thread> rivals;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    for (int rival = 0; CPU_ISSET(cpu, &allowed) && rival < 3; ++rival)
+      rivals.emplace_back(hold, cpu);
+  }
+  wait_until([&] { return started == rivals.size(); });
+  const CoordinationCosts costs = CoordinationCosts::measure();
+  is_over = true;
+  for (std::thread& rival : rivals) rival.join();
+  EXPECT_FALSE(costs.are_measured);
+  EXPECT_EQ(costs.sleeping_helper.arrival_ms, CoordinationCosts{}.sleeping_helper.arrival_ms);
 }
 
 // Each reading of the clock takes a microsecond, so all batches take the same time.

@@ -197,8 +197,11 @@ std::vector<Simulation> find_simulations(const Sweep& sweep, std::span<const Run
           by_contender[cell.contender].push_back(&runs[run]);
       }
     }
-    for (const auto& [contender, simulated] : by_contender)
-      simulations.push_back(mean_simulation(contender, comparison.heap_label, simulated));
+    for (const Cell& cell : comparison.cells) {  // in the order of the tables
+      if (const auto entry = by_contender.extract(cell.contender)) {
+        simulations.push_back(mean_simulation(entry.key(), comparison.heap_label, entry.mapped()));
+      }
+    }
   }
   return simulations;
 }

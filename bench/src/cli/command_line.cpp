@@ -222,8 +222,8 @@ ExitStatus parse_report_command(CLI::App& app, const Words& words, const Registr
   add_file(app, "--json", options.json, "Write the run, or for several runs the cells");
   add_file(app, "--csv", options.csv, "Write a row for each cell");
   app.add_option("--csv-per", options.csv_per, "Or a row for each run, or for each pause")
-      ->check(CLI::IsMember({"cell", "run", "pause"}))
-      ->type_name("")
+      ->check(CLI::IsMember({"cell", "run", "pause"}).description(""))
+      ->type_name("run|pause")
       ->needs("--csv");
   add_file(app, "--html", options.html, "Write a page with charts");
   add_file(app, "--trace", options.trace, "Write one run as a trace for Perfetto");

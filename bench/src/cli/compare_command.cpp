@@ -13,6 +13,7 @@
 #include <gclab/bench/html_report.hpp>
 #include <gclab/bench/run_json.hpp>
 
+#include "analysis/caveats.hpp"
 #include "analysis/inputs.hpp"
 #include "analysis/metrics.hpp"
 #include "cli/commands.hpp"
@@ -222,6 +223,7 @@ void report(Inputs& results, const std::string& page, const CompareOptions& opti
   write_file(page, [&results](std::ostream& out) { write_html_report(out, results.runs); });
   print_tables(std::cout, experiment, options.details);
   std::cout << fmt::format("Charts: {}\n", page) << std::flush;
+  print_messages(simulation_caveats(results.runs));
   require_equal_checksums(experiment);
 }
 

@@ -11,6 +11,7 @@
 #include <gclab/bench/run_json.hpp>
 #include <gclab/bench/trace.hpp>
 
+#include "analysis/caveats.hpp"
 #include "analysis/inputs.hpp"
 #include "cli/commands.hpp"
 #include "output/tables/tables.hpp"
@@ -61,17 +62,7 @@ void write_figures(const std::filesystem::path& folder, std::span<const Run> run
     write_file(folder / file.first, [&](std::ostream& out) { out << file.second; });
 }
 
-std::vector<std::string> caveats_of(std::span<const Run> runs) {
-  std::vector<std::string> caveats;
-  for (const Run& run : runs) {
-    if (!run.log) continue;
-    for (const std::string& caveat : run.log->caveats)
-      caveats.push_back(run.workload + ": " + caveat);
-  }
-  return caveats;
-}
-
-void print_log_summaries(std::span<const Run> runs) {
+void print_caveats_and_logs(std::span<const Run> runs) {
   for (const std::string& caveat : caveats_of(runs)) {
     print_paragraph(std::cout, "Warning: ", printable(caveat));
   }
@@ -108,7 +99,7 @@ ExitStatus report_command(const ReportOptions& options) {
   write_if_named(options.trace, [&](std::ostream& out) { write_trace(out, runs.front()); });
   if (!options.figures.empty()) write_figures(options.figures, runs, sources);
   if (prints_tables) {
-    print_log_summaries(runs);
+    print_caveats_and_logs(runs);
     const bool nothing_to_add = runs.size() == 1 && runs[0].log && !runs[0].log->pauses_logged;
     if (!nothing_to_add) print_tables(std::cout, experiment, options.details);
     for (const Study& study : experiment.studies) {

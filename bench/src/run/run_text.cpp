@@ -15,6 +15,7 @@
 #include <gclab/bench/run_statistics.hpp>
 #include <gclab/heap/units.hpp>
 
+#include "analysis/caveats.hpp"
 #include "analysis/findings/profile.hpp"
 #include "system/counted.hpp"
 #include "system/text_table.hpp"
@@ -150,11 +151,10 @@ std::string simulation_rows(const Run& run) {
                                             simulation.bandwidth_gb_per_s)) +
          summary_row(
              "Costs",
-             fmt::format(
-                 "{}: a cache line {:.0f} ns, a wake-up {:.0f} us, helpers {:.2f}x as slow",
-                 simulation.costs_are_measured ? "measured" : "assumed, for want of a second core",
-                 simulation.cache_line_ms * 1e6, simulation.sleeping_arrival_ms * 1e3,
-                 simulation.helper_slowdown));
+             fmt::format("{}: a cache line {:.0f} ns, a wake-up {:.0f} us, helpers {:.2f}x as slow",
+                         simulation.costs_are_measured ? "measured" : "assumed",
+                         simulation.cache_line_ms * 1e6, simulation.sleeping_arrival_ms * 1e3,
+                         simulation.helper_slowdown));
 }
 
 std::string bytes_text(double bytes) { return format_size(static_cast<std::size_t>(bytes)); }
@@ -294,6 +294,8 @@ std::string run_text(const Run& run) {
        << speed_up_rows(run.predicted_speed_up, "Tracers", "ideal workers, at the end of the run",
                         "at most: a model of the heap's shape");
   if (run.checksum) text << summary_row("Checksum", fmt::format("{:016x}", *run.checksum));
+  for (const std::string& caveat : simulation_caveats({&run, 1}))
+    print_paragraph(text, "Warning: ", caveat);
   print_findings(text, diagnose(run));
   return text.str();
 }

@@ -20,6 +20,7 @@ namespace gclab {
 namespace {
 
 constexpr int cost_trials = 24;
+constexpr double time_slice_ms = 1;  // the shortest; a wake-up on an idle core takes a twentieth
 
 struct CopiedNode {
   std::size_t header;
@@ -76,6 +77,32 @@ double time_cache_line(int one_cpu, int other_cpu) {
   one.join();
   other.join();
   return transfer_ms;
+}
+
+// Rivals leave a thread half of its core at most, over several of the scheduler's time slices.
+bool has_a_core_to_itself() {
+  const Clock clock;
+  const double start_ms = thread_cpu_ms();
+  while (clock.now_ms() < 50) spin_hint();
+  return thread_cpu_ms() - start_ms > 0.7 * clock.now_ms();
+}
+
+// A new gang has called its helper already. If that call finds the gate shut, it still counts as on
+// its way for a moment, and a single summons in that moment would bring nobody.
+void meet_helper(Gang& gang) {
+  std::atomic<bool> has_come = false;
+  std::atomic<bool> may_leave = false;  // not before the last summons, which would call it again
+  gang.run([&](unsigned worker) {
+    if (worker != 0) {
+      has_come = true;
+      return wait_until([&may_leave] { return may_leave.load(); });
+    }
+    wait_until([&] {
+      gang.summon();
+      return has_come.load();
+    });
+    may_leave = true;
+  });
 }
 
 // Summons the gang's helper, each time after it has had `rest` since it last came.
@@ -136,10 +163,12 @@ CoordinationCosts CoordinationCosts::measure() {
   CoordinationCosts costs;
   const std::vector<int> cpus = two_cpus();
   const std::shared_ptr<Launcher> launcher = make_tbb_launcher(1);
-  if (cpus.size() < 2 || !launcher) return costs;
+  if (cpus.size() < 2 || !launcher || !has_a_core_to_itself()) return {};
   costs.cache_line_ms = time_cache_line(cpus[0], cpus[1]);
   Gang gang(2, launcher);
+  meet_helper(gang);
   costs.sleeping_helper = time_call(gang, std::chrono::milliseconds(2));
+  if (costs.sleeping_helper.arrival_ms > time_slice_ms) return {};  // it queued for a core
   costs.spinning_helper = time_call(gang, {});
   costs.helper_slowdown = time_helper_slowdown(gang);
   costs.are_measured = true;

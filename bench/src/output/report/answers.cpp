@@ -4,9 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
 #include <gclab/bench/run_statistics.hpp>
+
+#include "analysis/caveats.hpp"
 
 namespace gclab::report {
 namespace {
@@ -99,6 +102,7 @@ std::vector<std::string> answers_for(const Comparison& comparison) {
 
 std::vector<std::string> warnings_on(const Experiment& experiment, std::span<const Run> runs) {
   std::vector<std::string> sentences = experiment.checksum_conflicts;
+  std::ranges::move(simulation_caveats(runs), std::back_inserter(sentences));
   for (const Run& run : runs) {
     if (!run.log) continue;
     for (const std::string& caveat : run.log->caveats) {

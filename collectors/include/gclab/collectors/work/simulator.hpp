@@ -33,8 +33,8 @@ struct CoordinationCosts {
   double helper_slowdown = 1;  // how much longer a helper takes than the leader, for the same work
   bool are_measured = false;
 
-  // Times cache lines and calls between two of this machine's cores, in some 0.2 s. With one core
-  // there is nothing to time, and it returns the defaults.
+  // Times cache lines and calls between two of this machine's cores, in some 0.3 s. Without two
+  // idle cores there is nothing to time, and it returns the defaults.
   static CoordinationCosts measure();
 };
 
