@@ -122,7 +122,8 @@ class Marker::Streaming : public Visitor<mode> {
 
  private:
   [[gnu::always_inline]] void flush() {
-    if (gathered_ != 0) this->marker_.marks_.template set_bits<this->is_alone>(cell_, gathered_);
+    if (gathered_ != 0)
+      this->marker_.marks_.template set_bits<mode == Mode::alone>(cell_, gathered_);
     gathered_ = 0;
   }
 
@@ -161,7 +162,7 @@ class Marker::Prefetching : public Visitor<mode> {
     const std::size_t slots = header.regular_slots();
     __builtin_prefetch(object->first_slot() +
                        (slots > filter_slots_at_once ? 2 * filter_slots_at_once - 1 : 0));
-    this->marker_.marks_.template set_bits<this->is_alone>(
+    this->marker_.marks_.template set_bits<mode == Mode::alone>(
         target / cell_words, this->mark_all_but_first_cell(target, header));
     ++this->objects_;
     parents_[parent_count_] = object;

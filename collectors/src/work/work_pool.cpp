@@ -232,10 +232,13 @@ std::size_t WorkPool::first_victim(unsigned thief) {
   };
   if (techniques_.steal_victim == StealVictim::next || workers_.size() == 1) return thief + 1;
   if (techniques_.steal_victim == StealVictim::random) return any_other();
-  return std::ranges::max({any_other(), any_other()}, {}, [this](std::size_t index) {
+  const auto tasks_of = [this](std::size_t index) {
     simulation::note_read(&workers_[index].deque);
     return workers_[index].deque.size();
-  });
+  };
+  const std::size_t first = any_other();
+  const std::size_t second = any_other();
+  return tasks_of(first) >= tasks_of(second) ? first : second;
 }
 
 // If it returns true, the thief is active.
