@@ -1,4 +1,5 @@
 // G1's flags, its policies on plain numbers, and the rules that no recorded scenario reaches.
+#include <chrono>
 #include <thread>
 
 #include <gclab/collectors/policy/region_policies.hpp>
@@ -92,6 +93,29 @@ TEST(G1Pauses, WaitUntilTheyFitTheInterval) {
   EXPECT_DOUBLE_EQ(budget.wait_ms(20, 2), 0);
   EXPECT_DOUBLE_EQ(budget.wait_ms(20, 5), 78);
   EXPECT_DOUBLE_EQ(budget.wait_ms(99, 5), 0);
+}
+
+// Young pauses that follow each other at once leave nothing of the goal.
+TEST(G1Pauses, OfACycleAreNotPutOffForEverByYoungOnes) {
+  Rig rig("-XX:+UseG1GC -Xms16m -Xmx16m -XX:MaxGCPauseMillis=1 -XX:GCPauseIntervalMillis=100");
+  rig.heap.hold_cycles();
+  Mutator m(rig.heap);
+  const auto paused_ms = [&rig] { return rig.pauses.back().duration_ms; };
+  for (double ms = 0; ms < 2; ms += paused_ms()) collect_young(m);
+  m.collect({Request::Scope::cycle});
+  EXPECT_TRUE(eventually([&] {
+    for (double ms = 0; ms < 1; ms += paused_ms()) collect_young(m);
+    m.step_cycle();
+    return rig.pauses.back().name == before_cleanup;
+  }));
+}
+
+TEST(G1Pauses, OfACycleDoNotWaitIfYoungIsFixed) {
+  G1Rig g1("-XX:MaxGCPauseMillis=1 -XX:GCPauseIntervalMillis=100000000");
+  for (double ms = 0; ms < 2; ms += g1.last().duration_ms) collect_young(g1.m);
+  g1.start_cycle(before_remark);
+  g1.m.step_cycle();
+  EXPECT_EQ(g1.last().name, before_remark);
 }
 
 TEST(G1Ihop, AdaptsAfterThreeSamples) {
@@ -197,6 +221,19 @@ TEST(G1Periodic, CollectsAnIdleHeap) {
     EXPECT_EQ(g1.last().cause, "G1 Periodic Collection");
     EXPECT_EQ(g1.last().name, sign == "+" ? "Pause Young (Concurrent Start)" : "Pause Full");
   }
+}
+
+TEST(G1Periodic, SettleReturnsThoughTheNextCycleIsDueWhenOneEnds) {
+  struct Delay : Listener {
+    void on_concurrent_phase_start(const ConcurrentPhase& /*phase*/) override {
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  } delay;
+  G1Rig g1("-XX:G1PeriodicGCInterval=1");
+  g1.rig.heap.add_listener(delay);
+  g1.start_cycle();
+  g1.m.settle();
+  EXPECT_EQ(g1.count(before_cleanup), 1);
 }
 
 }  // namespace

@@ -222,9 +222,10 @@ TEST(G1Stress, StoresRaceWithTheRealBackgroundThread) {
   g1.rig.heap.hold_cycles(false);
   const std::size_t count = old->size() / 2;
   std::size_t turn = 0;
+  std::size_t beside_rebuild = 0;
+  std::size_t mixed = 0;
   EXPECT_TRUE(eventually([&] {
     g1.m.collect({Request::Scope::cycle});
-    std::size_t beside_rebuild = 0;
     for (; !g1.phase().empty(); ++turn) {  // swaps two nodes, and renews one of them
       const Ref<TestNode> fresh = g1.node(0);
       Field<void>& one = old->at(2 * (turn % count));
@@ -236,7 +237,8 @@ TEST(G1Stress, StoresRaceWithTheRealBackgroundThread) {
       g1.m.poll();
     }
     g1.m.settle();
-    return g1.collect_candidates() != 0 && beside_rebuild != 0;
+    mixed += g1.collect_candidates();
+    return mixed != 0 && beside_rebuild != 0;
   }));
   std::size_t sum = 0;
   for (std::size_t i = 0; i < count; ++i)

@@ -129,16 +129,18 @@ class G1 final : public RegionCollector {
 
   void step(CycleStep& step) override {
     const Cycle::Stage stage = cycle_.stage();
+    if (stage <= Cycle::Stage::starting && has_served(step.wait())) {
+      served_wait_ = 0;
+      return step.put_off(0);
+    }
+    if (stage == Cycle::Stage::starting) served_wait_ = step.wait();
     if (stage == Cycle::Stage::idle) {
       step.stop_world([this](Stop& stop) { collect_unasked(stop); });
-    } else if (!cycle_.phase().is_pause) {
-      cycle_.step(step);
-    } else if (const double wait_ms = policy_.wait_ms(clock_.now_ms()); wait_ms > 0) {
-      step.rest(wait_ms);
+    } else if (cycle_.phase().is_pause) {
+      pause_when_due(step);
     } else {
-      step.stop_world([&](Stop& stop) {
-        stage == Cycle::Stage::remark ? pauses_.remark(stop) : pauses_.cleanup(stop);
-      });
+      pause_due_ms_.reset();
+      cycle_.step(step);
     }
   }
 
@@ -215,6 +217,24 @@ class G1 final : public RegionCollector {
                        regions_.available());
   }
 
+  // --- Stepping a cycle ---
+
+  // A mutator that has waited through a whole cycle does not wait for the next, or it might wait
+  // for ever.
+  bool has_served(std::uint64_t wait) const {
+    return wait != 0 && wait <= served_wait_ && !is_cycle_owed_;
+  }
+
+  // The time is set once, since young pauses that use up the goal would keep moving it.
+  void pause_when_due(CycleStep& step) {
+    const double now_ms = clock_.now_ms();
+    if (!pause_due_ms_) pause_due_ms_ = now_ms + policy_.wait_ms(now_ms);
+    if (now_ms < *pause_due_ms_) return step.rest(*pause_due_ms_ - now_ms);
+    step.stop_world([this](Stop& stop) {
+      cycle_.stage() == Cycle::Stage::remark ? pauses_.remark(stop) : pauses_.cleanup(stop);
+    });
+  }
+
   // --- Starting a cycle at once ---
 
   // A cycle that the program did not ask for waits until the mixed collections are over.
@@ -231,6 +251,7 @@ class G1 final : public RegionCollector {
 
   void start_owed_cycle(Stop& stop) {
     is_cycle_owed_ = false;
+    served_wait_ = 0;
     start_cycle(stop, for_program,
                 "the program asked for it, and ExplicitGCInvokesConcurrent is on");
   }
@@ -258,6 +279,9 @@ class G1 final : public RegionCollector {
   Clock clock_;
 
   std::atomic<bool> is_cycle_owed_ = false;  // to a System.gc() that found one running
+  // Of the steps, which take turns with each other and with stops.
+  std::uint64_t served_wait_ = 0;       // the latest that went on when the last cycle began
+  std::optional<double> pause_due_ms_;  // of Remark or Cleanup
 };
 
 }  // namespace

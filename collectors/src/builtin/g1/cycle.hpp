@@ -5,9 +5,8 @@
 // 2. Scan root regions: shades what that pause's copies refer to. A young pause that comes
 //    meanwhile first finishes the survivors, which it is about to move.
 // 3. Mark, while the barrier shades what the program overwrites. All that was reachable at 1 is
-// then
-//    marked, since no path to it can be cut unseen. The marker never enters young, so young pauses
-//    may come at any time.
+//    then marked, since no path to it can be cut unseen. The marker never enters young, so young
+//    pauses may come at any time.
 // 4. Remark, a pause: finishes the trace, frees the regions with nothing live, and starts to track
 //    the sparse ones. It forgets the slots of dead objects, which may now dangle.
 // 5. Rebuild: covers dead objects with fillers, and remembers the slots that lead into the newly

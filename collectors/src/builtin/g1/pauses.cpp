@@ -120,7 +120,8 @@ void Pauses::run_young(Collection& collection, YoungKind kind, const CollectionS
   const Evacuated done = evacuation_.run(collection, set);
   record.promotion_failed = !done.failed.empty();
   record.promoted_bytes = done.old_bytes - std::min(done.old_bytes, old_live);
-  note_outcome(done, capacity);
+  note_resizing(capacity, "no region was free to copy into");
+  note_outcome(set, done);
   resize(policy_.capacity_after_young(record.start_ms, collection.clock.now_ms()));
   if (kind == YoungKind::concurrent_start) begin_or_undo_cycle(collection, done);
 
@@ -142,8 +143,7 @@ void Pauses::run_young(Collection& collection, YoungKind kind, const CollectionS
   want_cycle_if_over();
 }
 
-void Pauses::note_outcome(const Evacuated& done, std::size_t capacity_before) {
-  note_resizing(capacity_before, "no region was free to copy into");
+void Pauses::note_outcome(const CollectionSet& set, const Evacuated& done) {
   if (done.reclaimed_regions != 0) {
     note(Notice::Kind::policy,
          fmt::format("Eager reclaim frees {} of humongous arrays that nothing refers to.",
@@ -154,8 +154,9 @@ void Pauses::note_outcome(const Evacuated& done, std::size_t capacity_before) {
        fmt::format("To-space is exhausted: after {} was copied, {}. {} stays in place, and "
                    "turns {} old.",
                    format_size(done.survivor_bytes + done.old_bytes),
-                   options_.promotion_failure_a_lot ? "PromotionFailureALot allowed no more"
-                                                    : "no region was free",
+                   set.promotion_allowance != Plab::unlimited
+                       ? "PromotionFailureALot allowed no more"
+                       : "no region was free",
                    format_size(done.kept_bytes), regions_text(done.failed.size())));
 }
 

@@ -52,7 +52,7 @@ class Pauses {
 
   std::size_t promotion_allowance();
   void run_young(Collection& collection, YoungKind kind, const CollectionSet& set);
-  void note_outcome(const Evacuated& done, std::size_t capacity_before);
+  void note_outcome(const CollectionSet& set, const Evacuated& done);
   void begin_or_undo_cycle(Collection& collection, const Evacuated& done);
   std::string choose_candidates();
   void untrack_from(std::size_t rank);

@@ -153,8 +153,9 @@ void Policy::want_cycle_if_over() {
   if (is_over(0)) want_cycle(describe_occupancy(0));
 }
 
+// With a fixed young, the goal plays no part.
 double Policy::wait_ms(double now_ms) const {
-  return budget_.wait_ms(now_ms, cycle_pause_ms_.value());
+  return fixed_young() ? 0 : budget_.wait_ms(now_ms, cycle_pause_ms_.value());
 }
 
 Decision<std::size_t> Policy::choose_candidates(std::vector<std::size_t> live_bytes) {
