@@ -45,6 +45,25 @@ TEST_F(G1Outputs, TheLogAnnouncesEachAttemptAtCompaction) {
                                  "Attempting maximum full compaction clearing soft references\n"));
 }
 
+TEST_F(G1Outputs, EachLogReadsBackWithItsMixedPauses) {
+  for (const std::string flags :
+       {"-Xlog:gc:g1.log", "-Xloggc:g1.log",
+        "-Xloggc:g1.log -XX:+PrintGCDetails -XX:+PrintTenuringDistribution"}) {
+    run_mixed(flags);
+    EXPECT_THAT(shell("gclab report g1.log").output,
+                testing::HasSubstr("6 young, 1 full, 2 mixed, 1 Pause Cleanup, 1 Pause Remark"))
+        << flags;
+  }
+}
+
+TEST_F(G1Outputs, AFailureIsBlamedOnPromotionFailureALotOnlyIfThatCausedIt) {
+  const std::string run = "gclab run " GCLAB_SOURCE_DIR
+                          "/examples/scenarios/g1-exhausted.lua --explain "
+                          "-XX:+PromotionFailureALot -XX:PromotionFailureALotInterval=";
+  EXPECT_THAT(shell(run + "1").output, testing::HasSubstr("PromotionFailureALot allowed no more"));
+  EXPECT_THAT(shell(run + "100").output, testing::HasSubstr("was copied, no region was free"));
+}
+
 TEST_F(G1Outputs, TheResultAndTheTraceHaveTheMapOfTheRegions) {
   const gclab::Run run = parse_run(run_mixed("--json - -XX:ParallelGCThreads=1"), "g1");
   const auto cleanup = std::ranges::find(run.pauses, "Pause Cleanup", &Pause::name);

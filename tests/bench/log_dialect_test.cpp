@@ -113,6 +113,46 @@ TEST_F(Dialect, AFullPauseAbortsAG1Cycle) {
             "GC(0) Concurrent Mark 4.000ms\nGC(2) Concurrent Mark Cycle\nGC(2) Concurrent Mark\n");
 }
 
+TEST_F(Dialect, G1InJdk8sBriefLog) {
+  open(g1_dialect(), "-verbose:gc");
+  Pause start = pause(PauseKind::young, "Pause Young (Concurrent Start)", 1, "G1 Evacuation Pause");
+  start.promotion_failed = true;
+  log->on_pause(start);
+  run_phase({"Concurrent Mark From Roots", 3, 4});
+  run_phase({"Concurrent Preclean", 7, 1});
+  log->on_pause(pause(PauseKind::cycle, "Pause Remark", 8));
+  log->on_pause(pause(PauseKind::cycle, "Pause Cleanup", 10));
+  log->on_pause(pause(PauseKind::full, "Pause Full", 12, "System.gc()"));
+  EXPECT_EQ(written(),
+            "[GC pause (G1 Evacuation Pause) (young) (initial-mark)-- 14336K->10240K(65536K), "
+            "0.0020000 secs]\n"
+            "[GC concurrent-mark-start]\n"
+            "[GC concurrent-mark-end, 0.0040000 secs]\n"
+            "[GC remark, 0.0020000 secs]\n"
+            "[GC cleanup 14336K->10240K(65536K), 0.0020000 secs]\n"
+            "[Full GC (System.gc())  14336K->10240K(65536K), 0.0020000 secs]\n");
+}
+
+TEST_F(Dialect, G1InJdk8sDetailedLog) {
+  open(g1_dialect(), "-XX:+PrintGCDetails");
+  const std::string sizes =
+      "   [Eden: 6144.0K(6144.0K)->0.0B(3072.0K) Survivors: 0.0B->1024.0K "
+      "Heap: 14336.0K(65536.0K)->10240.0K(65536.0K)]";
+  Pause mixed = pause(PauseKind::mixed, "Pause Young (Mixed)", 1, "G1 Evacuation Pause");
+  mixed.promotion_failed = true;
+  log->on_pause(mixed);
+  EXPECT_EQ(written(),
+            "[GC pause (G1 Evacuation Pause) (mixed) (to-space exhausted), 0.0020000 secs]\n" +
+                sizes + "\n" + no_time);
+  log->on_concurrent_phase_start({"Concurrent Scan Root Regions", 3});
+  log->on_pause(pause(PauseKind::full, "Pause Full", 4, "System.gc()"));
+  EXPECT_EQ(written(),
+            "[GC concurrent-root-region-scan-start]\n"
+            "[Full GC (System.gc())  14336K->10240K(65536K), 0.0020000 secs]\n" +
+                sizes + ", [Metaspace: 2K->2K(1024K)]\n" + no_time +
+                "[GC concurrent-mark-abort]\n");
+}
+
 TEST_F(Dialect, CmsCycle) {
   open(cms_dialect(), "-XX:+PrintGCDetails");
   log->on_pause(pause(PauseKind::cycle, "CMS Initial Mark", 1));
