@@ -228,9 +228,9 @@ TEST(Compaction, MovesAChainOfGranulesThroughShadowBuffers) {
   const Root<TestNode> list{mutator, rig.make_list(mutator, nodes)};
   collect_maximal(mutator);
   garbage = nullptr;
-  const Ref<TestNode> before = list.get();
+  const Object* before = list.get().object();
   collect_maximal(mutator);
-  EXPECT_NE(list.get(), before);
+  EXPECT_NE(list.get().object(), before);
   EXPECT_TRUE(is_list_of(mutator, list.get(), nodes));
 }
 
