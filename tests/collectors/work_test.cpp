@@ -307,8 +307,10 @@ TEST(PlantedRaceDeathTest, IsReportedOnTbbWorkers) {
       steps.fetch_add(1, std::memory_order_relaxed);
       while (steps.load(std::memory_order_relaxed) < count) meanwhile();
     };
-    gang.run([&](unsigned /*worker*/) {
+    gang.run([&](unsigned worker) {
       meet(2, [&gang] { gang.summon(); });
+      // In turn, since the sanitizer can miss two accesses at the same instant.
+      while (worker != 0 && steps.load(std::memory_order_relaxed) < 3) std::this_thread::yield();
       ++shared;
       meet(4, std::this_thread::yield);
     });
