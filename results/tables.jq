@@ -111,7 +111,7 @@ def simulated:
           map(["`\(.work)`", (.measured, .two | shown), "\(.error | round + 0)%", (.many | shown)]));
 
 def short_name:
-  sub(" JDK [^ ]*( -XX:[+]UseCompactObjectHeaders| compact[a-z ]*)?"; "") | sub(" -XX:MaxGCPauseMillis=(?<ms>.*)"; ", goal \(.ms) ms") | sub(" -Xmn16m"; "");
+  sub(" JDK [^ ]*( -XX:[+]UseCompactObjectHeaders| compact[a-z ]*)?"; "") | sub(" -XX:MaxGCPauseMillis=0.3"; ", goal 0.3 ms") | sub(" -X.*"; "");
 
 # For each contender on the server; of several JVMs, the one with the least tail.
 def servers:
