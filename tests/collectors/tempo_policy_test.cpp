@@ -3,6 +3,7 @@
 
 #include <gclab/collectors/policy/nursery_planning.hpp>
 #include <gclab/collectors/policy/pacing.hpp>
+#include <gclab/collectors/policy/tempo_sizing.hpp>
 #include <gclab/heap/units.hpp>
 
 namespace gclab {
@@ -115,6 +116,69 @@ TEST(Pacer, ReleasesTheRoomAsTheCycleAdvancesButNeverAll) {
   EXPECT_NEAR(static_cast<double>(pacer.least_room_bytes(25)), 10 * MB, 10 * KB);
   EXPECT_GT(pacer.least_room_bytes(500), pacer.least_room_bytes(501));
   EXPECT_GT(pacer.least_room_bytes(501), 0);
+}
+
+// The heap may have from 16 to 256 MB, and the goal allows a nursery of 8 MB.
+PacedSizing sizing_at(std::size_t capacity) { return {{16 * MB, 256 * MB}, capacity, 8 * MB}; }
+
+TEST(PacedSizing, AddsTheNurserysRoomToOldWithinTheLimits) {
+  const auto wanted_mb = [](std::size_t old_mb) {
+    PacedSizing sizing = sizing_at(64 * MB);
+    sizing.want_for_old({old_mb * MB, "the reason"});
+    EXPECT_EQ(sizing.wanted().reason, "the reason");
+    return sizing.wanted().value / MB;
+  };
+  EXPECT_EQ(wanted_mb(1), 16);
+  EXPECT_EQ(wanted_mb(32), 36);
+  EXPECT_EQ(wanted_mb(101), 110);
+  EXPECT_EQ(wanted_mb(300), 256);
+}
+
+TEST(PacedSizing, GrowsWhenOldIsShortOfRoomAndTheLimitAllows) {
+  const PacedSizing sizing = sizing_at(72 * MB);
+  EXPECT_TRUE(sizing.must_grow({72 * MB, 8 * MB}, 4 * MB));
+  EXPECT_FALSE(sizing.must_grow({72 * MB, 8 * MB}, 5 * MB));
+  EXPECT_FALSE(sizing.must_grow({256 * MB, 8 * MB}, 0));
+}
+
+TEST(PacedSizing, GrowsAtOnceAndGivesTheNurseryAnEighthOfTheGrowth) {
+  PacedSizing sizing = sizing_at(64 * MB);
+  sizing.want_growth(64 * MB, 1 * MB, 0);
+  EXPECT_EQ(sizing.next({64 * MB, 1 * MB}), (HeapDivision{80 * MB, 3 * MB}));
+  EXPECT_EQ(sizing.next({64 * MB, 8 * MB}), (HeapDivision{80 * MB, 8 * MB}));
+  EXPECT_THAT(sizing.wanted().reason, HasSubstr("room for only"));
+  sizing.want_growth(64 * MB, 1 * MB, 96 * MB);
+  EXPECT_EQ(sizing.wanted().value, 200 * MB);
+  EXPECT_THAT(sizing.wanted().reason, HasSubstr("no hole of"));
+}
+
+TEST(PacedSizing, ShrinksByAHugePageAtATimeAndThenStays) {
+  PacedSizing sizing = sizing_at(32 * MB);
+  sizing.want_for_old({1 * MB, {}});
+  EXPECT_EQ(sizing.next({32 * MB, 4 * MB}), (HeapDivision{30 * MB, 30 * MB / 8}));
+  EXPECT_EQ(sizing.next({16 * MB, 1 * MB}), (HeapDivision{16 * MB, 1 * MB}));
+}
+
+TEST(PacedSizing, LeavesOldHalfOfTheSpareMemoryInANearlyFullHeap) {
+  const PacedSizing sizing = sizing_at(256 * MB);
+  EXPECT_EQ(sizing.around(100 * MB).nursery_room, 8 * MB);
+  EXPECT_EQ(sizing.around(254 * MB).nursery_room, 1 * MB);
+  EXPECT_EQ(sizing.around(300 * MB).nursery_room, 0);
+}
+
+TEST(PacedSizing, GivesTheNurseryItsRoomBackOnceOldCanSpareIt) {
+  const PacedSizing sizing = sizing_at(256 * MB);
+  EXPECT_FALSE(sizing.may_regain_granule({256 * MB, 1 * MB}, 4 * MB));
+  EXPECT_TRUE(sizing.may_regain_granule({256 * MB, 1 * MB}, 5 * MB));
+  EXPECT_FALSE(sizing.may_regain_granule({256 * MB, 8 * MB}, 100 * MB));
+}
+
+TEST(PacedSizing, KeepsTheNurseryWithinItsRoomAndAQuarterOfOlds) {
+  const HeapDivision heap{64 * MB, 4 * MB};
+  EXPECT_EQ(PacedSizing::nursery_bytes(1 * MB + 1, heap, 40 * MB), 1 * MB);
+  EXPECT_EQ(PacedSizing::nursery_bytes(8 * MB, heap, 40 * MB), 4 * MB);
+  EXPECT_EQ(PacedSizing::nursery_bytes(8 * MB, heap, 8 * MB), 2 * MB);
+  EXPECT_EQ(PacedSizing::nursery_bytes(8 * MB, heap, 0), NurseryForGoal::least_bytes);
 }
 
 }  // namespace

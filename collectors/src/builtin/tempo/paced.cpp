@@ -29,8 +29,7 @@ namespace {
 
 // Under this goal, waking a helper costs a scavenge more than it brings, and adds to its spread.
 constexpr double least_goal_for_helpers_ms = 1;
-// With less room than this, old might not take even the least nursery.
-constexpr std::size_t vital_room_bytes = 8 * NurseryForGoal::least_bytes;
+constexpr std::size_t vital_room_bytes = PacedSizing::vital_room_bytes;
 // A cycle frees nothing that has died since its start, so one may be in vain. Two are not repeated.
 constexpr unsigned cycles_worth_waiting = 2;
 
@@ -43,7 +42,7 @@ class PacedTempo final : public Tempo {
         sizer_(goal_ms),
         old_(heap_.memory(), heap_.old(), heap_.marks(), {options.huge_pages, options.pre_touch},
              options.gc_threads) {
-    heap_.arrange(heap_.capacity(), nursery_room_in(heap_.capacity()));
+    heap_.arrange(heap_.capacity(), sizing_.around(0).nursery_room);
     old_.follow_space();
     size_nursery();
   }
@@ -88,20 +87,14 @@ class PacedTempo final : public Tempo {
   }
 
   std::byte* collect_and_allocate(Stop& stop, std::size_t bytes) override {
-    const std::string cause = "Allocation Failure";
-    const std::string no_room =
-        fmt::format("{} had no room for {}", is_large(bytes) ? "old" : "eden", format_size(bytes));
-    collect_young(stop, {Request::Scope::young, cause, no_room}, bytes);
+    const Request failure = allocation_failure(is_large(bytes) ? "old" : "eden", bytes);
+    collect_young(stop, failure, bytes);
     if (std::byte* room = allocate(bytes, stop)) return room;
     if (can_grow()) {
       grow(stop, bytes);
       if (std::byte* room = allocate(bytes, stop)) return room;
     }
-    for (const Request::Scope scope : {Request::Scope::full, Request::Scope::maximal}) {
-      compact(stop, {scope, cause, "even after a collection " + no_room}, bytes);
-      if (std::byte* room = old_.allocate(bytes)) return room;
-    }
-    return nullptr;
+    return compact_and_allocate(stop, failure, bytes, /*was_full=*/false);
   }
 
   void collect(Stop& stop, const Request& request) override {
@@ -171,7 +164,7 @@ class PacedTempo final : public Tempo {
 
   bool is_resetting() const { return state_ == State::reset; }
   bool is_large(std::size_t bytes) const { return bytes > heap_.nursery().capacity() / 2; }
-  bool can_grow() const { return heap_.capacity() < max_capacity_; }
+  bool can_grow() const { return heap_.capacity() < limits_.most; }
   bool is_cycle_behind() const {
     return (is_marking() || state_ == State::sweep) && !can_grow() &&
            old_.room() < least_room_bytes_;
@@ -201,10 +194,10 @@ class PacedTempo final : public Tempo {
   }
 
   void sweep_a_piece() {
-    if (!old_.sweep(/*discards=*/wanted_capacity_.value < heap_.capacity())) return;
+    if (!old_.sweep(/*discards=*/sizing_.wanted().value < heap_.capacity())) return;
     old_.stop_blackening();
     pacer_.end_cycle(worked_ms_, old_.room());
-    wanted_capacity_ = capacity_for(old_.used());
+    sizing_.want_for_old(pacer_.capacity_for(old_.used()));
     vain_cycles_ = old_.room() < vital_room_bytes ? vain_cycles_ + 1 : 0;
     cleared_bytes_ = 0;
     state_ = State::reset;
@@ -230,7 +223,7 @@ class PacedTempo final : public Tempo {
               wanted_bytes);
       return;
     }
-    if (can_grow() && old_.room() < heap_.old().capacity() / 16 + vital_room_bytes) grow(stop, 0);
+    if (sizing_.must_grow(division(), old_.room())) grow(stop, 0);
     follow_wanted_capacity(stop);
     regain_nursery_room();
     size_nursery();
@@ -258,7 +251,7 @@ class PacedTempo final : public Tempo {
       has_failed = collection.pause.promotion_failed;
       if (!has_failed) start_cycle_if_due(collection, start_ms);
     });
-    if (!has_failed) sizer_.record(found, nursery_room());
+    if (!has_failed) sizer_.record(found, division().nursery_room);
     return !has_failed;
   }
 
@@ -268,10 +261,8 @@ class PacedTempo final : public Tempo {
     if (old_.room() < start_room_bytes_) {
       collection.pause.reason +=
           "; a cycle starts, as " + pacer_.explain(old_.used(), old_.room(), start_room_bytes_);
-    } else if (is_above_least_capacity() && now_ms - cycle_at_ms_ > 100 * worked_ms_) {
-      collection.pause.reason +=
-          "; a cycle starts, as it now costs under 1% of the time since the "
-          "last, and may let the heap shrink";
+    } else if (is_time_to_give_back(worked_ms_, now_ms - cycle_at_ms_)) {
+      collection.pause.reason += "; a cycle starts, as " + why_give_back("it");
     } else if (state_ == State::idle) {
       return;
     }
@@ -313,7 +304,7 @@ class PacedTempo final : public Tempo {
     }
   }
 
-  void compact(Stop& stop, const Request& request, std::size_t wanted_bytes) {
+  void compact(Stop& stop, const Request& request, std::size_t wanted_bytes) override {
     stop.collect(PauseKind::full, request.cause, request.reason, [&](Collection& collection) {
       if (state_ != State::idle) {
         marker().abort_cycle();
@@ -325,68 +316,52 @@ class PacedTempo final : public Tempo {
     });
     ++sweeps_;
     const std::size_t needed = heap_.old().extent().size() + round_up(wanted_bytes, granule_bytes);
-    wanted_capacity_ = capacity_for(needed);
-    const std::size_t capacity = allowed_capacity(wanted_capacity_.value);
-    const std::size_t spare = capacity - std::min(needed, capacity);
-    arrange(stop, wanted_capacity_, std::min(nursery_room_in(capacity), spare / 2));
+    sizing_.want_for_old(pacer_.capacity_for(needed));
+    arrange(stop, sizing_.wanted(), sizing_.around(needed).nursery_room);
     old_.follow_space();
     size_nursery();
     pacer_.record_new_room(old_.room());
     if (old_.room() >= vital_room_bytes) vain_cycles_ = 0;
   }
 
-  Decision<std::size_t> capacity_for(std::size_t live_bytes) const {
-    Decision<std::size_t> wanted = pacer_.capacity_for(live_bytes);
-    wanted.value = allowed_capacity(wanted.value + nursery_room_in(wanted.value));
-    return wanted;
+  std::byte* allocate_after_collection(std::size_t bytes) override { return old_.allocate(bytes); }
+
+  HeapDivision division() const {
+    return {heap_.capacity(), heap_.capacity() - heap_.old().capacity()};
   }
 
-  // The heap grows rather than stall the program. The nursery may take an eighth of the growth.
   void grow(Stop& stop, std::size_t wanted_bytes) {
-    wanted_capacity_ = {allowed_capacity((heap_.capacity() + wanted_bytes) / 4 * 5),
-                        wanted_bytes != 0
-                            ? fmt::format("old has no hole of {}", format_size(wanted_bytes))
-                            : fmt::format("old has room for only {}", format_size(old_.room()))};
+    sizing_.want_growth(heap_.capacity(), old_.room(), wanted_bytes);
     follow_wanted_capacity(stop);
     size_nursery();
   }
 
-  // It shrinks only between cycles, and by a huge page at a time, which keeps each stop short.
   void follow_wanted_capacity(Stop& stop) {
-    const std::size_t capacity = heap_.capacity();
-    Decision<std::size_t> next = wanted_capacity_;
-    if (next.value == capacity) return;
-    if (next.value < capacity) {
-      if (state_ != State::idle || !old_.vacate_end(huge_page_bytes)) return;
-      next.value = capacity - huge_page_bytes;
-    }
-    const std::size_t growth = next.value - std::min(capacity, next.value);
-    arrange(stop, next, std::min(nursery_room_in(next.value), nursery_room() + growth / 8));
+    const HeapDivision now = division();
+    const HeapDivision next = sizing_.next(now);
+    if (next == now) return;
+    if (next.capacity < now.capacity && !vacate_end_of_old(now.capacity - next.capacity)) return;
+    arrange(stop, {next.capacity, sizing_.wanted().reason}, next.nursery_room);
     old_.follow_space();
-    if (growth != 0) pacer_.record_new_room(old_.room());
+    if (next.capacity > now.capacity) pacer_.record_new_room(old_.room());
   }
 
-  // A full collection of a nearly full heap may have left the nursery less.
   void regain_nursery_room() {
-    const std::size_t wanted = nursery_room() + granule_bytes;
-    if (state_ != State::idle || wanted > nursery_room_in(heap_.capacity())) return;
-    if (old_.room() < 4 * wanted || !old_.vacate_end(granule_bytes)) return;
-    heap_.arrange(heap_.capacity(), wanted);
+    const HeapDivision now = division();
+    if (!sizing_.may_regain_granule(now, old_.room()) || !vacate_end_of_old(granule_bytes)) return;
+    heap_.arrange(now.capacity, now.nursery_room + granule_bytes);
     old_.follow_space();
   }
 
-  // The nursery takes as much of this as the goal allows.
-  std::size_t nursery_room() const { return heap_.capacity() - heap_.old().capacity(); }
-  std::size_t nursery_room_in(std::size_t capacity) const {
-    return round_up(std::min(sizer_.most_bytes(), capacity / 8), granule_bytes);
+  // Old shrinks only between cycles.
+  bool vacate_end_of_old(std::size_t bytes) {
+    return state_ == State::idle && old_.vacate_end(bytes);
   }
 
-  // The room is only an estimate, and least sure where it runs low.
   void size_nursery() {
-    const std::size_t wanted =
-        std::max(std::min(sizer_.bytes(), old_.room() / 4), NurseryForGoal::least_bytes);
     Space& nursery = heap_.nursery();
-    nursery.set_end(nursery.bottom() + std::min(round_down(wanted, word_bytes), nursery_room()));
+    nursery.set_end(nursery.bottom() +
+                    PacedSizing::nursery_bytes(sizer_.bytes(), division(), old_.room()));
   }
 
   const double goal_ms_;
@@ -395,7 +370,7 @@ class PacedTempo final : public Tempo {
   // Changed only in stops and steps, which never overlap.
   NurseryForGoal sizer_;
   Pacer pacer_;
-  Decision<std::size_t> wanted_capacity_{heap_.capacity(), {}};
+  PacedSizing sizing_{limits_, heap_.capacity(), sizer_.most_bytes()};
   std::span<std::byte> scope_ = heap_.old().extent();
   double cycle_at_ms_ = 0;
   double worked_ms_ = 0;  // on that cycle

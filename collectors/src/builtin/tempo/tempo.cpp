@@ -31,23 +31,43 @@ void choose_initial_heap(Options& options, std::vector<std::string>& /*warnings*
 }  // namespace
 
 Tempo::Tempo(const Options& options, unsigned young_workers)
-    : least_capacity_(std::min(least_capacity_for(options), options.initial_heap_bytes)),
-      max_capacity_(options.max_heap_bytes),
+    : limits_{std::min(least_capacity_for(options), options.initial_heap_bytes),
+              options.max_heap_bytes},
       heap_({.capacity = options.initial_heap_bytes,
-             .max_capacity = max_capacity_,
+             .max_capacity = limits_.most,
              .young_workers = young_workers,
              .full_workers = options.gc_threads,
              .pages = {options.huge_pages, options.pre_touch},
              .launcher = options.launcher,
              .techniques = options.techniques}) {}
 
-std::size_t Tempo::allowed_capacity(std::size_t bytes) const {
-  return std::clamp(round_up(bytes, huge_page_bytes), least_capacity_, max_capacity_);
+Request Tempo::allocation_failure(std::string_view space, std::size_t bytes) {
+  return {Request::Scope::young, "Allocation Failure",
+          fmt::format("{} had no room for {}", space, format_size(bytes))};
+}
+
+std::byte* Tempo::compact_and_allocate(Stop& stop, const Request& failure, std::size_t bytes,
+                                       bool was_full) {
+  for (const Request::Scope scope : {Request::Scope::full, Request::Scope::maximal}) {
+    if (was_full && scope == Request::Scope::full) continue;
+    compact(stop, {scope, failure.cause, "even after a collection " + failure.reason}, bytes);
+    if (std::byte* room = allocate_after_collection(bytes)) return room;
+  }
+  return nullptr;
+}
+
+bool Tempo::is_time_to_give_back(double cost_ms, double since_last_ms) const {
+  return heap_.capacity() > limits_.least && since_last_ms > 100 * cost_ms;
+}
+
+std::string Tempo::why_give_back(std::string_view collection) {
+  return fmt::format(
+      "{} now costs under 1% of the time since the last, and may let the heap shrink", collection);
 }
 
 void Tempo::arrange(Stop& stop, const Decision<std::size_t>& capacity, std::size_t nursery_bytes) {
   const std::size_t before = heap_.capacity();
-  heap_.arrange(allowed_capacity(capacity.value), nursery_bytes);
+  heap_.arrange(limits_.nearest(capacity.value), nursery_bytes);
   if (heap_.capacity() == before) return;
   stop.notice(
       Notice::Kind::resize,

@@ -29,16 +29,10 @@ class ThroughputTempo final : public Tempo {
   }
 
   std::byte* collect_and_allocate(Stop& stop, std::size_t bytes) override {
-    const std::string cause = "Allocation Failure";
-    const std::string no_room = fmt::format("eden had no room for {}", format_size(bytes));
-    const bool is_full = collect_as_planned(stop, {Request::Scope::young, cause, no_room}, bytes);
-    if (std::byte* room = allocate_and_plan(bytes)) return room;
-    for (const Request::Scope scope : {Request::Scope::full, Request::Scope::maximal}) {
-      if (is_full && scope == Request::Scope::full) continue;
-      compact(stop, {scope, cause, "even after a collection " + no_room}, bytes);
-      if (std::byte* room = allocate_and_plan(bytes)) return room;
-    }
-    return nullptr;
+    const Request failure = allocation_failure("eden", bytes);
+    const bool was_full = collect_as_planned(stop, failure, bytes);
+    if (std::byte* room = allocate_after_collection(bytes)) return room;
+    return compact_and_allocate(stop, failure, bytes, was_full);
   }
 
   void collect(Stop& stop, const Request& request) override {
@@ -55,11 +49,10 @@ class ThroughputTempo final : public Tempo {
  private:
   // These three leave the nursery empty. The first two return whether they collected old too.
   bool collect_as_planned(Stop& stop, Request request, std::size_t wanted_bytes) {
-    const bool may_give_back = is_time_to_give_back(stop.now_ms());
+    const bool may_give_back = is_time_to_give_back(planner_.full_ms(heap_.old().used()),
+                                                    stop.now_ms() - last_full_at_ms_);
     request.reason += "; ";
-    request.reason += may_give_back ? "a full collection now costs under 1% of the time since the "
-                                      "last, and may let the heap shrink"
-                                    : plan_.reason;
+    request.reason += may_give_back ? why_give_back("a full collection") : plan_.reason;
     if (plan_.value.is_scavenged && !may_give_back)
       return scavenge_or_compact(stop, request, wanted_bytes);
     compact(stop, request, wanted_bytes);
@@ -91,7 +84,7 @@ class ThroughputTempo final : public Tempo {
     return has_failed;
   }
 
-  void compact(Stop& stop, const Request& request, std::size_t wanted_bytes) {
+  void compact(Stop& stop, const Request& request, std::size_t wanted_bytes) override {
     Survival found{heap_.nursery().used()};
     stop.collect(PauseKind::full, request.cause, request.reason, [&](Collection& collection) {
       const double start_ms = stop.now_ms();
@@ -106,14 +99,8 @@ class ThroughputTempo final : public Tempo {
             0);
   }
 
-  // Scavenges alone would never find that the program has dropped its old data.
-  bool is_time_to_give_back(double now_ms) const {
-    return is_above_least_capacity() &&
-           now_ms - last_full_at_ms_ > 100 * planner_.full_ms(heap_.old().used());
-  }
-
   // An object that is large beside the free memory goes straight to old.
-  std::byte* allocate_and_plan(std::size_t bytes) {
+  std::byte* allocate_after_collection(std::size_t bytes) override {
     heap_.arrange(heap_.capacity(), 0);
     const std::size_t free_bytes = heap_.old().free();
     const bool is_large = bytes > free_bytes / 8 || free_bytes < 4 * granule_bytes;
