@@ -46,6 +46,12 @@ Report check(const CollectorRegistry& registry, const std::string& collector,
     const std::string fault = try_and_shrink(seed, settings.shrink_trials, trial);
     if (!fault.empty()) report.failure = fmt::format("{}, seed {}: {}", collector, seed, fault);
   }
+  for (const auto& [name, program] : directed_programs()) {
+    if (!report.passed()) break;
+    const std::string fault = try_and_shrink(program, settings.shrink_trials, trial);
+    if (!fault.empty())
+      report.failure = fmt::format("{}, directed program \"{}\": {}", collector, name, fault);
+  }
   return report;
 }
 

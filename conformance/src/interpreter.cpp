@@ -260,7 +260,8 @@ class Interpreter final : Listener {
     hidden = {};
 
     collect(thread, Scope::cycle);
-    for (unsigned phases = step.x % 2 == 0 ? 0 : step.x / 2 % 8; phases != 0; --phases) {
+    for (unsigned phases = step.x % 2 == 0 ? 0 : step.x / 2 % hiding_phases; phases != 0;
+         --phases) {
       mutate_in_every_way(thread, blank, scratch[4]);
       advance_cycle(thread, /*to_next_phase=*/true);
     }
@@ -275,7 +276,7 @@ class Interpreter final : Listener {
     }
     way == 0 ? graph_.store(thread, source, 0, {}) : graph_.copy(thread, source, 0, blank, 0);
     hidden = {};
-    if (step.y / 24 % 4 != 0) settle(thread);
+    if (step.y / hiding_ways % 4 != 0) settle(thread);
     std::swap(graph_[step.a], refuge);
   }
 

@@ -5,11 +5,17 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace gclab::conformance {
 
 inline constexpr unsigned register_count = 8;
+
+// A `hide` with an odd x waits for phase x / 2, and its y chooses a way. It then lets the cycle
+// end, unless y / hiding_ways is a multiple of 4.
+inline constexpr unsigned hiding_phases = 8;
+inline constexpr unsigned hiding_ways = 24;
 
 // Works on the registers `a` and `b`, which all mutators share. Indices wrap round, and a step that
 // does not suit its operands does nothing, so every sequence of steps is a program.
@@ -40,10 +46,10 @@ struct Step {
   };
 
   Operation operation;
-  unsigned a;
-  unsigned b;
-  unsigned x;
-  unsigned y;
+  unsigned a = 0;
+  unsigned b = 0;
+  unsigned x = 0;
+  unsigned y = 0;
 };
 
 struct Program {
@@ -55,11 +61,15 @@ struct Program {
 
 std::string describe(const Program& program);
 
+// With their names.
+std::vector<std::pair<const char*, Program>> directed_programs();
+
 // Returns the fault that a program shows, or "".
 using Trial = std::function<std::string(const Program&)>;
 
-// Tries the program of a seed. Returns "", or the fault of the smallest failing program that
-// shrinking finds, with that program.
+// These try a program, or that of a seed. They return "", or the fault of the smallest failing
+// program that shrinking finds, with that program.
+std::string try_and_shrink(const Program& program, unsigned shrink_trials, const Trial& trial);
 std::string try_and_shrink(std::uint64_t seed, unsigned shrink_trials, const Trial& trial);
 
 }  // namespace gclab::conformance

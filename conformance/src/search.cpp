@@ -89,23 +89,14 @@ rc::Gen<Program> any_program() {
   return rc::gen::apply(assemble, rc::gen::container<std::vector<Step>>(any_step()), below(setups));
 }
 
-}  // namespace
-
-std::string describe(const Program& program) {
-  std::string text = fmt::format("mutators={}", program.mutators);
-  if (program.holds_cycles) text += " (cycles held)";
-  for (const std::string& flag : program.flags) text += " " + flag;
-  for (const Step& step : program.steps) {
-    text += fmt::format("\n  {} a={} b={} x={} y={}",
-                        operations[static_cast<std::size_t>(step.operation)].name, step.a, step.b,
-                        step.x, step.y);
-  }
-  return text;
+rc::Seq<Program> with_fewer_steps(const Program& program) {
+  return rc::seq::map(rc::shrink::removeChunks(program.steps), [program](std::vector<Step> steps) {
+    return Program{program.flags, program.mutators, std::move(steps), program.holds_cycles};
+  });
 }
 
-std::string try_and_shrink(std::uint64_t seed, unsigned shrink_trials, const Trial& trial) {
-  constexpr int most_steps = 200;
-  rc::Shrinkable<Program> smallest = any_program()(rc::Random(seed), most_steps);
+std::string fault_of_smallest(rc::Shrinkable<Program> smallest, unsigned shrink_trials,
+                              const Trial& trial) {
   std::string fault = trial(smallest.value());
   if (fault.empty()) return {};
 
@@ -122,6 +113,30 @@ std::string try_and_shrink(std::uint64_t seed, unsigned shrink_trials, const Tri
   const Program program = smallest.value();
   return fmt::format("{}\nThe program, in {} steps: {}", fault, program.steps.size(),
                      describe(program));
+}
+
+}  // namespace
+
+std::string describe(const Program& program) {
+  std::string text = fmt::format("mutators={}", program.mutators);
+  if (program.holds_cycles) text += " (cycles held)";
+  for (const std::string& flag : program.flags) text += " " + flag;
+  for (const Step& step : program.steps) {
+    text += fmt::format("\n  {} a={} b={} x={} y={}",
+                        operations[static_cast<std::size_t>(step.operation)].name, step.a, step.b,
+                        step.x, step.y);
+  }
+  return text;
+}
+
+std::string try_and_shrink(const Program& program, unsigned shrink_trials, const Trial& trial) {
+  return fault_of_smallest(rc::shrinkable::shrinkRecur(program, &with_fewer_steps), shrink_trials,
+                           trial);
+}
+
+std::string try_and_shrink(std::uint64_t seed, unsigned shrink_trials, const Trial& trial) {
+  constexpr int most_steps = 200;
+  return fault_of_smallest(any_program()(rc::Random(seed), most_steps), shrink_trials, trial);
 }
 
 }  // namespace gclab::conformance

@@ -59,9 +59,10 @@ CollectorRegistry registry_of() {
   return registry;
 }
 
+// By the directed programs alone, so that finding it takes no luck.
 template <class C>
 std::string fault_of() {
-  return conformance::check(registry_of<C>(), "snapshot", {.programs = 50, .shrink_trials = 0})
+  return conformance::check(registry_of<C>(), "snapshot", {.programs = 0, .shrink_trials = 0})
       .failure;
 }
 

@@ -102,8 +102,9 @@ class PlantedCollector : public GenerationalCollector {
   Collect collect_;
 };
 
-conformance::Settings planted_settings() {
-  return {.programs = 20, .flags = "-Xms8m -Xmx8m -Xmn1m", .shrink_trials = 0};
+// The directed programs alone must find a fault, so that finding it takes no luck.
+conformance::Settings planted_settings(unsigned random_programs = 0) {
+  return {.programs = random_programs, .flags = "-Xms8m -Xmx8m -Xmn1m", .shrink_trials = 0};
 }
 
 std::string failure_of(const Collect& collect,
@@ -119,18 +120,26 @@ void compact(Generations& heap, Collection& collection, Softness soft) {
   heap.compact(collection, soft);
 }
 
-TEST(PlantedCollector, PassesWithoutAFault) { EXPECT_EQ(failure_of(compact), ""); }
+TEST(PlantedCollector, PassesWithoutAFault) {
+  EXPECT_EQ(failure_of(compact, planted_settings(20)), "");
+}
 
 TEST(PlantedCollector, MissedRootIsFoundAndShrunkToAFewSteps) {
   const Collect misses_a_root = [](Generations& heap, Collection& collection, Softness soft) {
     if (!collection.roots.empty()) collection.roots = collection.roots.subspan(1);
     heap.compact(collection, soft);
   };
-  conformance::Settings settings = planted_settings();
-  settings.shrink_trials = 1000;
-  const std::string failure = failure_of(misses_a_root, settings);
-  EXPECT_THAT(failure, HasSubstr("outside the used part of every space"));
-  EXPECT_THAT(failure, ContainsRegex("in [1-3] steps"));
+  for (const unsigned random_programs : {0U, 1U}) {
+    conformance::Settings settings = planted_settings(random_programs);
+    settings.seed = 1;
+    ASSERT_THAT(failure_of(misses_a_root, settings), HasSubstr("mutators=1"))
+        << "with several, shrinking would depend on the schedule";
+    settings.shrink_trials = 1000;
+    const std::string failure = failure_of(misses_a_root, settings);
+    EXPECT_THAT(failure, HasSubstr(random_programs == 0 ? "directed program" : "seed"));
+    EXPECT_THAT(failure, HasSubstr("outside the used part of every space"));
+    EXPECT_THAT(failure, ContainsRegex("in [1-3] steps"));
+  }
 }
 
 TEST(PlantedCollector, OneThatCannotServeAFailedAllocationIsFound) {
@@ -168,7 +177,7 @@ TEST(PlantedCollector, WrongRootIsFoundBeforeItIsFollowed) {
     Object* empty = Object::create(heap.eden().allocate(word_bytes), Bytes::header(0));
     std::ranges::fill(collection.roots, heap.codec().encode(empty));
   };
-  conformance::Settings settings = planted_settings();
+  conformance::Settings settings = planted_settings(20);
   settings.flags += " --collect-every=97";
   for (settings.seed = 1; settings.seed <= 40; ++settings.seed) {
     EXPECT_THAT(failure_of(empties_roots, settings),
@@ -223,6 +232,21 @@ TEST(PlantedCollector, WrongTreatmentOfSoftReferencesIsFound) {
   };
   EXPECT_THAT(failure_of(always(Softness::keep)), HasSubstr("only softly reachable"));
   EXPECT_THAT(failure_of(always(Softness::clear)), HasSubstr("cleared in a roomy heap"));
+}
+
+TEST(PlantedCollector, WeakReferenceThatIsNeverClearedIsFound) {
+  const std::string failure =
+      failure_of([](Generations& heap, Collection& collection, Softness soft) {
+        std::vector<Narrow> roots(collection.roots.begin(), collection.roots.end());
+        for (const Narrow root : collection.roots) {
+          Object* object = heap.codec().decode(root);
+          if (object->header().is_weak()) roots.push_back(*object->first_slot());
+        }
+        Collection with_referents{roots, collection.pause, collection.clock};
+        heap.compact(with_referents, soft);
+        std::copy_n(roots.begin(), collection.roots.size(), collection.roots.begin());
+      });
+  EXPECT_THAT(failure, HasSubstr("only weakly reachable"));
 }
 
 TEST(PlantedCollector, EagerlyClearedWeakReferenceIsFound) {

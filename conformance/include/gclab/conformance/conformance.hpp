@@ -3,7 +3,8 @@
 // Seeded random programs allocate, link, unlink, copy arrays, read weak references, fill the heap
 // and collect, on one mutator or several, in tiny heaps under the verifier. They run under the
 // collector's own barrier. Under a concurrent collector they also hold a cycle at each of its
-// phases, and hide objects from it there. A plain shadow graph follows each step. After every
+// phases, and hide objects from it there. Four directed programs then come to each duty
+// below, whatever the seed and the schedule. A plain shadow graph follows each step. After every
 // pause:
 //
 // - what is reachable has the shadow's shape, identities and payloads;
@@ -29,7 +30,7 @@ namespace gclab::conformance {
 
 struct Settings {
   std::uint64_t seed = 1;
-  unsigned programs = 100;
+  unsigned programs = 100;        // random ones; the directed ones always run
   std::string flags = {};         // JVM flags that override each program's own
   unsigned shrink_trials = 1000;  // the most programs to try in search of a smaller failure
 };
@@ -59,8 +60,8 @@ struct Coverage {
 };
 
 struct Report {
-  std::string failure;  // the fault and the shrunk program that shows it; empty on a pass
-  unsigned programs = 0;
+  std::string failure;    // the fault and the shrunk program that shows it; empty on a pass
+  unsigned programs = 0;  // random ones
   Coverage coverage;
 
   bool passed() const { return failure.empty(); }
