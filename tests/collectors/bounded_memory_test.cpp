@@ -60,7 +60,7 @@ class AnyGraph : public testing::TestWithParam<std::tuple<Graph, std::string>> {
       "-Xms32m -Xmx32m -XX:-VerifyBeforeGC -XX:-VerifyAfterGC " + std::get<1>(GetParam());
 
   bool survives_collections(Rig& rig, const std::function<void()>& before_collecting) {
-    Mutator mutator(rig.heap);
+    Mutator mutator(with_cycles_held(rig.heap));
     Root<Refs<>> list{mutator};
     const std::size_t length = build(graph_, mutator, list, (sanitized_build ? 2 : 14) * MB);
     const Request young{Request::Scope::young};
@@ -69,6 +69,8 @@ class AnyGraph : public testing::TestWithParam<std::tuple<Graph, std::string>> {
       mutator.collect(young);
       mutator.collect();
     }
+    if (rig.heap.collector().is_concurrent()) mutator.collect({Request::Scope::cycle});
+    mutator.settle();
     for (std::size_t bytes = 0; bytes < heap_bytes; bytes += 4 * KB) mutator.make_bytes(4 * KB);
     return is_whole(graph_, mutator, list.get(), length);
   }
@@ -83,13 +85,14 @@ INSTANTIATE_TEST_SUITE_P(
                         "-XX:ParallelGCThreads=2 -Xmn18m -XX:+PromotionFailureALot "
                         "-XX:PromotionFailureALotInterval=1",
                         "--collector=immix -XX:ImmixDefragPercent=0 -XX:ParallelGCThreads=2",
-                        "--collector=g1 -XX:ParallelGCThreads=2")));
+                        "--collector=g1 -XX:ParallelGCThreads=2",
+                        "--collector=cms -XX:ParallelGCThreads=2 -Xmn18m")));
 
 TEST_P(AnyGraph, StayUnderATenthOfTheHeap) {
   Rig rig(flags_);
   EXPECT_TRUE(survives_collections(rig, [] {}));
-  // Tables become resident in whole pages, so larger pages take a little more.
-  const std::size_t rounding = 3 * (static_cast<std::size_t>(getpagesize()) - 4 * KB);
+  // Each table and stack becomes resident in whole pages, so larger pages take more.
+  const std::size_t rounding = 32 * (static_cast<std::size_t>(getpagesize()) - 4 * KB);
   EXPECT_LT(rig.heap.collector().side_table_bytes(), heap_bytes / 10 + rounding);
 }
 

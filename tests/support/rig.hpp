@@ -123,6 +123,12 @@ bool is_list_of(const M& mutator, Ref<TestNode> head, std::int64_t count) {
   return count == 0;
 }
 
+// For a heap's first mutator. Once that has attached, the collector's thread may begin a step.
+inline Heap& with_cycles_held(Heap& heap) {
+  heap.hold_cycles();
+  return heap;
+}
+
 inline void collect_young(MutatorThread& mutator) { mutator.collect({Request::Scope::young}); }
 inline void collect_maximal(MutatorThread& mutator) { mutator.collect({Request::Scope::maximal}); }
 
