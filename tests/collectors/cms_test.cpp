@@ -6,6 +6,8 @@
 
 #include <gmock/gmock.h>
 
+#include <gclab/collectors/work/task.hpp>
+
 #include "support/rig.hpp"
 
 namespace gclab {
@@ -267,7 +269,12 @@ TEST_F(CmsCycle, FindsAllAgainAfterTheMarkStackOverflows) {
   }
   compact();
   const std::size_t used = old_used();
-  run_cycle();
+  begin_cycle();
+  const std::size_t table_bytes = rig_.heap.collector().side_table_bytes();
+  advance_to("Concurrent Preclean");
+  EXPECT_GT(rig_.heap.collector().side_table_bytes() - table_bytes, 16'384 * sizeof(Task))
+      << "the stack did not fill";
+  mutator_.settle();
   EXPECT_EQ(old_used(), used);
 }
 

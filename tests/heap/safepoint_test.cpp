@@ -81,6 +81,32 @@ TEST(Safepoint, ThreadsAttachLeaveBlockThrowAndCollectDuringStops) {
   EXPECT_TRUE(std::ranges::is_sorted(rig.pauses, {}, &Pause::stop));
 }
 
+// Or a mutator that had resumed could tell them of a later event first.
+TEST(Safepoint, TheWorldResumesOnlyOnceTheListenersAreFreeToHearOfTheStop) {
+  struct Busy : Listener {
+    void on_notice(const Notice& notice) override {
+      if (notice.text != "earlier") return;
+      has_begun.count_down();
+      std::this_thread::sleep_for(100ms);
+      has_ended = true;
+    }
+    std::latch has_begun{1};
+    std::atomic<bool> has_ended = false;
+  } busy;
+  Rig rig("-Xmx4m -XX:+UseSerialGC");
+  rig.heap.add_listener(busy);
+  const std::jthread earlier([&rig] { rig.heap.notice(Notice::Kind::policy, "earlier"); });
+  busy.has_begun.wait();
+  std::latch attached(2);
+  on_threads(2, [&](int index) {
+    Mutator mutator(rig.heap);
+    attached.arrive_and_wait();
+    if (index == 0) collect_young(mutator);
+    while (rig.heap.stops() == 0) mutator.poll();
+    EXPECT_TRUE(busy.has_ended);
+  });
+}
+
 TEST(Safepoint, BlockingScopesNest) {
   Rig rig("-Xmx4m");
   Mutator mutator(rig.heap);
