@@ -41,7 +41,7 @@ TEST_F(CmsInShell, ExplainsAFailedPromotion) {
 TEST_F(CmsInShell, AConcurrentModeFailureIsReadBackFromEitherLog) {
   for (const std::string flags :
        {"-Xloggc:gc.log -XX:+PrintGCDetails", "'-Xlog:gc*=debug:gc.log'"}) {
-    output_of("failure-in-cycle", flags);
+    output_of("failure-in-cycle", "-XX:CMSMaxAbortablePrecleanTime=1000000 " + flags);
     const std::string report = shell("gclab report gc.log").output;
     EXPECT_THAT(report, HasSubstr(" 1 young, 1 full, 1 CMS Initial Mark")) << flags;
     EXPECT_THAT(report, HasSubstr("[concurrent-mode-failure]")) << flags;

@@ -143,10 +143,13 @@ TEST(CoordinationCosts, AreAssumedWhileEveryCoreHasOtherWork) {
       rivals.emplace_back(hold, cpu);
   }
   wait_until([&] { return started == rivals.size(); });
-  const CoordinationCosts costs = CoordinationCosts::measure();
+  CoordinationCosts costs;
+  EXPECT_TRUE(eventually([&costs] {  // the scheduler may keep the rivals waiting for a while
+    costs = CoordinationCosts::measure();
+    return !costs.are_measured;
+  }));
   is_over = true;
   for (std::thread& rival : rivals) rival.join();
-  EXPECT_FALSE(costs.are_measured);
   EXPECT_EQ(costs.sleeping_helper.arrival_ms, CoordinationCosts{}.sleeping_helper.arrival_ms);
 }
 

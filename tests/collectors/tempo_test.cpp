@@ -11,6 +11,9 @@
 namespace gclab {
 namespace {
 
+// No pause comes near this goal, so eden takes all of its room however slow the machine.
+constexpr const char* endless_goal = " -XX:MaxGCPauseMillis=1000000";
+
 class TempoRig final : public Listener {
  public:
   explicit TempoRig(const std::string& flags)
@@ -110,11 +113,12 @@ TEST_P(TempoInBothModes, GrowsForLiveDataAndGivesItBack) {
   tempo.table = nullptr;
   tempo.run_cycle();
   tempo.run_cycle();
-  for (int i = 0; i < 150; ++i) {
+  // A pause that starts a cycle gives nothing back, and the clock decides which do.
+  EXPECT_TRUE(eventually([&] {
     tempo.mutator.collect({Request::Scope::young});
     tempo.mutator.settle();
-  }
-  EXPECT_LE(tempo.capacity(), 40 * MB);
+    return tempo.capacity() <= 40 * MB;
+  }));
   tempo.verify();
 }
 
@@ -133,13 +137,13 @@ TEST(PacedTempo, StallsAProgramThatOutrunsItAndNeedsNoFullCollection) {
 }
 
 TEST(PacedTempo, StaysSmallUnderALongGoal) {
-  TempoRig tempo("-Xmx1g -XX:MaxGCPauseMillis=200");
+  TempoRig tempo(std::string("-Xmx1g") + endless_goal);
   tempo.churn(2000, 1'000'000);
-  EXPECT_LE(tempo.capacity(), 96 * MB);
+  EXPECT_LE(tempo.capacity(), 64 * MB);
 }
 
 TEST(PacedTempo, GrowsForLongSurvivorsThatFitNoHole) {
-  TempoRig tempo("-Xmx1g -XX:MaxGCPauseMillis=10");
+  TempoRig tempo(std::string("-Xmx1g") + endless_goal);
   const Root<Refs<>> buffers{tempo.mutator, tempo.mutator.make_refs(400)};
   for (std::size_t i = 0; i < 400; ++i) {
     const Ref<Bytes> fresh = tempo.mutator.make_bytes(33 * KB);

@@ -49,6 +49,7 @@ TEST_P(Conformance, Holds) {
     return;
   }
   EXPECT_GT(reached.young_collections, 50);
+  if (GetParam() == "tempo") return;  // whose reserve follows measured times
   EXPECT_GT(reached.promotion_failures, 0);
 }
 

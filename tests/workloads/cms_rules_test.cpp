@@ -31,8 +31,10 @@ class RecordedCms : public testing::TestWithParam<std::tuple<std::string, int>>,
  protected:
   // Returns whether it ran out of memory.
   bool replay() {
-    const auto open_heap = [this](const std::vector<std::string>& defaults) -> Heap& {
-      // Only a pause or settle() begins a cycle, however slow the machine.
+    const auto open_heap = [this](std::vector<std::string> defaults) -> Heap& {
+      // However slow the machine, only a pause or settle() begins a cycle, and precleaning runs out
+      // of time only in a scenario that sets a limit.
+      defaults.insert(defaults.begin(), "-XX:CMSMaxAbortablePrecleanTime=1000000");
       const std::string flags = "--verify -XX:CMSWaitDuration=1000000 -XX:ParallelGCThreads=" +
                                 std::to_string(std::get<1>(GetParam()));
       heap_ = builtin_collectors().make_heap(parse_flags({flags}, {.flags = defaults}).options);

@@ -31,9 +31,7 @@ class G1Rig {
   explicit G1Rig(const std::string& flags = "")
       : rig("-XX:+UseG1GC -Xms32m -Xmx32m -Xmn8m -XX:InitiatingHeapOccupancyPercent=100 "
             "-XX:-G1UseAdaptiveIHOP -XX:G1HeapWastePercent=0 -XX:ParallelGCThreads=3 " +
-            flags) {
-    rig.heap.hold_cycles();
-  }
+            flags) {}
 
   std::string_view phase() const { return rig.heap.collector().cycle_phase().name; }
   void advance_to(std::string_view name) {
@@ -80,7 +78,7 @@ class G1Rig {
   }
 
   Rig rig;
-  Mutator<> m{rig.heap};
+  Mutator<> m{with_cycles_held(rig.heap)};
 };
 
 }  // namespace gclab
