@@ -6,7 +6,9 @@ own_environment=$root/build/conda-forge
 
 # install_packages PURPOSE...: makes all that packages.txt lists for these purposes available, or exits.
 install_packages() {
-  if [ -f "$own_environment/gclab-stamp" ]; then install_with_conda || exit 1; fi
+  if [[ -f $own_environment/gclab-stamp && -z $(conda_environment) ]]; then
+    install_with_conda || exit 1
+  fi
   find_missing "$@" && return
   if apt_can_serve; then install_with_apt && find_missing "$@" && return; fi
   if [ "$conda_can_serve" ] && [ "$(conda_program)" ]; then
