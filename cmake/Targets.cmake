@@ -16,6 +16,9 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   list(APPEND gclab_flags -Wno-maybe-uninitialized) # which it wrongly finds inside std::variant
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  list(APPEND gclab_flags -Wno-psabi) # long notes on how GCC 9 and older passed a std::pair
+endif()
 
 set(gclab_cpu_flags)
 if(GCLAB_HOST_CPU)
