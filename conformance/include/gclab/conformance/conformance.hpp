@@ -3,9 +3,8 @@
 // Seeded random programs allocate, link, unlink, copy arrays, read weak references, fill the heap
 // and collect, on one mutator or several, in tiny heaps under the verifier. They run under the
 // collector's own barrier. Under a concurrent collector they also hold a cycle at each of its
-// phases, and hide objects from it there. Four directed programs then come to each duty
-// below, whatever the seed and the schedule. A plain shadow graph follows each step. After every
-// pause:
+// phases, and hide objects from it there. Four directed programs then come to each duty below,
+// whatever the seed and the schedule. A plain shadow graph follows each step. After every pause:
 //
 // - what is reachable has the shadow's shape, identities and payloads;
 // - no weak or soft reference has lost a referent that is reachable in a stronger way, and no soft
