@@ -1,20 +1,15 @@
 #include <gclab/collectors/layout/region_barrier.hpp>
 
-#include <utility>
-
-#include <gclab/collectors/layout/region_slot_set.hpp>
 #include <gclab/collectors/trace/marker.hpp>
 
 namespace gclab {
-
-void RegionSlotBuffer::flush() { (set_.*add_)({slots_.data(), std::exchange(size_, 0)}); }
 
 RegionBarrier::RegionBarrier(Collector& collector)
     : collector_(static_cast<RegionCollector&>(collector)),
       states_(collector_.barrier_parts().states),
       background_(collector_.background()),
       overwritten_(std::make_unique<ShadeBuffer>(collector_.barrier_parts().marker)),
-      log_(collector_.barrier_parts().remembered, &RegionSlotSet::add) {}
+      log_(&collector_.barrier_parts().remembered) {}
 
 RegionBarrier::~RegionBarrier() = default;
 

@@ -1,10 +1,8 @@
 // The write barrier of CMS. Like HotSpot's card mark, it notes where a reference is put.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <span>
-#include <utility>
 
 #include <gclab/heap/barrier.hpp>
 
@@ -19,16 +17,18 @@ class Barrier {
  public:
   explicit Barrier(Collector& collector)
       : cycle_(static_cast<Cms&>(collector).cycle()),
-        boundary_(collector.remembered_set()->boundary()),
-        remembered_(collector.remembered_set()) {}
+        remembered_(collector),
+        written_(&cycle_.mod_union()) {}
 
   void write(Narrow* slot, Narrow value) {
     store_beside_marker(slot, value);
-    if (boundary_.is_old(slot)) log(slot, value);
+    remembered_.stored(slot, value);
+    if (is_watched(slot)) log_if_old(slot, value);
   }
   void written(std::span<Narrow> slots) {
-    if (!boundary_.is_old(slots.data())) return;
-    for (Narrow& slot : slots) log(&slot, slot);
+    remembered_.written(slots);
+    if (!is_watched(slots.data())) return;
+    for (Narrow& slot : slots) log_if_old(&slot, slot);
   }
   void copy(Narrow* to, const Narrow* from, std::size_t count) {
     is_marking_ ? copy_beside_marker(to, from, count) : move_slots(to, from, count);
@@ -36,37 +36,23 @@ class Barrier {
   }
   void flush() {
     remembered_.flush();
-    flush_written();
+    written_.flush();
   }
   void resume() { is_marking_ = cycle_.is_marking(); }
-  // While the marker reads old, even null must be stored there atomically.
-  StoreFilter filter() const {
-    StoreFilter filter = StoreFilter::old_to_young(boundary_);
-    if (is_marking_) filter.values_from = 0;
-    return filter;
-  }
+  StoreFilter filter() const { return remembered_.filter(is_marking_); }
 
  private:
-  void log(Narrow* slot, Narrow value) {
-    if (boundary_.is_young(value)) {
-      remembered_.push(slot);
-    } else if (is_marking_ && value != 0) {
-      written_[written_count_] = slot;
-      if (++written_count_ == written_.size()) [[unlikely]]
-        flush_written();
-    }
+  bool is_watched(const Narrow* slot) const {
+    return is_marking_ && remembered_.boundary().is_old(slot);
   }
-  [[gnu::noinline]] void flush_written() {
-    if (written_count_ == 0) return;
-    cycle_.mod_union().add_written({written_.data(), std::exchange(written_count_, 0)});
+  void log_if_old(Narrow* slot, Narrow value) {
+    if (value != 0 && !remembered_.boundary().is_young(value)) written_.push(slot);
   }
 
   Cycle& cycle_;
-  const GenerationBoundary boundary_;
   bool is_marking_ = cycle_.is_marking();
-  SlotBuffer remembered_;
-  std::size_t written_count_ = 0;
-  std::array<Narrow*, 256> written_;
+  OldToYoungLog remembered_;
+  StoreBuffer<ModUnion, &ModUnion::add_written> written_;
 };
 
 }  // namespace gclab::cms

@@ -243,15 +243,15 @@ bool Cycle::rebuild_some() {
   const Regions& regions = heap_.regions;
   const RegionStates states = regions.states();
   const Codec codec = heap_.codec();
-  RegionSlotBuffer to_arrays(heap_.remembered, &RegionSlotSet::add);
-  RegionSlotBuffer to_candidates(heap_.remembered, &RegionSlotSet::add_for_mixed);
+  StoreBuffer<RegionSlotSet> to_arrays(&heap_.remembered);
+  StoreBuffer<RegionSlotSet, &RegionSlotSet::add_for_mixed> to_candidates(&heap_.remembered);
   walk.advance([&](Narrow* slot, Narrow target) {
     const RegionState state = states.of(target);
     to_candidates.push_if(state == RegionState::candidate &&
                               regions.index_at(slot) != regions.index_at(codec.decode(target)),
                           slot);
     if (state == RegionState::watched) [[unlikely]]
-      to_arrays.push_if(true, slot);
+      to_arrays.push(slot);
   });
   to_arrays.flush();
   to_candidates.flush();

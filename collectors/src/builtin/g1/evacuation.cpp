@@ -194,7 +194,7 @@ void Evacuation::repair(Region& failed) {
   heap_.scrub(failed.space.extent());
   heap_.marks.clear(failed.space.range());
   const RegionStates states = heap_.regions.states();
-  RegionSlotBuffer remembered(heap_.remembered, &RegionSlotSet::add);
+  StoreBuffer<RegionSlotSet> remembered(&heap_.remembered);
   failed.space.for_each_object([&](Object* object) {
     for (Narrow& slot : object->slots())
       remembered.push_if(has(states.of(slot), RegionState::tracked), &slot);

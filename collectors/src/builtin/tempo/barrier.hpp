@@ -13,24 +13,20 @@ class NurserySnapshotBarrier {
  public:
   explicit NurserySnapshotBarrier(Collector& collector)
       : owner_(static_cast<Owner&>(collector)),
-        crossing_(collector.remembered_set()),
+        crossing_(collector),
         overwritten_(owner_.marker()) {}
 
   void write(Narrow* slot, Narrow value) {
-    if (is_marking_ && boundary_.is_old(slot)) overwritten_.push(*slot);
+    if (is_marking_ && crossing_.boundary().is_old(slot)) overwritten_.push(*slot);
     store_beside_marker(slot, value);
-    if (boundary_.is_crossed_by(slot, value)) crossing_.push(slot);
+    crossing_.stored(slot, value);
   }
   void copy(Narrow* to, const Narrow* from, std::size_t count) {
     for (std::size_t index = 0; is_marking_ && index < count; ++index) overwritten_.push(to[index]);
     copy_beside_marker(to, from, count);
     written({to, count});
   }
-  void written(std::span<Narrow> slots) {
-    for (Narrow& slot : slots) {
-      if (boundary_.is_crossed_by(&slot, slot)) crossing_.push(&slot);
-    }
-  }
+  void written(std::span<Narrow> slots) { crossing_.written(slots); }
   void weak_loaded(Narrow referent) {
     if (is_marking_) overwritten_.push(referent);
   }
@@ -39,19 +35,15 @@ class NurserySnapshotBarrier {
     overwritten_.flush();
   }
   void resume() {
-    boundary_ = owner_.remembered_set()->boundary();
+    crossing_.resume();
     is_marking_ = owner_.is_marking();
   }
-  StoreFilter filter() const {
-    const StoreFilter crossing = StoreFilter::old_to_young(boundary_);
-    return is_marking_ ? StoreFilter{crossing.slots_below, 0} : crossing;
-  }
+  StoreFilter filter() const { return crossing_.filter(is_marking_); }
 
  private:
   Owner& owner_;
-  GenerationBoundary boundary_ = owner_.remembered_set()->boundary();
-  bool is_marking_ = owner_.is_marking();  // both change only in a stop
-  SlotBuffer crossing_;
+  bool is_marking_ = owner_.is_marking();  // it changes only in a stop
+  OldToYoungLog crossing_;
   ShadeBuffer overwritten_;
 };
 

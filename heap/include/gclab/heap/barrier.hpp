@@ -124,6 +124,33 @@ BarrierChoice barrier_of(bool is_required = true) {
   return {&typeid(B), make, hooks::HearsOfNewObjects<B>, is_required};
 }
 
+// The part of a barrier that feeds the collector's remembered set. It stores nothing itself.
+// Without a remembered set, all of the heap counts as young and nothing is logged.
+class OldToYoungLog {
+ public:
+  explicit OldToYoungLog(Collector& collector);
+
+  GenerationBoundary boundary() const { return boundary_; }
+
+  void push(Narrow* slot) { slots_.push(slot); }  // which is known to refer from old to young
+  [[gnu::always_inline]] void stored(Narrow* slot, Narrow value) {
+    if (boundary_.is_crossed_by(slot, value)) push(slot);
+  }
+  void written(std::span<Narrow> slots) {
+    if (boundary_.is_old(slots.data())) push_young(slots);
+  }
+  void flush() { slots_.flush(); }
+  void resume();  // follows a boundary that has moved
+  // While a marker reads old, every store there must be atomic, even one of null.
+  StoreFilter filter(bool is_marking = false) const;
+
+ private:
+  void push_young(std::span<Narrow> slots);
+
+  GenerationBoundary boundary_;
+  SlotBuffer slots_;
+};
+
 // The barrier of Mutator<>, which is right under every collector. It filters stores inline. Those
 // that pass go to the barrier that the collector names, by a virtual call. If it names none, they
 // are the old-to-young ones, and are logged for its remembered set.
@@ -159,12 +186,12 @@ class DefaultBarrier {
   }
 
  private:
-  void renew_filter();
+  void renew_filter() { filter_ = named_ ? named_->filter() : log_.filter(); }
   void copy_slowly(Narrow* to, const Narrow* from, std::size_t count);
 
-  StoreFilter filter_ = StoreFilter::none();
+  StoreFilter filter_;
   std::unique_ptr<AnyBarrier> named_;
-  SlotBuffer log_;
+  OldToYoungLog log_;
 };
 static_assert(WriteBarrier<DefaultBarrier>);
 

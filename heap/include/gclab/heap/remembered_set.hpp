@@ -66,26 +66,37 @@ class RememberedSet {
   GenerationBoundary boundary_;
 };
 
-// A sequential store buffer: one thread's slots on their way into a remembered set.
-class SlotBuffer {
+// A sequential store buffer: one thread's entries on their way to a sink, whose member `add` takes
+// them a span at a time.
+template <class Sink, auto add = &Sink::add, class Entry = Narrow*>
+class StoreBuffer {
  public:
-  explicit SlotBuffer(RememberedSet* set) : set_(set) {}
+  explicit StoreBuffer(Sink* sink) : sink_(sink) {}  // which may be null if nothing is pushed
 
-  const RememberedSet* set() const { return set_; }
-  void push(Narrow* slot) {
-    slots_[size_] = slot;
-    if (++size_ == slots_.size()) [[unlikely]]
+  const Sink* sink() const { return sink_; }
+  void push(Entry entry) { push_if(true, entry); }
+  // Without a branch, for a condition that holds at random.
+  [[gnu::always_inline]] void push_if(bool is_wanted, Entry entry) {
+    entries_[size_] = entry;
+    size_ += is_wanted;
+    if (size_ == entries_.size()) [[unlikely]]
       flush();
   }
   [[gnu::noinline]] void flush() {
-    if (size_ != 0) set_->add({slots_.data(), size_});
+    if (size_ != 0) (sink_->*add)({entries_.data(), size_});
     size_ = 0;
   }
 
  private:
-  RememberedSet* set_;
+  Sink* sink_;
   std::size_t size_ = 0;
-  std::array<Narrow*, 256> slots_;
+  std::array<Entry, 256> entries_;
+};
+
+// For slots on their way into a remembered set.
+class SlotBuffer : public StoreBuffer<RememberedSet> {
+ public:
+  using StoreBuffer::StoreBuffer;
 };
 
 }  // namespace gclab

@@ -1,19 +1,18 @@
 // What barriers and traces ask of a heap of regions, as one byte of a table. And its write barrier.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 
+#include <gclab/collectors/layout/region_slot_set.hpp>
 #include <gclab/heap/barrier.hpp>
 
 namespace gclab {
 
 class Marker;
-class RegionSlotSet;
 class ShadeBuffer;
 
 // Invariant: at a safepoint, each slot of a source that refers into a tracked region is remembered,
@@ -71,29 +70,6 @@ class RegionStates {
   std::uintptr_t biased_;
 };
 
-// One thread's slots on their way into the remembered set.
-class RegionSlotBuffer {
- public:
-  using Add = void (RegionSlotSet::*)(std::span<Narrow* const>);
-
-  RegionSlotBuffer(RegionSlotSet& set, Add add) : set_(set), add_(add) {}
-
-  // Without a branch, since targets are tracked or not at random.
-  [[gnu::always_inline]] void push_if(bool is_wanted, Narrow* slot) {
-    slots_[size_] = slot;
-    size_ += is_wanted;
-    if (size_ == slots_.size()) [[unlikely]]
-      flush();
-  }
-  void flush();
-
- private:
-  RegionSlotSet& set_;
-  Add add_;
-  std::size_t size_ = 0;
-  std::array<Narrow*, 256> slots_;
-};
-
 // A collector whose mutators run a RegionBarrier.
 class RegionCollector : public Collector {
  public:
@@ -148,6 +124,7 @@ class RegionBarrier {
   void shade(Narrow reference);
   void copy_slowly(Narrow* to, const Narrow* from, std::size_t count);
 
+  // Without a branch, since targets are tracked or not at random.
   [[gnu::always_inline]] void remember_if_tracked(Narrow* slot, Narrow value) {
     log_.push_if(has(states_.of(value), RegionState::tracked), slot);
   }
@@ -156,7 +133,7 @@ class RegionBarrier {
   const RegionStates states_;
   Background background_;
   std::unique_ptr<ShadeBuffer> overwritten_;
-  RegionSlotBuffer log_;
+  StoreBuffer<RegionSlotSet> log_;
 };
 static_assert(WriteBarrier<RegionBarrier>);
 

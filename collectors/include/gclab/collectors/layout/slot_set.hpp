@@ -50,38 +50,16 @@ class SlotSet final : public RememberedSet {
 
 // What the default barrier does when the collector names none, without asking whether it has. A
 // store of null then needs no barrier at all, which saves `graph` a tenth of its time.
-class SlotLogBarrier {
+class SlotLogBarrier : public OldToYoungLog {
  public:
   static bool suits(Collector& collector) { return collector.barrier().type == nullptr; }
 
-  explicit SlotLogBarrier(Collector& collector)
-      : SlotLogBarrier(collector.remembered_set(), collector.codec()) {}
+  using OldToYoungLog::OldToYoungLog;
 
   void write(Narrow* slot, Narrow value) {
     *slot = value;
-    if (boundary_.is_crossed_by(slot, value)) log_.push(slot);
+    stored(slot, value);
   }
-  void written(std::span<Narrow> slots) {
-    if (boundary_.is_old(slots.data())) log_young(slots);
-  }
-  void flush() { log_.flush(); }
-  void resume() {
-    if (log_.set() != nullptr) boundary_ = log_.set()->boundary();
-  }
-
- private:
-  // Without a remembered set, all of the heap counts as young and nothing is logged.
-  SlotLogBarrier(RememberedSet* set, Codec codec)
-      : boundary_(set ? set->boundary() : GenerationBoundary{codec, codec.base()}), log_(set) {}
-
-  [[gnu::noinline]] void log_young(std::span<Narrow> slots) {
-    for (Narrow& slot : slots) {
-      if (boundary_.is_young(slot)) log_.push(&slot);
-    }
-  }
-
-  GenerationBoundary boundary_;
-  SlotBuffer log_;
 };
 static_assert(WriteBarrier<SlotLogBarrier>);
 
