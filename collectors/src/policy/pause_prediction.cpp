@@ -73,26 +73,31 @@ double PauseModel::old_region_ms(std::size_t live_bytes) const {
   return region_ms_.value() + static_cast<double>(live_bytes) * cost.value();
 }
 
-Decision<std::size_t> predicted_young_target(const PauseModel& model, const YoungLimits& bounds) {
-  const auto meets_goal = [&](std::size_t young) {
-    return model.young_ms(young) <= bounds.goal_ms;
-  };
+std::size_t uncut_young_target(const PauseModel& model, const YoungLimits& bounds) {
   const auto leaves_room = [&](std::size_t young) {
     const std::size_t eden = young - bounds.survivors;
-    return young <= bounds.room &&
+    return eden <= bounds.room &&
            bounds.copy_margin * model.surviving_bytes(eden) <=
                static_cast<double>((bounds.room - eden) * model.region_bytes());
   };
-  std::size_t target = std::max(bounds.low, bounds.survivors + 1);
+  std::size_t target = bounds.least();
   for (std::size_t stride = bounds.high; stride != 0;) {
     const std::size_t larger = target + stride;
-    if (larger <= bounds.high && meets_goal(larger) && leaves_room(larger)) {
+    if (larger <= bounds.high && model.young_ms(larger) <= bounds.goal_ms && leaves_room(larger)) {
       target = larger;
     } else {
       stride /= 2;
     }
   }
+  return target;
+}
 
+Decision<std::size_t> predicted_young_target(const PauseModel& model, const YoungLimits& bounds) {
+  const auto meets_goal = [&](std::size_t young) {
+    return model.young_ms(young) <= bounds.goal_ms;
+  };
+  const std::size_t target =
+      std::max(std::min(uncut_young_target(model, bounds), bounds.room), bounds.least());
   const std::string outlook =
       fmt::format("{} is predicted to survive, and to take {:.2f} ms of the {:g} ms goal",
                   format_size(static_cast<std::size_t>(model.surviving_bytes(target))),

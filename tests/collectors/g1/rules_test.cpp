@@ -87,6 +87,13 @@ TEST(G1Young, IsBoundByTheGoalTheRoomAndItsLimits) {
   EXPECT_EQ(target({.survivors = 7, .high = 5, .goal_ms = 1}).value, 8);
 }
 
+TEST(G1Young, CountsForTheIhopAsItWasBeforeTheReserveCutIt) {
+  const YoungLimits limits{
+      .survivors = 30, .high = 600, .room = 100, .goal_ms = 200, .copy_margin = 2.2};
+  EXPECT_EQ(predicted_young_target(measured_model(), limits).value, 100);
+  EXPECT_EQ(uncut_young_target(measured_model(), limits), 30 + 81);
+}
+
 TEST(G1Pauses, WaitUntilTheyFitTheInterval) {
   PauseBudget budget(10, 100);
   budget.note(0, 8);

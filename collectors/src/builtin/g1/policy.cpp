@@ -122,8 +122,9 @@ void Policy::size_young() {
   } else if (stage_ == Stage::mixed) {
     young_target_ = {young_limits().low, "a mixed collection has the least young"};
   } else {
-    young_target_ = predicted_young_target(model_, young_limits());
-    usual_target_ = young_target_.value;
+    const YoungLimits limits = young_limits();
+    young_target_ = predicted_young_target(model_, limits);
+    usual_target_ = uncut_young_target(model_, limits);
   }
   young_target_.value = std::max(young_target_.value, regions_.count(RegionRole::survivor) + 1);
 }

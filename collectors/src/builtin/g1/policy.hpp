@@ -91,7 +91,7 @@ class Policy {
   RegionHeapSizing sizing_;
 
   Decision<std::size_t> young_target_;
-  std::size_t usual_target_ = 0;  // the latest that was not for a mixed collection
+  std::size_t usual_target_ = 0;  // the latest not for a mixed pause, before the reserve cut it
   Decision<unsigned> threshold_;
   // Of the last young pause.
   std::array<std::size_t, max_age + 1> bytes_by_age_ = {};

@@ -1,6 +1,7 @@
 // How G1 predicts its pauses, and sizes young to keep them within a goal.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -70,10 +71,14 @@ struct YoungLimits {
   std::size_t room = 0;  // free, less the reserve
   double goal_ms = 0;
   double copy_margin = 1;  // the room to keep for each byte that is predicted to survive
+
+  std::size_t least() const { return std::max(low, survivors + 1); }  // which beats the rest
 };
 
 // The largest young, survivors included, that meets the goal and leaves room for its copies.
 Decision<std::size_t> predicted_young_target(const PauseModel& model, const YoungLimits& bounds);
+// The same before it is cut to `room`, which here only eden and its copies must fit.
+std::size_t uncut_young_target(const PauseModel& model, const YoungLimits& bounds);
 
 // Keeps the pauses within any interval of some length down to the goal.
 class PauseBudget {
