@@ -155,5 +155,24 @@ TEST_F(Pasted, EveryDocumentedTagCanStandAlone) {
   }
 }
 
+TEST_F(Pasted, FlagsThatTuneACollectorWithoutChoosingItNameTheFlagToAdd) {
+  const ParsedFlags flags = parse_flags({"-XX:ConcGCThreads=1 -XX:G1HeapRegionSize=4m"});
+  EXPECT_EQ(flags.options.collector, "parallel");
+  EXPECT_THAT(flags.warnings, ElementsAre(testing::EndsWith("add -XX:+UseG1GC")));
+  EXPECT_THAT(parse_flags({"-XX:ConcGCThreads=1"}).warnings,
+              ElementsAre(HasSubstr("-XX:+UseConcMarkSweepGC or -XX:+UseG1GC")));
+  for (const std::string quiet :
+       {"-XX:G1HeapRegionSize=4m -XX:+UseParallelGC", "-XX:MaxGCPauseMillis=9"})
+    EXPECT_THAT(parse_flags({quiet}).warnings, testing::IsEmpty()) << quiet;
+}
+
+TEST_F(Pasted, ALoggingFlagOfOneCollectorIsAcceptedUnderAny) {
+  for (const std::string collector : {"parallel", "cms", "g1"}) {
+    const ParsedFlags flags =
+        parse_flags({"--collector=" + collector, "-XX:+PrintParallelOldGCPhaseTimes"});
+    EXPECT_THAT(describe(flags.ineffective), HasSubstr("PhaseTimes (gclab does not log that)"));
+  }
+}
+
 }  // namespace
 }  // namespace gclab

@@ -151,6 +151,20 @@ class FlagReader {
     }
   }
 
+  // Flags from JDK 9 and later tune G1 without choosing it, since it is the default there.
+  void suggest_tuned_collectors() {
+    std::vector<std::string> ways;
+    for (const CollectorEntry& entry : collectors_) {
+      if (std::ranges::count(owners_, entry.name) == 0) continue;
+      const bool has_flag = !entry.chosen_by.empty();
+      ways.push_back(has_flag ? entry.chosen_by.front() : "--collector=" + entry.name);
+    }
+    if (ways.empty()) return;
+    settings.warnings.push_back(fmt::format(
+        "no flag chooses a collector, so {} runs; to run the one that the flags tune, add {}",
+        settings.collector, fmt::join(ways, " or ")));
+  }
+
  private:
   std::string why_out_of_scope(const Scope& scope) const {
     if (scope.group && ignores(settings, *scope.group)) return settings.collector + " ignores it";
@@ -209,7 +223,20 @@ class FlagReader {
     if (owners.empty() && !refusal.empty()) throw BadInput(refusal);
     if (owners.empty()) return false;
     settings.ineffective.push_back({word, fmt::format("it tunes {}", fmt::join(owners, ", "))});
+    note_owners(owners);
     return true;
+  }
+
+  // Keeps those that have this flag and the earlier ones, or if there are none, those with either.
+  void note_owners(const std::vector<std::string_view>& owners) {
+    const auto lacks_it = [&](std::string_view name) {
+      return std::ranges::count(owners, name) == 0;
+    };
+    if (std::ranges::all_of(owners_, lacks_it)) {
+      owners_.insert(owners_.end(), owners.begin(), owners.end());
+    } else {
+      std::erase_if(owners_, lacks_it);
+    }
   }
 
   bool drop_file_logs() {
@@ -249,6 +276,7 @@ class FlagReader {
   Collectors collectors_;
   std::vector<std::pair<std::string, const Flag*>> applied_;
   std::vector<std::string> unknown_;
+  std::vector<std::string_view> owners_;  // of the flags that are other collectors'
 };
 
 std::vector<IneffectiveFlag> without_repeats(std::vector<IneffectiveFlag> flags) {
@@ -290,6 +318,7 @@ ParsedFlags parse(Collectors collectors, const std::vector<std::string>& argumen
   throw_errors(settings.errors);
   reader.note_flags_out_of_scope();
   choice.note_overruled(settings.ineffective);
+  if (!choice.is_made()) reader.suggest_tuned_collectors();
 
   return {.options = static_cast<const Options&>(settings),
           .flags = as_arguments(std::move(words)),

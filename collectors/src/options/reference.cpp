@@ -167,6 +167,8 @@ gclab takes the flags of HotSpot's Serial and Parallel collectors, with JDK 8's 
   the cgroup's memory.
 - All errors are reported at once, with status 2. Flags that have no effect under the chosen
   collector are named in one line on standard error.
+- If no flag chooses a collector, `parallel` runs, though G1 is the default of JDK 9 and later. If the
+  flags then tune another collector, a warning names the flag to add, such as `-XX:+UseG1GC`.
 
 ## Pasting flags
 
