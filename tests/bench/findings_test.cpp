@@ -69,6 +69,14 @@ TEST_F(Findings, SeeALeakThroughNoise) {
   EXPECT_THAT(ids(), IsEmpty()) << "the maximum is far off";
 }
 
+TEST_F(Findings, SeeNoLeakInBlocksThatFragment) {
+  run_.allocated_bytes = 10 * GB;
+  add_fulls({47, 50, 52, 54, 56, 58, 59, 60});
+  EXPECT_THAT(ids(), ElementsAre("leak"));
+  run_.collector = "boehm";
+  EXPECT_THAT(ids(), IsEmpty());
+}
+
 TEST_F(Findings, SeeALeakThatRunsOutOfMemoryAfterFewFullCollections) {
   for (const std::size_t old_mb : {20, 40, 60, 80, 100}) add(PauseKind::young, old_mb);
   add_fulls({100, 100, 1});

@@ -81,6 +81,7 @@ bool builds_up_its_data(const Samples& samples, const Profile& profile) {
 }  // namespace
 
 std::optional<Symptom> leak(const Profile& profile) {
+  if (profile.counts_holes()) return std::nullopt;
   const bool failed = profile.exhausted == Exhausted::heap;
   Samples samples = judged_collections(profile);
   const bool at_limit = failed || thrashing(profile);

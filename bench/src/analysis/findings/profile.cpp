@@ -58,8 +58,11 @@ Profile::Profile(const Run& of_run, const History& of_history)
   measure_live_data();
 }
 
+// Boehm's collector sweeps lazily, and tells only of blocks that are wholly free.
+bool Profile::counts_holes() const { return run.collector == "boehm"; }
+
 bool Profile::live_is_exact() const {
-  if (!live_is_measured) return false;
+  if (!live_is_measured || counts_holes()) return false;
   const std::optional<std::size_t> peak = std::ranges::max(collected, {}, &LiveSample::bytes).pause;
   return peak && history.pauses[*peak].is_full();
 }

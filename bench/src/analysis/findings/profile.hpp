@@ -45,6 +45,9 @@ struct Profile {
   double live = 0;                    // the most of those, or else an upper bound
   bool live_is_measured = false;      // by collections that last into the run's second half
 
+  // Whether the bytes in use include the free parts of blocks. They then grow as the heap
+  // fragments, though the live data does not.
+  bool counts_holes() const;
   // Whether a full collection measured the peak. A cycle also leaves what died while it ran.
   bool live_is_exact() const;
   // The most that the heap may have, as far as the record tells.
