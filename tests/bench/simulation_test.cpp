@@ -81,6 +81,15 @@ TEST_F(SimulatedThreads, ComeWithAWarningIfTheMachineWasBusy) {
   }
 }
 
+TEST_F(SimulatedThreads, SayWhyTheyAreMissingIfThereIsNoPause) {
+  const std::string why = "No simulated speed-up for trees under parallel, as the run has no pause";
+  const std::string work = " trees depth=4 -Xmx64m --simulate-threads 2";
+  EXPECT_THAT(shell("gclab run" + work).output, HasSubstr(why));
+  const std::string errors = shell("gclab compare" + work + " --runs 2").errors;
+  EXPECT_THAT(errors, HasSubstr(why));
+  EXPECT_EQ(errors.find(why), errors.rfind(why));
+}
+
 TEST_F(SimulatedThreads, AreRefusedWhereThereAreNone) {
   for (const auto& [words, message] : std::vector<std::pair<std::string, std::string>>{
            {"run trees --simulate-threads 257", "256"},

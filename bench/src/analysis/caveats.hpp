@@ -9,7 +9,7 @@
 
 namespace gclab {
 
-// One sentence at most, however many of the simulations met a busy machine.
+// That a simulation met a busy machine, or was left out and why. No sentence is repeated.
 std::vector<std::string> simulation_caveats(std::span<const Run> runs);
 
 // That, and what the reader of each log had to say.

@@ -263,6 +263,7 @@ void fields(auto& io, Is<Run> auto& run) {
   io.if_set("predicted_speed_up", run.predicted_speed_up);
   io.if_set("simulated_speed_up", run.simulated_speed_up);
   io.if_set("simulation", run.simulation);
+  io.if_set("not_simulated", run.not_simulated);
   io.by_name_if_set("initial_capacity", run.initial, &SpaceUsage::capacity);
   io.by_name("initial_used", run.initial, &SpaceUsage::used);
   io.by_name("final_used", run.final, &SpaceUsage::used);

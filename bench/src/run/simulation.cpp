@@ -10,6 +10,7 @@
 #include <gclab/heap/clock.hpp>
 #include <gclab/heap/errors.hpp>
 
+#include "system/counted.hpp"
 #include "system/process.hpp"
 #include "system/text_table.hpp"
 
@@ -46,12 +47,12 @@ SimulationRecord record_of(const CoordinationCosts& costs, const SimulationReque
   return record;
 }
 
-// Returns whether it can stand beside the measured run.
-bool check_repetition(const Run& repeated, const Run& measured, unsigned workers) {
+// Returns whether it can stand beside the measured run, which is told why if not.
+bool check_repetition(const Run& repeated, Run& measured, unsigned workers) {
   if (repeated.status == RunStatus::damaged) throw HeapDamaged(repeated.error);
   if (repeated.status != RunStatus::done) {
-    print_messages(
-        {{fmt::format("no simulated speed-up for {} workers: {}", workers, repeated.error)}});
+    measured.not_simulated.push_back(fmt::format("the repetition with {} failed: {}",
+                                                 counted(workers, "worker"), repeated.error));
     return false;
   }
   if (repeated.checksum != measured.checksum)
@@ -117,7 +118,8 @@ void simulate(Run& run, const SimulationRequest& request,
     const SimulatedRun& many = record.runs.emplace_back(std::move(repetition).take());
     const SimulatedRun& one = record.runs.front();
     if (one.pauses == 0 || many.pauses == 0) {
-      return print_messages({{"no simulated speed-up: the run has no pause"}});
+      run.not_simulated.emplace_back("the run has no pause; give it a smaller heap or more work");
+      return;
     }
     if (std::ranges::count(request.workers, workers) == 0) continue;
     run.simulated_speed_up.push_back({workers, one.total_pause_ms / many.total_pause_ms});

@@ -147,6 +147,7 @@ struct Run {
   std::vector<PredictedSpeedUp> predicted_speed_up;  // the most that the live graph's shape allows
   std::vector<PredictedSpeedUp> simulated_speed_up;  // of total pause, under a virtual clock
   std::optional<SimulationRecord> simulation;
+  std::vector<std::string> not_simulated;  // why speed-ups that were asked for are missing
   bool has_instants = true;  // false for a log without time stamps, whose start_ms mean nothing
   Occupancy initial;
   Occupancy final;
