@@ -13,6 +13,9 @@
 // Stripes make both hot paths cheap. A promoting worker holds one at a time, and takes its blocks
 // with no lock and close together. The sweep drops a stripe's lists and makes them anew from the
 // mark bitmap, so it reads no dead object and unlinks nothing.
+//
+// Best fit is what makes it fragment as HotSpot's CMS does. Holes does the same job without lists,
+// by bump allocation into the gaps of a bitmap.
 #pragma once
 
 #include <atomic>

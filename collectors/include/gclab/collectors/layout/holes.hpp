@@ -6,6 +6,9 @@
 // many objects. A hole that it skips stays for a smaller object. An object that is longer than a
 // granule takes a run of empty ones.
 //
+// Unlike FreeLists, it keeps nothing in the free memory and seeks no best fit. So a sweep touches
+// only bitmaps, and survivors lie together in the order that they were copied.
+//
 // A cycle goes: start_blackening(), mark, sweep() until it is done, stop_blackening(). The marks
 // are then exactly what the sweep kept, plus what has been allocated since the start.
 #pragma once
