@@ -99,6 +99,10 @@ TEST_F(CheckedDeathTest, ARefIsStaleAfterAnyPossibleSafepoint) {
   }
 }
 
+TEST_F(CheckedDeathTest, ANullRefCannotBeFollowed) {
+  EXPECT_DEATH(Ref<TestNode>()->value = 1, "a null Ref");
+}
+
 TEST_F(CheckedDeathTest, IndicesAndTheOrderOfRootsAreChecked) {
   EXPECT_DEATH(mutator_.make_bytes(3)->at(3), "out of bounds");
   EXPECT_DEATH(field(mutator_.make(rig_.node), 2), "out of bounds");

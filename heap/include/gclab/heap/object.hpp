@@ -50,7 +50,7 @@ class Header {
   static constexpr Header long_array(std::size_t length) {
     return compose(length, builtin::longs, 0, 3);
   }
-  static constexpr Header reference_array(std::size_t length) {
+  [[gnu::always_inline]] static constexpr Header reference_array(std::size_t length) {
     return compose(length, builtin::references, std::min<std::size_t>(length, irregular), 2);
   }
   static constexpr Header weak_reference() {

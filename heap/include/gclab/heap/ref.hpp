@@ -59,7 +59,13 @@ class Ref {
           "a Ref was used after a possible safepoint; hold the object in a Root across it");
     return object_;
   }
-  T* operator->() const { return static_cast<T*>(static_cast<void*>(object()->body())); }
+  // That it is not null spares the load before it a test: 2 to 5% of a program that chases
+  // pointers.
+  T* operator->() const {
+    check(object_ != nullptr, "a null Ref was followed");
+    if (object_ == nullptr) __builtin_unreachable();
+    return static_cast<T*>(static_cast<void*>(object()->body()));
+  }
   std::add_lvalue_reference_t<T> operator*() const { return *operator->(); }
 
   // Unchecked, like static_cast. Type<U>::describes() tells whether it is right.
