@@ -13,19 +13,12 @@
 #include <gclab/heap/errors.hpp>
 #include <gclab/workloads/scenario.hpp>
 
+#include "support/scenario_names.hpp"
+
 namespace gclab {
 namespace {
 
 const std::filesystem::path cms_recordings = GCLAB_SOURCE_DIR "/tests/data/cms";
-
-std::vector<std::string> cms_scenarios() {
-  std::vector<std::string> names;
-  for (const auto& file : std::filesystem::directory_iterator(cms_recordings)) {
-    if (file.path().extension() == ".lua") names.push_back(file.path().stem());
-  }
-  std::ranges::sort(names);
-  return names;
-}
 
 class RecordedCms : public testing::TestWithParam<std::tuple<std::string, int>>, Listener {
  protected:
@@ -88,7 +81,7 @@ TEST_P(RecordedCms, DoesWhatTheJvmDid) {
 }
 
 INSTANTIATE_TEST_SUITE_P(HotSpot, RecordedCms,
-                         testing::Combine(testing::ValuesIn(cms_scenarios()),
+                         testing::Combine(testing::ValuesIn(scenario_names(cms_recordings)),
                                           testing::Values(1, 4)),
                          [](const auto& test) {
                            std::string name = std::get<0>(test.param);

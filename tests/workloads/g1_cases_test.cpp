@@ -12,19 +12,12 @@
 #include <gclab/collectors/registry.hpp>
 #include <gclab/workloads/scenario.hpp>
 
+#include "support/scenario_names.hpp"
+
 namespace gclab {
 namespace {
 
 const std::filesystem::path g1_recordings = GCLAB_SOURCE_DIR "/tests/data/g1";
-
-std::vector<std::string> g1_recorded_names() {
-  std::vector<std::string> names;
-  for (const auto& file : std::filesystem::directory_iterator(g1_recordings)) {
-    if (file.path().extension() == ".lua") names.push_back(file.path().stem());
-  }
-  std::ranges::sort(names);
-  return names;
-}
 
 class RecordedG1Scenario : public testing::TestWithParam<std::string>, Listener {
  protected:
@@ -82,8 +75,8 @@ TEST_P(RecordedG1Scenario, DoesWhatTheJvmDid) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(HotSpot, RecordedG1Scenario, testing::ValuesIn(g1_recorded_names()),
-                         [](const auto& test) {
+INSTANTIATE_TEST_SUITE_P(HotSpot, RecordedG1Scenario,
+                         testing::ValuesIn(scenario_names(g1_recordings)), [](const auto& test) {
                            std::string name = test.param;
                            std::ranges::replace(name, '-', '_');
                            return name;

@@ -15,7 +15,6 @@
 // reference that they removed from the graph, or else each that they added, has been shaded.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -27,6 +26,7 @@
 #include <gclab/collectors/work/traversal.hpp>
 #include <gclab/collectors/work/work_pool.hpp>
 #include <gclab/heap/collector_thread.hpp>
+#include <gclab/heap/remembered_set.hpp>
 
 namespace gclab {
 
@@ -107,25 +107,12 @@ inline void store_beside_marker(Narrow* slot, Narrow value) {
 void copy_beside_marker(Narrow* to, const Narrow* from, std::size_t count);
 
 // One mutator's references on their way to Marker::shade().
-class ShadeBuffer {
+class ShadeBuffer : StoreBuffer<Marker, &Marker::shade, Narrow> {
  public:
-  explicit ShadeBuffer(Marker& marker) : marker_(marker) {}
+  explicit ShadeBuffer(Marker& marker) : StoreBuffer(&marker) {}
 
-  void push(Narrow reference) {
-    references_[size_] = reference;
-    size_ += reference != 0;
-    if (size_ == references_.size()) [[unlikely]]
-      flush();
-  }
-  [[gnu::noinline]] void flush() {
-    if (size_ != 0) marker_.shade({references_.data(), size_});
-    size_ = 0;
-  }
-
- private:
-  Marker& marker_;
-  std::size_t size_ = 0;
-  std::array<Narrow, 256> references_;
+  void push(Narrow reference) { push_if(reference != 0, reference); }
+  using StoreBuffer::flush;
 };
 
 }  // namespace gclab
