@@ -10,6 +10,7 @@ namespace gclab {
 namespace {
 
 using testing::HasSubstr;
+using Action = NurseryPlan::Action;
 
 // Copying takes 1 ms for each MB, and a full collection of 50 MB takes 75 ms.
 NurseryPlanner planner_after(std::size_t survivors_mb) {
@@ -20,14 +21,58 @@ NurseryPlanner planner_after(std::size_t survivors_mb) {
 
 TEST(NurseryPlanner, KeepsHalfInReserveUntilSurvivalIsKnown) {
   NurseryPlanner planner;
+  planner.record_scavenge({1 * MB, 0, 0.02}, false);  // the sample
   EXPECT_EQ(planner.plan(0, 160 * MB).value.bytes, 75 * MB);
-  planner.record_scavenge({75 * MB, 75 * MB, 75}, false);  // the program builds its data
-  EXPECT_TRUE(planner.plan(75 * MB, 80 * MB).value.is_scavenged);
+  planner.record_scavenge({75 * MB, 40 * MB, 40}, false);
+  EXPECT_EQ(planner.plan(40 * MB, 120 * MB).value.action, Action::scavenge);
+}
+
+// A program that keeps all of its first `data_bytes` and nothing after, until its first full
+// collection or its first large nursery.
+struct Builder {
+  Builder(std::size_t data_bytes, std::size_t heap_bytes) {
+    for (NurseryPlanner planner;; old_bytes += kept_bytes) {
+      last = planner.plan(old_bytes, heap_bytes - old_bytes).value;
+      if (last.bytes > (heap_bytes - old_bytes) / 4) return;
+      if (last.action == Action::promote_in_place) {
+        planner.record_promotion_in_place(kept_bytes = last.bytes);
+      } else {
+        copied_bytes += kept_bytes = old_bytes < data_bytes ? last.bytes : 0;
+        planner.record_scavenge({last.bytes, kept_bytes, 1}, false);
+      }
+    }
+  }
+
+  std::size_t old_bytes = 0;
+  std::size_t kept_bytes = 0;
+  std::size_t copied_bytes = 0;
+  NurseryPlan last;
+};
+
+TEST(NurseryPlanner, CopiesLittleOfWhatAProgramBuildsAndPromotesLittleGarbage) {
+  const Builder builder(100 * MB, 256 * MB);
+  EXPECT_LT(builder.copied_bytes, 10 * MB);
+  EXPECT_LT(builder.old_bytes, 114 * MB);
+  EXPECT_EQ(builder.last.action, Action::scavenge);
+}
+
+TEST(NurseryPlanner, EndsEndlessBuildingWithAFullCollectionOfALargeNursery) {
+  const Builder builder(1 * GB, 256 * MB);
+  EXPECT_EQ(builder.last.action, Action::compact);
+  EXPECT_GT(builder.last.bytes, 40 * MB);
+}
+
+TEST(NurseryPlanner, GivesUpOnSamplesThatStayEmpty) {
+  NurseryPlanner planner;
+  int samples = 0;
+  for (; samples < 100 && planner.plan(0, 160 * MB).value.bytes < 1 * MB; ++samples)
+    planner.record_scavenge({0, 0, 0.02}, false);
+  EXPECT_EQ(samples, 4);
 }
 
 TEST(NurseryPlanner, GivesTheNurseryNearlyAllWhenLittleSurvives) {
   const Decision<NurseryPlan> plan = planner_after(1).plan(50 * MB, 100 * MB);
-  EXPECT_TRUE(plan.value.is_scavenged);
+  EXPECT_EQ(plan.value.action, Action::scavenge);
   EXPECT_GT(plan.value.bytes, 90 * MB);
   EXPECT_LT(plan.value.bytes, 99 * MB);
   EXPECT_THAT(plan.reason, HasSubstr("ending the round with a full collection 0.75"));
@@ -35,14 +80,15 @@ TEST(NurseryPlanner, GivesTheNurseryNearlyAllWhenLittleSurvives) {
 
 TEST(NurseryPlanner, GoesStraightToAFullCollectionWhenMuchSurvives) {
   const NurseryPlan plan = planner_after(50).plan(50 * MB, 100 * MB).value;
-  EXPECT_FALSE(plan.is_scavenged);
+  EXPECT_EQ(plan.action, Action::compact);
   EXPECT_EQ(plan.bytes, 100 * MB);
 }
 
 TEST(NurseryPlanner, EndsTheRoundAsTheNurseryGetsTooSmallToPay) {
   NurseryPlanner planner = planner_after(4);
   std::size_t free = 100 * MB;
-  for (NurseryPlan plan; (plan = planner.plan(150 * MB - free, free).value).is_scavenged;) {
+  for (NurseryPlan plan;
+       (plan = planner.plan(150 * MB - free, free).value).action == Action::scavenge;) {
     ASSERT_GE(free - plan.bytes, 4 * MB);
     planner.record_scavenge({plan.bytes, 4 * MB, 4}, false);
     free -= 4 * MB;
@@ -56,7 +102,7 @@ TEST(NurseryPlanner, TriesLessAndLessOftenWhileScavengesOverflow) {
   NurseryPlanner planner = planner_after(1);
   std::vector<int> tried_in;
   for (int round = 0; round < 20; ++round) {
-    if (planner.plan(50 * MB, 100 * MB).value.is_scavenged) {
+    if (planner.plan(50 * MB, 100 * MB).value.action == Action::scavenge) {
       tried_in.push_back(round);
       planner.record_scavenge({90 * MB, 10 * MB, 500}, true);
     }

@@ -73,6 +73,29 @@ TEST(Tempo, CompactsInTheSameStopWhenABurstOverflowsTheReserve) {
   tempo.verify();
 }
 
+TEST(Tempo, LeavesWhatAProgramBuildsWhereItIs) {
+  TempoRig tempo("-Xms64m -Xmx64m --verify");
+  constexpr std::int64_t nodes = 8 * MB / test_node_bytes;
+  const Root<TestNode> list{tempo.mutator, tempo.rig.make_list(tempo.mutator, nodes)};
+  tempo.churn(1000, 100'000);  // stores young references into what was promoted in place
+  std::uint64_t traced = 0;
+  for (const Pause& pause : tempo.rig.pauses) {
+    for (const auto& worker : pause.workers) traced += worker.objects;
+  }
+  EXPECT_LT(traced, nodes / 4);
+  EXPECT_THAT(tempo.rig.pauses,
+              testing::Contains(testing::Field(&Pause::name, "Pause Young (In Place)")));
+  tempo.mutator.collect({Request::Scope::young});
+  EXPECT_TRUE(is_list_of(tempo.mutator, list.get(), nodes));
+  tempo.verify();
+}
+
+TEST(Tempo, NeedsNoFullCollectionForAnArrayThatIsLargerThanItsSample) {
+  TempoRig tempo("-Xms64m -Xmx64m");
+  tempo.table = tempo.mutator.make_refs(1'000'000);
+  EXPECT_EQ(tempo.count(PauseKind::full), 0);
+}
+
 TEST(Tempo, StartsWithTheInitialHeapIfOneIsGiven) {
   EXPECT_GT(TempoRig("-XX:InitialHeapSize=64m -Xmx1g").capacity(), 63 * MB);
 }

@@ -84,6 +84,23 @@ void AppelGenerations::arrange(std::size_t capacity, std::size_t nursery_bytes) 
   set_boundary(memory_.begin() + capacity_ - nursery_bytes);
 }
 
+void AppelGenerations::arrange_beside_old(std::size_t nursery_bytes) {
+  check(nursery_->is_empty(), "the boundary moved while the nursery held objects");
+  const std::size_t held = round_up(old_.extent().size(), granule_bytes);
+  place_nursery({memory_.begin() + held,
+                 round_down(std::min(nursery_bytes, capacity_ - held), granule_bytes)});
+}
+
+void AppelGenerations::promote_in_place() {
+  check(old_.free() < granule_bytes, "a nursery was promoted in place far from old");
+  const std::span<std::byte> gap = old_.allocate(0, granule_bytes);
+  const std::size_t bytes = nursery_->extent().size();
+  remembered_.clear();
+  set_boundary(memory_.begin() + capacity_);
+  old_.allocate(bytes);
+  old_.give_back(gap);
+}
+
 void AppelGenerations::set_capacity(std::size_t capacity) {
   const std::span<std::byte> range{memory_.begin(), capacity};
   if (capacity == capacity_ || !memory_.try_commit(range)) return;
@@ -94,10 +111,14 @@ void AppelGenerations::set_capacity(std::size_t capacity) {
 }
 
 void AppelGenerations::set_boundary(std::byte* boundary) {
-  old_.set_end(boundary);
-  nursery_.emplace(std::span{boundary, memory_.begin() + capacity_});
+  place_nursery({boundary, memory_.begin() + capacity_});
+}
+
+void AppelGenerations::place_nursery(std::span<std::byte> range) {
+  old_.set_end(range.data());
+  nursery_.emplace(range);
   nursery_->set_watcher(parts_->watcher());
-  remembered_.move_boundary({memory_.codec(), boundary});
+  remembered_.move_boundary({memory_.codec(), range.data()});
   parts_->evacuator.set_layout(NurseryLayout{remembered_});
 }
 

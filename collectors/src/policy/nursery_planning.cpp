@@ -11,6 +11,11 @@
 namespace gclab {
 namespace {
 
+using Action = NurseryPlan::Action;
+
+constexpr double building_survival = 0.7;
+constexpr std::size_t least_sample_bytes = 256 * KB;
+constexpr unsigned most_empty_samples = 4;
 constexpr std::size_t remembered_scavenges = 3;
 constexpr std::size_t least_nursery_bytes = 128 * KB;
 constexpr double empty_scavenge_ms = 0.02;
@@ -21,7 +26,51 @@ double real(std::size_t bytes) { return static_cast<double>(bytes); }
 
 }  // namespace
 
-// The first scavenge finds a program building its data, so it says nothing of survival.
+// A sample that an array has ended early shows nothing. A few more are tried.
+bool BuildingPhase::record_scavenge(const Survival& found) {
+  const bool was_sample = state_ == State::needs_sample;
+  if (was_sample && found.nursery_bytes < least_sample_bytes / 2) {
+    if (++empty_samples_ >= most_empty_samples) end();
+  } else if (real(found.survived_bytes) > building_survival * real(found.nursery_bytes)) {
+    state_ = State::is_building;
+    last_scavenge_ = found;
+    built_bytes_ += found.survived_bytes;
+  } else {
+    end();
+  }
+  return was_sample;
+}
+
+void BuildingPhase::record_promotion_in_place(std::size_t bytes) {
+  state_ = State::needs_sample;
+  built_bytes_ += bytes;
+}
+
+void BuildingPhase::end() {
+  state_ = State::is_over;
+  built_bytes_ = 0;
+}
+
+// The last nursery before a full collection stays large enough to show what survives in one.
+std::optional<Decision<NurseryPlan>> BuildingPhase::plan(std::size_t free_bytes) const {
+  const std::size_t sample_bytes = std::max(free_bytes / 256, least_sample_bytes);
+  if (state_ == State::is_over || free_bytes < 8 * sample_bytes) return std::nullopt;
+  if (state_ == State::needs_sample) {
+    return Decision<NurseryPlan>{
+        {sample_bytes, Action::scavenge},
+        "it was a sample, to see whether the program is building its data"};
+  }
+  const std::string reason = fmt::format(
+      "the program was building its data, since {} of the last {} had survived",
+      format_size(last_scavenge_.survived_bytes), format_size(last_scavenge_.nursery_bytes));
+  if (free_bytes < built_bytes_ / 4)
+    return Decision<NurseryPlan>{{free_bytes, Action::compact}, reason};
+  const std::size_t bytes = std::max(std::min(2 * built_bytes_, free_bytes / 12), sample_bytes);
+  return Decision<NurseryPlan>{{bytes, Action::promote_in_place}, reason};
+}
+
+// Neither a sample nor the first scavenge of a large nursery says what will survive in the long
+// run.
 void NurseryPlanner::record_scavenge(const Survival& found, bool has_failed) {
   round_.allocated_bytes += real(found.nursery_bytes);
   round_.ms += found.ms;
@@ -30,15 +79,24 @@ void NurseryPlanner::record_scavenge(const Survival& found, bool has_failed) {
   most_survivors_ = std::max(most_survivors_, real(found.survived_bytes));
   copied_bytes_ = copied_bytes_ * 0.75 + real(found.survived_bytes);
   copying_ms_ = copying_ms_ * 0.75 + std::max(0.0, found.ms - empty_scavenge_ms);
+  if (building_.record_scavenge(found)) return recent_.clear();
   if (!std::exchange(has_started_, true)) return;
   if (round_.first_scavenges.size() < remembered_scavenges) round_.first_scavenges.push_back(found);
   if (recent_.size() >= remembered_scavenges) recent_.erase(recent_.begin());
   recent_.push_back(found);
 }
 
+// A program that has built so much at once may do so again.
+void NurseryPlanner::record_promotion_in_place(std::size_t bytes) {
+  round_.allocated_bytes += real(bytes);
+  building_.record_promotion_in_place(bytes);
+  most_survivors_ = std::max(most_survivors_, real(building_.built_bytes()) / 2);
+}
+
 // The next round begins with nurseries as large as this one's first, so those predict it best.
 void NurseryPlanner::record_full(const Survival& found, std::size_t live_bytes) {
   const Round ended = std::exchange(round_, {});
+  building_.end();
   has_started_ = true;
   most_survivors_ = std::max(0.8 * most_survivors_, reserve_padding * real(found.survived_bytes));
   last_full_ms_ = found.ms;
@@ -99,8 +157,9 @@ double NurseryPlanner::expected_survivors(std::size_t nursery_bytes) const {
 }
 
 Decision<NurseryPlan> NurseryPlanner::plan(std::size_t old_bytes, std::size_t free_bytes) const {
-  const NurseryPlan full{free_bytes, false};
-  const NurseryPlan scavenge{nursery_with_reserve(free_bytes), true};
+  if (auto for_building = building_.plan(free_bytes)) return *std::move(for_building);
+  const NurseryPlan full{free_bytes, Action::compact};
+  const NurseryPlan scavenge{nursery_with_reserve(free_bytes), Action::scavenge};
   if (scavenge.bytes < least_nursery_bytes)
     return {full, fmt::format("only {} was free", format_size(free_bytes))};
   if (rounds_to_skip_ != 0) {

@@ -5,8 +5,9 @@
 // 2. A scavenge promotes all survivors into the reserve. If that runs out, the rest stay where they
 //    are and a full collection follows in the same stop.
 // 3. A full collection slides all that lives to the bottom, and the heap is resized.
+// 4. While the program builds its data, a small nursery lies next to old and joins it untraced.
 //
-// Whatever the planner predicts, 2 and 3 are safe: a wrong prediction only costs time.
+// Whatever the planner predicts, 2 to 4 are safe: a wrong prediction only costs time.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -25,7 +26,7 @@ class ThroughputTempo final : public Tempo {
   // The reserve is taken only when there is no nursery to speak of.
   std::byte* allocate(std::size_t bytes, Notices& /*notices*/) override {
     std::byte* const room = heap_.nursery().allocate(bytes);
-    return room != nullptr || plan_.value.is_scavenged ? room : heap_.old().allocate(bytes);
+    return room || plan_.value.action != Action::compact ? room : heap_.old().allocate(bytes);
   }
 
   std::byte* collect_and_allocate(Stop& stop, std::size_t bytes) override {
@@ -41,22 +42,28 @@ class ThroughputTempo final : public Tempo {
     } else if (heap_.old().free() >= heap_.nursery().used()) {
       scavenge_or_compact(stop, request, 0);
     } else {
+      // Whoever asks for a collection expects the dead to be found.
+      if (plan_.value.action == Action::promote_in_place) plan_.value.action = Action::compact;
       collect_as_planned(stop, request, 0);
     }
     plan_nursery();
   }
 
  private:
-  // These three leave the nursery empty. The first two return whether they collected old too.
+  using Action = NurseryPlan::Action;
+
+  // These four leave the nursery empty. The first two return whether they collected old too.
   bool collect_as_planned(Stop& stop, Request request, std::size_t wanted_bytes) {
-    const bool may_give_back = is_time_to_give_back(planner_.full_ms(heap_.old().used()),
-                                                    stop.now_ms() - last_full_at_ms_);
+    const bool may_give_back =
+        !planner_.may_be_building() && is_time_to_give_back(planner_.full_ms(heap_.old().used()),
+                                                            stop.now_ms() - last_full_at_ms_);
     request.reason += "; ";
     request.reason += may_give_back ? why_give_back("a full collection") : plan_.reason;
-    if (plan_.value.is_scavenged && !may_give_back)
-      return scavenge_or_compact(stop, request, wanted_bytes);
-    compact(stop, request, wanted_bytes);
-    return true;
+    const Action action = may_give_back ? Action::compact : plan_.value.action;
+    if (action == Action::scavenge) return scavenge_or_compact(stop, request, wanted_bytes);
+    const bool is_full = action == Action::compact;
+    is_full ? compact(stop, request, wanted_bytes) : promote_in_place(stop, request);
+    return is_full;
   }
 
   bool scavenge_or_compact(Stop& stop, const Request& request, std::size_t wanted_bytes) {
@@ -84,6 +91,16 @@ class ThroughputTempo final : public Tempo {
     return has_failed;
   }
 
+  void promote_in_place(Stop& stop, const Request& request) {
+    const std::size_t bytes = heap_.nursery().used();
+    stop.collect(PauseKind::young, request.cause, request.reason, [&](Collection& collection) {
+      collection.pause.name = "Pause Young (In Place)";
+      collection.pause.promoted_bytes = bytes;
+      heap_.promote_in_place();
+    });
+    planner_.record_promotion_in_place(bytes);
+  }
+
   void compact(Stop& stop, const Request& request, std::size_t wanted_bytes) override {
     Survival found{heap_.nursery().used()};
     stop.collect(PauseKind::full, request.cause, request.reason, [&](Collection& collection) {
@@ -99,20 +116,24 @@ class ThroughputTempo final : public Tempo {
             0);
   }
 
-  // An object that is large beside the free memory goes straight to old.
+  // An object that is large beside the nursery goes straight to old.
   std::byte* allocate_after_collection(std::size_t bytes) override {
-    heap_.arrange(heap_.capacity(), 0);
-    const std::size_t free_bytes = heap_.old().free();
-    const bool is_large = bytes > free_bytes / 8 || free_bytes < 4 * granule_bytes;
-    std::byte* const room = is_large ? heap_.old().allocate(bytes) : nullptr;
     plan_nursery();
-    return is_large ? room : heap_.nursery().allocate(bytes);
+    if (bytes <= heap_.nursery().capacity() / 4) return heap_.nursery().allocate(bytes);
+    heap_.arrange(heap_.capacity(), 0);
+    std::byte* const room = heap_.old().allocate(bytes);
+    plan_nursery();
+    return room;
   }
 
   void plan_nursery() {
     const std::size_t old_bytes = heap_.old().extent().size();
     plan_ = planner_.plan(old_bytes, heap_.capacity() - old_bytes);
-    heap_.arrange(heap_.capacity(), plan_.value.bytes);
+    if (plan_.value.action == Action::promote_in_place) {
+      heap_.arrange_beside_old(plan_.value.bytes);
+    } else {
+      heap_.arrange(heap_.capacity(), plan_.value.bytes);
+    }
   }
 
   NurseryPlanner planner_;

@@ -54,6 +54,12 @@ class AppelGenerations {
   // and stays as it was if the system refuses. The nursery is cut to whole granules of what is
   // left.
   void arrange(std::size_t capacity, std::size_t nursery_bytes);
+  // Likewise, but the nursery comes right after old's objects, and the room lies above it.
+  void arrange_beside_old(std::size_t nursery_bytes);
+
+  // After arrange_beside_old(): the nursery's objects, dead or alive, become old where they lie.
+  // That leaves no nursery.
+  void promote_in_place();
 
   // Empties the nursery, unless the pause's promotion failed. Then compact() must come next.
   void scavenge(Collection& collection, Destination& destination);
@@ -68,6 +74,7 @@ class AppelGenerations {
 
   void set_capacity(std::size_t capacity);
   void set_boundary(std::byte* boundary);
+  void place_nursery(std::span<std::byte> range);
   std::size_t marked_in_nursery() const;
 
   Reservation memory_;

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <gclab/collectors/policy/decision.hpp>
@@ -17,8 +19,41 @@ struct Survival {
 };
 
 struct NurseryPlan {
+  // What is done when the nursery is full.
+  enum class Action : std::uint8_t {
+    scavenge,
+    promote_in_place,  // it lies next to old's objects, and joins them untraced
+    compact,           // it has taken all that was free
+  };
+
   std::size_t bytes = 0;
-  bool is_scavenged = false;  // if not, it takes all that is free, and a full collection is next
+  Action action = Action::compact;
+};
+
+// While a program builds its data, most of a nursery survives and a scavenge would only move it.
+// So after such a scavenge, nurseries are promoted in place. Between them a small one is scavenged,
+// as a sample, to see whether the building goes on. A program's first nursery is such a sample.
+//
+// The garbage that is promoted in this way is at most a twelfth of the free memory at a time, and
+// only brings the next full collection nearer.
+class BuildingPhase {
+ public:
+  bool record_scavenge(const Survival& found);  // returns whether it was a sample
+  void record_promotion_in_place(std::size_t bytes);
+  void end();
+
+  // Nothing if the program is not building, or if too little is free to take a sample.
+  std::optional<Decision<NurseryPlan>> plan(std::size_t free_bytes) const;
+  bool is_over() const { return state_ == State::is_over; }
+  std::size_t built_bytes() const { return built_bytes_; }
+
+ private:
+  enum class State : std::uint8_t { needs_sample, is_building, is_over };
+
+  State state_ = State::needs_sample;
+  Survival last_scavenge_;
+  std::size_t built_bytes_ = 0;  // promoted since it began
+  unsigned empty_samples_ = 0;
 };
 
 // A round is some scavenges and then one full collection. The planner keeps the round's time in
@@ -28,10 +63,12 @@ struct NurseryPlan {
 class NurseryPlanner {
  public:
   void record_scavenge(const Survival& found, bool has_failed);
+  void record_promotion_in_place(std::size_t bytes);
   void record_full(const Survival& found, std::size_t live_bytes);
 
   Decision<NurseryPlan> plan(std::size_t old_bytes, std::size_t free_bytes) const;
 
+  bool may_be_building() const { return !building_.is_over(); }
   double full_ms(std::size_t old_bytes) const;  // predicted
 
  private:
@@ -47,6 +84,7 @@ class NurseryPlanner {
   double expected_survivors(std::size_t nursery_bytes) const;
   static bool has_paid(const Survival& scavenge, double round_ms_per_byte);
 
+  BuildingPhase building_;
   Round round_;
   std::vector<Survival> recent_;
   double most_survivors_ = 0;  // in bytes; it fades with each round
