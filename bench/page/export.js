@@ -1,5 +1,7 @@
 // The program behind `gclab report --figures`, for Node.js. It finds the report's data in
 // `globalThis.report`, and prints a line of JSON for each file: its name and its text.
+import { sum } from "d3-array";
+import { textMetrics } from "vega-scenegraph";
 import { csvOf, fileNameOf, svgOf } from "./figures/files.js";
 import { comparisonFigures } from "./figures/comparison.js";
 import { laneFigures, phaseFigures, simulatedLaneFigures } from "./figures/phases.js";
@@ -11,6 +13,11 @@ import { data } from "./format.js";
 const taken = new Set();
 const print = (...file) => process.stdout.write(`${JSON.stringify(file)}\n`);
 console.log = console.error; // Vega's warnings are no files
+
+// Without a browser Vega allows 0.8 em for each character, which leaves wide empty margins. No
+// digit or small letter of Helvetica's is over 0.56 em, except m and w.
+const emsOf = (character) => (/[\d a-ln-vx-z(),.:;=<>/-]/.test(character) ? 0.56 : 0.9);
+textMetrics.width = ({ fontSize = 11 }, text) => fontSize * sum(`${text}`, emsOf);
 
 async function write(folder, figures) {
   for (const figure of figures) {

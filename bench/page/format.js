@@ -43,7 +43,8 @@ export function formatValue(value, kind, unit = unitFor(kind, value)) {
 }
 
 export const formatTime = (ms) => formatValue(ms, "ms");
-export const formatBytes = (bytes) => (bytes === 0 ? "0" : formatValue(bytes, "bytes"));
+export const formatBytes = (bytes) =>
+  bytes >= KB ? formatValue(bytes, "bytes") : `${bytes}${bytes ? "\u00a0bytes" : ""}`;
 
 export const metricNamed = (key) => data.metrics.find((metric) => metric.key === key);
 

@@ -39,8 +39,12 @@ function choosePause({ zoom }, run, pause) {
   choose({ pause: pause.number, zoom: zoomText([...zoom.slice(0, -1), moved]) });
 }
 
-function act(id, onclick, disabled = false) {
-  Object.assign(document.getElementById(id), { onclick, disabled });
+// A button that is `disabled` would lose the keyboard's focus.
+function act(id, action, isOff = false) {
+  Object.assign(document.getElementById(id), {
+    onclick: isOff ? null : action,
+    ariaDisabled: isOff,
+  });
 }
 
 function showTimeline(choices, run) {

@@ -1,8 +1,8 @@
 // The page's words and tables: the winners of an experiment, and one view's figures and findings.
-import { min } from "d3-array";
+import { groups, least, min } from "d3-array";
 import { addressWith, choose } from "./address.js";
 import { element, find, showParagraphs, table, titledTable } from "./dom.js";
-import { requestMetrics } from "./figures/comparison.js";
+import { isRepeated, requestMetrics, runsBehind } from "./figures/comparison.js";
 import { contenderStyle } from "./figures/style.js";
 import {
   data,
@@ -25,6 +25,7 @@ const headlineKeys = keysIn(`young mixed cycle full total_pause_ms p50_pause_ms 
   peak_resident_bytes allocated_bytes_per_s`);
 const workKeys = keysIn("objects_traced ns_per_object steals worker_idle_share wasted_bytes");
 const mostRows = 500;
+const mostUnfoldedFindings = 4;
 
 // Goes to these choices, and brings the part with this id into sight.
 export function open(changes, id) {
@@ -44,6 +45,21 @@ function link(text, changes, id) {
 
 const verdictOf = (view, key) => view.verdicts?.find(({ metric }) => metric === key);
 
+// Without a clear winner, it names the lowest mean.
+function winnerCell(view, key) {
+  const verdict = verdictOf(view, key);
+  if (!verdict) return "–";
+  const row = view.rows[verdict.winner];
+  if (row) return element("td", { title: verdict.text }, swatch(contenderStyle(row)), row.label);
+  const lowest = least(view.rows, (row) => (row.failure ? NaN : figureOf(row, key)?.value));
+  return element(
+    "td",
+    { className: "note", title: verdict.text },
+    "no clear winner",
+    lowest && element("small", {}, `lowest: ${lowest.label}`),
+  );
+}
+
 // One row for each comparison, if there are several.
 export function showWinners() {
   const views = data.views.filter(({ verdicts }) => verdicts);
@@ -51,11 +67,6 @@ export function showWinners() {
   find("#winners").hidden = views.length < 2 || keys.length === 0;
   const anyFailed = views.some(({ rows }) => rows.some(({ failure }) => failure));
   const severalWorks = distinct(views.map(({ work }) => work)).length > 1;
-  const winner = (view, verdict) => {
-    const row = view.rows[verdict?.winner];
-    if (!row) return element("td", { className: "note" }, verdict ? "no clear winner" : "–");
-    return element("td", { title: verdict.text }, swatch(contenderStyle(row)), row.label);
-  };
   const failed = ({ rows }) =>
     rows.flatMap(({ label, failure }) => (failure ? label : [])).join("; ");
   const rows = views.map((view) => [
@@ -64,7 +75,7 @@ export function showWinners() {
       { view: data.views.indexOf(view) },
       "view-part",
     ),
-    ...keys.map((key) => winner(view, verdictOf(view, key))),
+    ...keys.map((key) => winnerCell(view, key)),
     ...(anyFailed ? [element("td", { className: "failure" }, failed(view))] : []),
   ]);
   const heads = [
@@ -137,18 +148,15 @@ function cellsOf(rows, columns, tellsFailures) {
 }
 
 function tableNote({ rows, meanOf, verdicts }) {
-  const counts = distinct(rows.map(({ repetitions }) => repetitions));
-  const most = Math.max(...counts);
   return sentences(
     meanOf && `Geometric means over ${meanOf.join(", ")}, with 95% confidence intervals.`,
-    most > 1 &&
-      `Means of ${counts.length > 1 ? "up to " : ""}${most} runs, with 95% confidence intervals.`,
+    isRepeated(rows) && `Means of ${runsBehind(rows)}, with 95% confidence intervals.`,
     verdicts?.some(({ winner }) => winner !== null) && "A clear winner is in bold.",
     rows.length > mostRows && `The first ${mostRows} of ${rows.length} rows are shown.`,
   );
 }
 
-function findingElement(view, row, { id, title, evidence, remedy, flags, pause, places }) {
+function findingElement(view, { row, id, title, evidence, remedy, flags, pause, places }) {
   const heading = view.rows.length > 1 ? `${title}: ${row.label}. ` : `${title}. `;
   const changes = { view: data.views.indexOf(view), run: row.run, pause };
   const name = element("small", { className: "note" }, ` [${id}]`);
@@ -161,16 +169,30 @@ function findingElement(view, row, { id, title, evidence, remedy, flags, pause, 
       "p",
       { className: "note" },
       remedy,
-      flags.length > 0 && element("code", {}, flags.join(" ")),
+      ...flags.flatMap((flag) => [" ", element("code", {}, flag)]),
     ),
   );
 }
 
-function showFindings(view) {
-  const blocks = view.rows.flatMap(
-    (row) =>
-      data.runs[row.run]?.findings.map((finding) => findingElement(view, row, finding)) ?? [],
+// The findings of one title, behind a line that names their rows.
+function foldedFindings(view, [title, findings]) {
+  const labels = findings.map(({ row }) => row.label).join(", ");
+  return element(
+    "details",
+    { className: "finding" },
+    element("summary", {}, element("b", {}, `${title}: `), labels),
+    ...findings.map((finding) => findingElement(view, finding)),
   );
+}
+
+function showFindings(view) {
+  const findings = view.rows.flatMap(
+    (row) => data.runs[row.run]?.findings.map((finding) => ({ ...finding, row })) ?? [],
+  );
+  const blocks =
+    view.rows.length > 1 && findings.length > mostUnfoldedFindings
+      ? groups(findings, ({ title }) => title).map((group) => foldedFindings(view, group))
+      : findings.map((finding) => findingElement(view, finding));
   const healthy =
     blocks.length === 0 && view.rows.every(({ run, failure }) => run !== null && !failure);
   find("#findings").replaceChildren(

@@ -5,6 +5,7 @@ const fs = require("node:fs");
 
 const markup = "<img src=x onerror=alert(1)>";
 const MB = 1 << 20;
+const troubled = ["east.log", "north.log", "west.log"];
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
 function writeLogs() {
@@ -17,6 +18,8 @@ function writeLogs() {
   const leaking = (i) =>
     `[${i + 1}.000s][info][gc] GC(${i}) Pause Full (Ergonomics) 60M->${20 + 2 * i}M(64M) ${9 + i}.0ms\n`;
   fs.writeFileSync("leak.log", times(20, leaking).join(""));
+  const asked = "[21.000s][info][gc] GC(20) Pause Full (System.gc()) 60M->58M(64M) 30.0ms\n";
+  for (const name of troubled) fs.writeFileSync(name, times(20, leaking).join("") + asked);
   fs.writeFileSync("idle.log", "Using Serial\n");
 }
 
@@ -164,7 +167,10 @@ function makePages(program) {
   gclab(
     `compare ${small} --collectors serial,parallel --threads 1,2 --heaps 2m,16m,24m --runs 2 --out experiment`,
   );
+  const builtIn = "serial,parallel,parallel-serial-old,cms,g1,immix,tempo";
+  gclab(`compare ${small} --collectors ${builtIn} --heaps 6m --runs 1 --out built-in`);
   writeLogs();
+  gclab("report --html troubles.html", ...troubled);
   gclab("report --html markup.html", `./${markup}.log`);
   gclab("report --html mixed.html run.json", `./${markup}.log`);
   for (const log of ["long", "idle", "leak"]) gclab(`report ${log}.log --html ${log}.html`);
@@ -176,6 +182,7 @@ function makePages(program) {
   gclab("report sweep --html sweep.html");
   writeExtremes("extremes");
   gclab("report extremes --html extremes.html");
+  gclab("report extremes/serial-16.json extremes/serial-32.json --html alone.html");
   fs.writeFileSync("elsewhere.html", "<!DOCTYPE html><meta charset=utf-8><title>Elsewhere</title>");
 }
 

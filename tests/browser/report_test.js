@@ -64,6 +64,9 @@ function faultsOfFigure(svg) {
   const parsed = new DOMParser().parseFromString(svg, "image/svg+xml");
   if (parsed.querySelector("parsererror, img, script")) return ["not plain SVG"];
   document.body.replaceChildren(parsed.documentElement);
+  const [page, drawn] = [$("svg"), $("svg > g")].map((node) => node.getBoundingClientRect());
+  if (drawn.right > page.right || drawn.left < page.left) return ["a label is cut off"];
+  if (page.right - drawn.right > 0.2 * page.width) return ["a wide empty margin"];
   const symbols = $$(".role-legend-symbol path").map((path) => path.getBoundingClientRect());
   return $$(".role-legend-label text")
     .filter((label, i) => label.getBoundingClientRect().left < symbols[i].right)

@@ -11,7 +11,7 @@ const marksIn = (browser, id, type) =>
       return $$(`#${id} .role-mark.mark-${type} > *`).map((node) => {
         const { left, right, top, bottom } = node.getBoundingClientRect();
         const { datum, stroke, strokeDash, shape, items } = node.__data__;
-        const place = { left, right, x: (left + right) / 2, y: (top + bottom) / 2 };
+        const place = { left, right, top, x: (left + right) / 2, y: (top + bottom) / 2 };
         return { ...place, datum: datum ?? items[0].datum, stroke, strokeDash, shape };
       });
     },
@@ -134,6 +134,17 @@ const uses = {
     assert.match(await browser.text("#occupancy table"), /In use \(MB\)[^]*blocks\s+50\s+24\n/);
   },
 
+  async "a button keeps the keyboard's focus when it has nothing more to do"(browser) {
+    await browser.open("back-to-back.html#pause=1");
+    await browser.call(() => $("#previous").focus());
+    await browser.press(keys.enter, keys.enter);
+    assert.match(await browser.text("#pause-title"), /^#0 /);
+    assert.deepEqual(
+      await browser.call(() => [document.activeElement.id, $("#previous").ariaDisabled]),
+      ["previous", "true"],
+    );
+  },
+
   async "a hidden layer leaves its stack, and stays hidden in a zoom"(browser) {
     await browser.open("mark-region.html");
     const tops = async () =>
@@ -170,6 +181,7 @@ const uses = {
       "Total pause against heap size",
       "Total pause (ms)",
       "Heap (MB)",
+      "Means of 2 runs",
       "95% confidence intervals",
       "java-zgc",
     ]) {
@@ -184,6 +196,20 @@ const uses = {
     assert.match(first, /^serial,16,64.0\d+,62.\d+,65.\d+$/);
     await browser.click("#cost-0 figcaption button", "PNG");
     assert.match(await browser.saved("cache-total-pause-against-heap-size.png"), /^.PNG/);
+  },
+
+  async "a figure of one collector names it"(browser) {
+    await browser.open("run.html");
+    await browser.click("#utilisation figcaption button", "SVG");
+    const name = "cache-under-parallel-minimum-mutator-utilisation.svg";
+    assert.match(await browser.saved(name), />parallel</);
+    await browser.open("alone.html");
+    assert.match(await browser.text("#cost-0 .legend"), /serial/);
+  },
+
+  async "without a clear winner, the lowest mean is named"(browser) {
+    await browser.open("extremes.html");
+    assert.match(await browser.text("#winners"), /16.0 MB\s+no clear winner\s+lowest: epsilon/);
   },
 
   async "a winner's row opens its heap, and a point its cell"(browser) {
@@ -270,6 +296,30 @@ const uses = {
     assert.doesNotMatch(await browser.text("#pause-title"), /^#0 /);
   },
 
+  async "the marks of evidence cover no data, and follow the zoom"(browser) {
+    await browser.open("troubles.html#run=0&zoom=5500~21000");
+    const marks = (await marksIn(browser, "pauses", "symbol")).filter(
+      ({ shape }) => shape === "triangle-down",
+    );
+    const line = (await marksIn(browser, "pauses", "rule")).at(-1);
+    assert.ok(new Set(marks.map(({ y }) => Math.round(y))).size > 1);
+    assert.ok(marks.every(({ y, datum }) => y < line.top && datum.x >= 5.5));
+  },
+
+  async "many findings are folded by title"(browser) {
+    await browser.open("troubles.html");
+    assert.match(await browser.text("#findings"), /Probable leak: east.log, north.log, west.log/);
+    assert.doesNotMatch(await browser.text("#findings"), /Show on the charts/);
+    await browser.click("#findings summary", "Probable leak");
+    await browser.click("#findings [open] .finding:last-child a");
+    assert.equal(await browser.text("#run-name"), "west.log");
+  },
+
+  async "a phase whose name does not fit bears the start of it"(browser) {
+    await browser.open("markup.html");
+    assert.match(await browser.text("#lanes .plot"), /<\/s.*…/);
+  },
+
   async "a predicted pause stands against the actual ones"(browser) {
     await browser.open("regional.html");
     assert.match(
@@ -299,11 +349,14 @@ const uses = {
   },
 
   async "on a desktop, no table of details is cut off"(browser) {
-    await browser.open("sweep.html#view=1", 1200);
-    const hidden = await browser.call(() =>
-      $$("#details .scrolls").map((table) => table.scrollWidth - table.clientWidth),
-    );
-    assert.deepEqual(hidden, [0, 0]);
+    const widthsHiddenIn = async (page) => {
+      await browser.open(page, 1200);
+      return browser.call(() =>
+        $$("#details .scrolls").map((table) => table.scrollWidth - table.clientWidth),
+      );
+    };
+    assert.deepEqual(await widthsHiddenIn("sweep.html#view=1"), [0, 0]);
+    assert.deepEqual(await widthsHiddenIn("built-in/report.html"), [0]);
   },
 
   async "error bars do not cover each other, and curves differ in more than colour"(browser) {
@@ -313,10 +366,18 @@ const uses = {
       assert.ok(bars.length > 50);
       assert.equal(new Set(bars.map(({ x }) => Math.round(x))).size, bars.length, id);
     }
+    const speedUps = await marksIn(browser, "speed-up-0", "rule");
+    assert.equal(new Set(speedUps.map(({ x }) => Math.round(x))).size, 10);
     for (const id of ["percentiles", "utilisation"]) {
       const markers = await marksIn(browser, id, "symbol");
       assert.ok(new Set(markers.map(({ shape }) => shape)).size > 5, id);
     }
+  },
+
+  async "each of gclab's collectors has a marker of its own"(browser) {
+    await browser.open("built-in/report.html");
+    const markers = await browser.call(() => $$("#headline .swatch").map((one) => one.innerText));
+    assert.equal(new Set(markers).size, 7);
   },
 
   async "a cost of zero is not drawn at the foot of a logarithmic axis"(browser) {

@@ -71,6 +71,9 @@ const text = (fixed, varying) =>
   );
 const bar = (fixed, x, x2) => mark("rect", fixed, { x, x2, y: lane(0), y2: lane(1) });
 
+const rowHeight = 7;
+const spanWidth = "scale('x', datum.x2) - scale('x', datum.x)";
+
 const marksOf = {
   line: ({ colour, dash = [], width = 1.8, curve = "linear", shift }) => [
     mark(
@@ -103,33 +106,41 @@ const marksOf = {
   layer: ({ colour }) => [
     mark("area", { fill: colour }, { x: at("x"), y: at("y", "top"), y2: at("y", "base") }),
   ],
-  bars: ({ colour }) => [
-    bar({ fill: colour }, { value: 0 }, at("x")),
-    ...errorBars("x", { y: lane(0.5) }, colours.faint),
+  // They are pale if an error bar must show on them.
+  bars: ({ colour, points }) => [
+    bar(
+      { fill: colour, fillOpacity: points.some(({ high }) => high) ? 0.5 : 1 },
+      { value: 0 },
+      at("x"),
+    ),
+    ...errorBars("x", { y: lane(0.5) }, colours.ink),
     text({ fill: colours.ink, dx: 5 }, { x: { signal: "scale('x', datum.high || datum.x)" } }),
   ],
-  // Each is at least a pixel wide, and bears its text if that fits.
+  // Each is at least a pixel wide, and bears as much of its text as fits.
   spans: ({ colour }) => [
     bar({ fill: colour }, at("x"), {
       signal: "max(scale('x', datum.x2) - 0.5, scale('x', datum.x) + 1)",
     }),
     {
-      ...text({ fill: "#fff", dx: 4 }, { x: at("x") }),
-      only: "datum.text && scale('x', datum.x2) - scale('x', datum.x) > 6 * length(datum.text) + 6",
+      ...text({ fill: "#fff", dx: 4 }, { x: at("x"), limit: { signal: `${spanWidth} - 6` } }),
+      only: `datum.text && ${spanWidth} > 36`,
     },
   ],
-  // Each series has a `row` of its own, so that one does not cover another.
+  // Each series has a `row` of its own above the chart, where it covers no data and no other.
   instants: ({ colour, row }) => [
     mark(
       "rule",
-      { stroke: colour, strokeOpacity: 0.18, y: 7 * row },
+      { stroke: colour, strokeOpacity: 0.18, y: 0 },
       { x: at("x"), y2: { signal: "height" } },
     ),
-    mark(
-      "symbol",
-      { shape: "triangle-down", fill: colour, size: 50, y: 7 * row - 3 },
-      { x: at("x") },
-    ),
+    {
+      ...mark(
+        "symbol",
+        { shape: "triangle-down", fill: colour, size: 50, y: -4 - rowHeight * row },
+        { x: at("x") },
+      ),
+      clip: false,
+    },
   ],
 };
 
@@ -214,10 +225,10 @@ function specOf(figure, shown, labelLimit) {
       // Markers at the chart's edge stay whole.
       const clip = { path: { signal: "'M-8,-8H' + (width + 8) + 'V' + (height + 8) + 'H-8Z'" } };
       return {
+        clip: rest.type === "text" ? false : rest.type === "symbol" ? clip : true,
         ...rest,
         from: { data: name },
         aria: false,
-        clip: rest.type === "text" ? false : rest.type === "symbol" ? clip : true,
       };
     }),
   );
@@ -247,7 +258,7 @@ export function chartOf(figure, hidden, width) {
   const padding = {
     left,
     right: figure.series[0]?.mark === "bars" ? 6 * longest("text") + 8 : 18,
-    top: 10,
+    top: 10 + rowHeight * (max(figure.series, ({ row }) => row) ?? 0),
     bottom: 40,
   };
   const size = {

@@ -2,6 +2,7 @@
 import { extent, max } from "d3-array";
 import {
   data,
+  distinct,
   figureOf,
   formatTick,
   formatValue,
@@ -14,10 +15,20 @@ import { contenderStyle, logAxis, valueAxis } from "./style.js";
 
 export const mostCurves = 40;
 
+export const isRepeated = (rows) => rows.some(({ repetitions }) => repetitions > 1);
+
+// "5 runs", or "5 to 12 runs".
+export const runsBehind = (rows) =>
+  `${distinct(extent(rows, ({ repetitions }) => repetitions)).join(" to ")} runs`;
+
+// A mean over workloads has no runs of its own.
 export const meaningOfMeans = (rows) =>
-  rows.some(({ repetitions }) => repetitions !== 1)
-    ? "Means over the runs; error bars are 95% confidence intervals."
-    : "Each value is from one run, so there are no error bars.";
+  rows.some(({ figures }) => figures.some((figure) => figure.length > 1))
+    ? sentences(
+        isRepeated(rows) && `Means of ${runsBehind(rows)}.`,
+        "Error bars are 95% confidence intervals.",
+      )
+    : "There are no error bars, since no run was repeated.";
 
 export const curve = (row, mark, points) => ({
   label: row.label,
@@ -51,8 +62,7 @@ const curvesOfRuns = (rows, key, pointOf) =>
     .map((row) => curve(row, "curve", withMarkers(data.runs[row.run][key].map(pointOf))));
 
 const typical = (rows) =>
-  rows.some(({ repetitions }) => repetitions > 1) &&
-  "Each line is of the run with the median total pause.";
+  isRepeated(rows) && "Each line is of the run with the median total pause.";
 
 // The tail is stretched: x is 10 at the 90th percentile, 100 at the 99th, and so on.
 function percentileFigure(rows) {
@@ -148,7 +158,8 @@ export function comparisonFigures(view) {
     .filter(({ series }) => series.length > 0)
     .map((figure) => ({
       height: 250,
-      subject: view.title,
+      subject: data.runs.length === 1 ? data.runs[0].name : view.title,
+      legend: true,
       ...figure,
       note: sentences(figure.note, cut),
     }));

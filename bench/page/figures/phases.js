@@ -10,8 +10,9 @@ export function phaseFigures(run) {
   const bar = ([kind, name, ms]) => {
     const shared = run.phases.filter(([, other]) => other === name).length > 1;
     const alone = run.phases.filter(([other]) => other === kind).length === 1;
+    const rest = alone ? "whole pause" : "outside phases";
     return {
-      y: name === null ? `${alone ? "all" : "other"} ${kind}` : shared ? `${name}, ${kind}` : name,
+      y: shared || name === null ? `${name ?? rest}, ${kind}` : name,
       x: ms / unit.size,
       text: `${formatValue(ms, "ms", unit)}, ${formatValue(ms / total, "share")}`,
     };

@@ -29,7 +29,8 @@ const spaceColours = new Map(
   }),
 );
 
-// These look the same in every report, so that a paper's figures agree.
+// These look the same in every report, so that a paper's figures agree. Their order gives each of
+// gclab's seven that collect a marker of its own.
 const contenderColours = {
   serial: "#7b4fa3",
   parallel: "#12907a",
@@ -44,9 +45,9 @@ const contenderColours = {
   "java-g1": "#f08fc0",
   jemalloc: "#8b95a3",
   "java-shenandoah": "#182f8c",
-  epsilon: "#8f1030",
-  "java-serial": "#b197fc",
   "parallel-serial-old": "#3d5c12",
+  "java-serial": "#b197fc",
+  epsilon: "#8f1030",
 };
 const palette = Object.values(contenderColours);
 // Past the palette, each hue is the golden angle from the last.

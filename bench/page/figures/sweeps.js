@@ -78,6 +78,7 @@ export function costFigures(sweep, key) {
     y,
     height: series.length > 6 ? 330 : 250,
     series: shifted,
+    legend: true,
     unthinned: () => ({ ...figure, series }),
   };
   return [figure];
@@ -120,7 +121,7 @@ function speedUpFigure(sweep, heaps, subject, suffix) {
   const [speedUps, simulations] = [sweep.speedUps, sweep.simulations].map((all) =>
     all.filter(({ heap }) => heaps.includes(heap)),
   );
-  const measured = measuredSeries(sweep, speedUps, heaps);
+  const measured = sideBySide(measuredSeries(sweep, speedUps, heaps));
   const simulated = simulations.map((simulation) => simulatedSeries(simulation, heaps));
   // A prediction far past the other curves would squeeze them into a corner.
   const reach =
@@ -137,6 +138,7 @@ function speedUpFigure(sweep, heaps, subject, suffix) {
   };
   const series = [...measured, ...simulated, model].filter(({ points }) => points.length > 0);
   const most = Math.max(2, ...valuesIn(series, "x"));
+  const margin = most ** 0.06;
   const [lowest, highest] = extent([1, most, ...valuesIn(series, "y").filter((y) => y > 0)]);
   const ticks = Array.from({ length: 19 }, (_, i) => 2 ** (i - 8)).map((at) => [
     at,
@@ -150,6 +152,7 @@ function speedUpFigure(sweep, heaps, subject, suffix) {
     subject,
     note: sentences(
       valuesIn(measured, "high").some(Boolean) && "Error bars are 95% confidence intervals.",
+      measured.some(({ shift }) => shift) && "Points of one thread count are drawn slightly apart.",
       speedUps.some(({ oversubscribed }) => oversubscribed) &&
         "A hollow point has more threads than cores.",
       simulated.length > 0 &&
@@ -157,7 +160,7 @@ function speedUpFigure(sweep, heaps, subject, suffix) {
       limit.length > 0 &&
         "The predicted limit is no measurement: it is what ideal workers would gain in tracing a snapshot of the live objects.",
     ),
-    x: { title: "GC threads", type: "log", domain: [0.95, most * 1.05], ticks },
+    x: { title: "GC threads", type: "log", domain: [1 / margin, most * margin], ticks },
     y: { title: "Speed-up (×)", type: "log", domain: [lowest * 0.8, highest * 1.1], ticks },
     height: 250,
     series:

@@ -79,7 +79,9 @@ class Timeline {
 
   // A series for each finding that knows where its evidence lies.
   evidence() {
+    const inView = (at) => at >= this.range[0] && at <= this.range[1];
     return this.run.findings
+      .filter(({ places }) => places.length > 0)
       .map(({ title, places }, i) => ({
         label: `evidence: ${title}`,
         mark: "instants",
@@ -87,9 +89,8 @@ class Timeline {
         colour: [colours.alarm, colours.ink, "#5cb82e", "#22b8cf", "#f08fc0"][i % 5],
         row: i,
         aside: true,
-        points: places.map((at) => ({ x: at / this.unit.size })),
-      }))
-      .filter(({ points }) => points.length > 0);
+        points: places.filter(inView).map((at) => ({ x: at / this.unit.size })),
+      }));
   }
 
   // A moment is {x, values, capacity}, with a value for each layer, from the top down. A log may
@@ -290,7 +291,7 @@ class Timeline {
       [...series, ...this.evidence()],
       {
         wide: true,
-        height: 58 + 29 * domain.length,
+        height: 66 + 31 * domain.length,
         note: "Each bar runs from a start to an end, and is at least a pixel wide.",
       },
     );
@@ -323,9 +324,10 @@ class Timeline {
       this.gaugeFigure("threshold", "Tenuring threshold", "Age (collections)", "count", thresholds),
       ...gauges
         .filter(({ unit }) => unit !== "ms")
-        .map(({ name, unit, points }) =>
-          this.gaugeFigure(`gauge-${name.replaceAll(" ", "-")}`, name, name, unit, points),
-        ),
+        .map(({ name, unit, points }) => {
+          const title = name.replace(/^./, (first) => first.toUpperCase());
+          return this.gaugeFigure(`gauge-${name.replaceAll(" ", "-")}`, title, title, unit, points);
+        }),
     ].filter(Boolean);
   }
 }
