@@ -44,7 +44,11 @@ bool Space::try_give_back(std::span<std::byte> unused) {
 void Space::give_back(std::span<std::byte> unused) {
   if (unused.empty() || try_give_back(unused)) return;
   Object::create(unused.data(), Header::filler(unused.size()));
-  filler_bytes_.fetch_add(unused.size(), std::memory_order_release);  // for used()
+  count_fillers(unused.size());
+}
+
+void Space::count_fillers(std::size_t bytes) {
+  filler_bytes_.fetch_add(bytes, std::memory_order_release);  // for used()
 }
 
 void Space::place(std::span<std::byte> range) {

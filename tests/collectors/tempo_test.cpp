@@ -1,5 +1,6 @@
 // What sets tempo apart. That it keeps the graph is the conformance suite's to check.
 #include <algorithm>
+#include <thread>
 
 #include <gmock/gmock.h>
 
@@ -88,6 +89,36 @@ TEST(Tempo, LeavesWhatAProgramBuildsWhereItIs) {
   tempo.mutator.collect({Request::Scope::young});
   EXPECT_TRUE(is_list_of(tempo.mutator, list.get(), nodes));
   tempo.verify();
+}
+
+TEST(Tempo, CountsTheWholeHeapWhileItPromotesInPlace) {
+  TempoRig tempo("-Xms64m -Xmx64m");
+  tempo.rig.make_list(tempo.mutator, 4 * MB / test_node_bytes);
+  ASSERT_THAT(tempo.rig.pauses,
+              testing::Contains(testing::Field(&Pause::name, "Pause Young (In Place)")));
+  for (const Pause& pause : tempo.rig.pauses) EXPECT_EQ(total_capacity(pause.before), 64 * MB);
+}
+
+TEST(Tempo, CountsNoUnusedBufferAsPromotedInPlace) {
+  TempoRig tempo("-Xms64m -Xmx64m");
+  Root<TestNode> list{tempo.mutator};
+  const auto add_node = [&](Mutator<>& mutator, Root<TestNode>& to) {
+    to = mutator.make(tempo.rig.node, to.get(), nullptr, std::int64_t{0});
+  };
+  while (tempo.rig.pauses.empty()) add_node(tempo.mutator, list);
+  add_node(tempo.mutator, list);
+  {
+    const Blocking waiting{tempo.mutator};  // its buffer stays, under those of the other thread
+    std::jthread([&] {
+      Mutator<> other{tempo.rig.heap};
+      Root<TestNode> others_list{other};
+      while (tempo.rig.pauses.size() == 1) add_node(other, others_list);
+    }).join();
+  }
+  const Pause& pause = tempo.rig.pauses[1];
+  ASSERT_EQ(pause.name, "Pause Young (In Place)");
+  ASSERT_GT(find_space(pause.before, "eden")->wasted, 0);
+  EXPECT_EQ(total_used(pause.after), total_used(pause.before));
 }
 
 TEST(Tempo, NeedsNoFullCollectionForAnArrayThatIsLargerThanItsSample) {

@@ -95,9 +95,11 @@ void AppelGenerations::promote_in_place() {
   check(old_.free() < granule_bytes, "a nursery was promoted in place far from old");
   const std::span<std::byte> gap = old_.allocate(0, granule_bytes);
   const std::size_t bytes = nursery_->extent().size();
+  const std::size_t filler_bytes = bytes - nursery_->used();
   remembered_.clear();
   set_boundary(memory_.begin() + capacity_);
   old_.allocate(bytes);
+  old_.count_fillers(filler_bytes);
   old_.give_back(gap);
 }
 

@@ -23,6 +23,13 @@ class ThroughputTempo final : public Tempo {
     plan_nursery();
   }
 
+  // The room above a nursery that lies beside old is in neither space, and counts as old's.
+  Occupancy occupancy() const override {
+    SpaceUsage old = heap_.old().usage("old");
+    old.capacity = heap_.capacity() - heap_.nursery().capacity();
+    return {heap_.nursery().usage("eden"), old};
+  }
+
   // The reserve is taken only when there is no nursery to speak of.
   std::byte* allocate(std::size_t bytes, Notices& /*notices*/) override {
     std::byte* const room = heap_.nursery().allocate(bytes);
@@ -61,9 +68,12 @@ class ThroughputTempo final : public Tempo {
     request.reason += may_give_back ? why_give_back("a full collection") : plan_.reason;
     const Action action = may_give_back ? Action::compact : plan_.value.action;
     if (action == Action::scavenge) return scavenge_or_compact(stop, request, wanted_bytes);
-    const bool is_full = action == Action::compact;
-    is_full ? compact(stop, request, wanted_bytes) : promote_in_place(stop, request);
-    return is_full;
+    if (action == Action::promote_in_place) {
+      promote_in_place(stop, request);
+      return false;
+    }
+    compact(stop, request, wanted_bytes);
+    return true;
   }
 
   bool scavenge_or_compact(Stop& stop, const Request& request, std::size_t wanted_bytes) {

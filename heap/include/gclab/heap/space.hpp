@@ -50,6 +50,8 @@ class alignas(cache_line_bytes) Space {
   bool try_give_back(std::span<std::byte> unused);
   // Likewise, but otherwise covers it with a filler.
   void give_back(std::span<std::byte> unused);
+  // Counts fillers that lie in what it has allocated, and that give_back() did not make.
+  void count_fillers(std::size_t bytes);
 
   void place(std::span<std::byte> range);  // the space must be empty
   void set_end(std::byte* end);            // may race with allocation if it grows the space
