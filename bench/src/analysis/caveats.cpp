@@ -14,9 +14,8 @@ std::vector<std::string> simulation_caveats(std::span<const Run> runs) {
   std::vector<std::string> caveats;
   if (std::ranges::any_of(runs, met_busy_cores)) {
     caveats.emplace_back(
-        "Other programs held the cores, so the simulated speed-ups are unreliable. Simulate again "
-        "on "
-        "an idle machine.");
+        "Other programs held the cores, so the simulated speed-ups are unreliable. "
+        "Simulate again on an idle machine.");
   }
   for (const Run& run : runs) {
     for (const std::string& why : run.not_simulated) {

@@ -19,10 +19,11 @@ namespace {
 
 // The memory traffic of a pause: each byte that it keeps is read once and written once.
 double traffic_bytes(const Pause& pause) {
+  if (pause.kind == PauseKind::cycle || pause.workers.empty()) return 0;  // nothing has moved
   std::size_t kept = pause.promoted_bytes;
   if (const SpaceUsage* survivor = find_space(pause.after, "survivor")) kept += survivor->used;
   if (pause.kind == PauseKind::full) kept = total_used(pause.after);
-  return pause.kind == PauseKind::cycle ? 0 : 2 * static_cast<double>(kept);
+  return 2 * static_cast<double>(kept);
 }
 
 Pause from_its_start(Pause pause) {
