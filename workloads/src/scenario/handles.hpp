@@ -2,9 +2,9 @@
 // most one handle, so scripts may compare objects and use them as table keys.
 #pragma once
 
-#include <lua.hpp>
-
 #include <gclab/heap/mutator.hpp>
+
+#include "scenario/lua_api.hpp"
 
 namespace gclab {
 

@@ -8,9 +8,9 @@
 #include <memory>
 #include <string>
 
-#include <lua.hpp>
-
 #include <gclab/workloads/scenario.hpp>
+
+#include "scenario/lua_api.hpp"
 
 namespace gclab {
 
