@@ -230,12 +230,14 @@ TEST_F(Safety, NoScenarioOverflowsTheStack) {
         end)
         coroutine.resume(last)
       end
-      coroutine.close(last))";
+      assert(coroutine.close(last))
+      assert(not failure, failure))";
   };
   for (const std::string& script :
        {chain("assert(coroutine.close(previous))"),
-        chain("bytes(8); pcall(coroutine.close, previous)"),
-        chain("xpcall(error, function() coroutine.close(previous) end)"),
+        chain("bytes(8); assert(select(2, pcall(coroutine.close, previous)))"),
+        chain("xpcall(error, function() "
+              "local _, why = coroutine.close(previous); failure = failure or why end)"),
         std::string("local function f() ('x'):gsub('.', f) end f()"),
         std::string("local function f() coroutine.wrap(f)() end f()")}) {
     save("deep.lua", script);
