@@ -73,7 +73,10 @@ bool CycleStep::stop_world(const std::function<void(Stop&)>& work) {
 
 void CycleStep::notice(Notice::Kind kind, std::string text) { heap_.notice(kind, std::move(text)); }
 
+// It waits for the thread to attach, which takes memory that may not be there later.
 CollectorThread::CollectorThread(Heap& heap) : heap_(heap) {
+  std::unique_lock lock(mutex_);
+  is_working_ = true;
   try {
     thread_ = std::thread([this] { run(); });
   } catch (const std::system_error& refusal) {
@@ -81,6 +84,7 @@ CollectorThread::CollectorThread(Heap& heap) : heap_(heap) {
         "the system refused to start the collector's thread ({}); raise the process's limits",
         refusal.code().message()));
   }
+  progressed_.wait(lock, [this] { return !is_working_; });
 }
 
 CollectorThread::~CollectorThread() {
