@@ -12,7 +12,7 @@ namespace {
 constexpr std::array headline_metrics = {
     Metric::total_pause, Metric::p50_pause,   Metric::p99_pause,    Metric::max_pause,
     Metric::throughput,  Metric::wall_time,   Metric::cpu_time,     Metric::peak_resident,
-    Metric::request_p50, Metric::request_p99, Metric::request_p9999};
+    Metric::request_p50, Metric::request_p99, Metric::request_p999, Metric::request_p9999};
 
 // Counts and rates describe a run, and so does the place of its work: no value is the better one.
 bool can_be_won(const MetricInfo& metric) {
