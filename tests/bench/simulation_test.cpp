@@ -112,15 +112,19 @@ TEST(SimulatedRepetition, NoPauseMovesItsBytesFasterThanTheBandwidth) {
   SimulatedRepetition repetition(8, {}, /*bandwidth_gb_per_s=*/1);
   Pause pause;
   pause.duration_ms = 3;
+  pause.workers.resize(8);
   pause.after = {{"survivor", 1'000'000}, {"old", 9'000'000}};
   repetition.add(pause);  // whose 2 MB of traffic take 2 ms
   pause.promoted_bytes = 1'000'000;
   repetition.add(pause);
+  Pause in_place = pause;
+  in_place.workers.clear();
+  repetition.add(in_place);
   pause.kind = PauseKind::full;
   repetition.add(pause);
   const SimulatedRun run = std::move(repetition).take();
-  EXPECT_EQ(run.total_pause_ms, 9);
-  EXPECT_EQ(run.with_ceiling_ms, 3 + 4 + 20);
+  EXPECT_EQ(run.total_pause_ms, 12);
+  EXPECT_EQ(run.with_ceiling_ms, 3 + 4 + 3 + 20);
 }
 
 }  // namespace
