@@ -155,8 +155,8 @@ constexpr std::string_view page_opening = R"(# Flags
 <!-- Written from collectors/src/options/table.cpp and the collectors' entries. To update this page,
      run the test FlagReference.PageIsCurrent with GCLAB_UPDATE_DOCS=1. -->
 
-gclab takes the flags of HotSpot's Serial and Parallel collectors, with JDK 8's meanings
-([the rules](hotspot.md)). `gclab list flags` prints the same list.
+gclab takes the flags of HotSpot's Serial, Parallel and CMS collectors with JDK 8's meanings,
+and G1's with JDK 17's. See [the rules](hotspot.md). `gclab list flags` prints the same list.
 
 - Flags apply from left to right, and the last value of each wins. `-XX:-Name` turns a switch off.
 - A size is a whole number, decimal or `0x` hexadecimal, with at most one suffix
